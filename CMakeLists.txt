@@ -1,0 +1,18 @@
+cmake_minimum_required(VERSION 3.25)
+include(cmake/DefaultCompiler.cmake)
+project(regwave VERSION 0.1.0 LANGUAGES C CXX)
+
+option(REGWAVE_WERROR "Treat compiler warnings as errors" OFF)
+option(REGWAVE_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+
+include(cmake/BuildSettings.cmake)
+include(cmake/Dependencies.cmake)
+
+# A folder uses only those above it.
+add_subdirectory(support)
+add_subdirectory(target)
+
+if(REGWAVE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,44 @@
+// The simulator's entry point: a code object and a launch in; memory changes and events out.
+#pragma once
+
+#include "simulator/module.h"
+
+#include <array>
+
+namespace regwave::sim {
+
+class Observer;
+
+using Extent = std::array<uint32_t, 3>;
+
+struct Launch {
+  const Module &module;
+  const Kernel &kernel;
+  Extent grid{1, 1, 1}; ///< In workgroups.
+  Extent workgroup{1, 1, 1};
+  /// The explicit arguments, at their offsets. The simulator adds the hidden ones.
+  std::string_view arguments;
+  uint32_t dynamicLdsBytes = 0;
+  /// The least scratch for each lane of a kernel that recurses or calls through pointers.
+  uint32_t stackBytes = 1024;
+
+  uint32_t workgroupSize() const { return workgroup[0] * workgroup[1] * workgroup[2]; }
+  uint64_t workgroupCount() const { return uint64_t{grid[0]} * grid[1] * grid[2]; }
+};
+
+struct RunOptions {
+  unsigned threads = 0;         ///< 0 uses every core.
+  uint64_t maxInstructions = 0; ///< Wave instructions for each launch. 0 sets no limit.
+  /// Called about once a second, on the launching thread's behalf, while a long launch runs.
+  void (*progress)(const Launch &, uint64_t finishedWorkgroups) = nullptr;
+};
+
+/// Throws as bad input, naming the limit, if the hardware would refuse the launch.
+void validate(const Launch &launch);
+
+/// Validates the launch and runs it to its end. Throws an Error whose message is the whole report: a finding for a
+/// bad access, a trap or the instruction limit, and unsupported for an instruction or service that is not implemented.
+void run(Memory &memory, const Launch &launch, const RunOptions &options = {},
+         std::span<Observer *const> observers = {});
+
+} // namespace regwave::sim

@@ -1,0 +1,42 @@
+// A code object loaded into device memory, with its relocations applied.
+#pragma once
+
+#include "simulator/memory.h"
+#include "target/code_object.h"
+
+#include <memory>
+
+namespace regwave::sim {
+
+class Program;
+
+class Module {
+public:
+  /// Throws as unsupported if the simulator cannot run the code object's GPU. `memory` must outlive the module.
+  Module(Memory &memory, CodeObject code);
+  ~Module();
+  Module(const Module &) = delete;
+  Module &operator=(const Module &) = delete;
+
+  const CodeObject &code() const { return codeObject; }
+  /// Add a symbol's address to this to get its device address.
+  uint64_t base() const { return reinterpret_cast<uint64_t>(image.get()); }
+  Program &program() const { return *decoded; }
+
+private:
+  struct Unmap {
+    size_t size;
+    void operator()(char *start) const;
+  };
+
+  Memory &memory;
+  CodeObject codeObject;
+  std::unique_ptr<char, Unmap> image;
+  std::unique_ptr<Program> decoded;
+};
+
+bool canSimulate(const Gpu &gpu);
+/// Throws as unsupported, naming the GPUs that can be simulated.
+void requireSimulated(const Gpu &gpu);
+
+} // namespace regwave::sim

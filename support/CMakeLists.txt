@@ -1,0 +1,2 @@
+add_library(regwave_support STATIC files.cpp process.cpp)
+target_link_libraries(regwave_support PRIVATE regwave_llvm)

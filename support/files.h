@@ -1,0 +1,36 @@
+// Whole-file reads and writes. Failures throw an Error that names the path.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace regwave {
+
+using Path = std::filesystem::path;
+
+/// Refuses anything but a regular file of at most 2 GiB.
+std::string readFile(const Path &path);
+
+/// Writes the file whole or not at all, and makes its folder if needed.
+void writeFile(const Path &path, std::string_view contents);
+
+/// The folder that holds bin/, lib/regwave/ and share/regwave/, for a program that runs from bin/.
+Path installationRoot();
+
+/// A fresh folder that is removed with its contents.
+class TemporaryDirectory {
+public:
+  TemporaryDirectory();
+  ~TemporaryDirectory();
+  TemporaryDirectory(const TemporaryDirectory &) = delete;
+  TemporaryDirectory &operator=(const TemporaryDirectory &) = delete;
+
+  const Path &path() const { return root; }
+  Path operator/(const Path &name) const { return root / name; }
+
+private:
+  Path root;
+};
+
+} // namespace regwave
