@@ -11,6 +11,7 @@ include(cmake/Dependencies.cmake)
 # A folder uses only those above it.
 add_subdirectory(support)
 add_subdirectory(target)
+add_subdirectory(pipeline)
 
 if(REGWAVE_TESTS)
   enable_testing()

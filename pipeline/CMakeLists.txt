@@ -1,0 +1,26 @@
+add_library(regwave_plugin MODULE
+  features.cpp
+  framework/amdgpu_names.cpp
+  framework/legacy_adapters.cpp
+  framework/machine_analyses.cpp
+  framework/new_pass_manager.cpp
+  plugin.cpp)
+target_link_libraries(regwave_plugin PRIVATE regwave_target regwave_llvm)
+target_link_options(regwave_plugin PRIVATE LINKER:--no-undefined)
+set_target_properties(regwave_plugin PROPERTIES PREFIX "" OUTPUT_NAME regwave-plugin)
+
+add_library(regwave_driver STATIC drivers/driver.cpp)
+target_link_libraries(regwave_driver PUBLIC regwave_support regwave_llvm)
+target_compile_definitions(regwave_driver PRIVATE REGWAVE_LLVM_TOOLS_DIR="${LLVM_TOOLS_BINARY_DIR}")
+add_dependencies(regwave_driver regwave_plugin)
+set_property(SOURCE plugin.cpp drivers/driver.cpp PROPERTY COMPILE_DEFINITIONS REGWAVE_VERSION="${PROJECT_VERSION}")
+
+add_executable(regwave-hipcc drivers/hipcc.cpp drivers/rocm.cpp)
+add_executable(regwave-llc drivers/llc.cpp)
+target_link_libraries(regwave-hipcc PRIVATE regwave_driver)
+target_link_libraries(regwave-llc PRIVATE regwave_driver)
+
+configure_file(include/regwave/attributes.h "${REGWAVE_DATA_DIRECTORY}/include/regwave/attributes.h" COPYONLY)
+add_subdirectory(hip_5_2)
+
+# Each feature adds its own sources to regwave_plugin.

@@ -1,0 +1,123 @@
+// regwave-hipcc: clang with hipcc's conventions and the plugin.
+#include "pipeline/drivers/driver.h"
+#include "pipeline/drivers/rocm.h"
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
+
+#include <cstdlib>
+
+using namespace llvm;
+
+namespace regwave {
+namespace {
+
+/// The user's arguments as clang must see them, and what they leave for the driver to supply.
+struct Request {
+  Arguments arguments;
+  std::optional<Path> rocmPath;
+  bool hasInput = false, hasTarget = false, wave64 = false, links = true;
+  bool namesLanguage = false; ///< The user's own -x is in force.
+};
+
+/// Whether the next argument is a value, which could otherwise be taken for a source file.
+bool takesValue(StringRef option) {
+  return option.starts_with("-Xarch_") || option.starts_with("-Xoffload-") ||
+         is_contained({"-o", "-D", "-U", "-I", "-L", "-MF", "-MJ", "-MQ", "-MT", "-Xassembler", "-Xclang", "-Xlinker",
+                       "-Xpreprocessor", "-idirafter", "-imacros", "-include", "-iquote", "-isystem", "-mllvm"},
+                      option);
+}
+
+bool stopsBeforeLinking(StringRef option) {
+  return is_contained({"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only", "--cuda-device-only", "--offload-device-only"},
+                      option);
+}
+
+/// The language that hipcc gives a file. "none" leaves it to clang.
+StringRef languageOf(StringRef file) {
+  const StringRef extension = sys::path::extension(file);
+  if (extension == ".c") return "c";
+  if (is_contained({".hip", ".cu", ".cuh"}, extension)) return "hip";
+  const bool cxxIsHip = StringRef(std::getenv("HIP_COMPILE_CXX_AS_HIP")) != "0";
+  return cxxIsHip && is_contained({".cpp", ".cc", ".cxx", ".C"}, extension) ? "hip" : "none";
+}
+
+void addInput(Request &request, const std::string &file) {
+  request.hasInput = true;
+  if (!request.namesLanguage) request.arguments.push_back("-x" + languageOf(file).str());
+  request.arguments.push_back(file);
+}
+
+void addOption(Request &request, StringRef option) {
+  if (option == "--genco") {
+    addOption(request, "--cuda-device-only");
+    return addOption(request, "-c");
+  }
+  if (option.consume_front("--amdgpu-target=")) return addOption(request, "--offload-arch=" + option.str());
+  if (option.consume_front("--rocm-path=")) {
+    request.rocmPath = option.str();
+    return;
+  }
+  if (option.starts_with("-x")) request.namesLanguage = option != "-xnone";
+  if (option.starts_with("--offload-arch=") || option.starts_with("--cuda-gpu-arch=")) request.hasTarget = true;
+  if (option.ends_with("wavefrontsize64")) request.wave64 = option == "-mwavefrontsize64";
+  if (stopsBeforeLinking(option)) request.links = false;
+  request.arguments.push_back(option.str());
+}
+
+Request readRequest(ArrayRef<std::string> rest) {
+  Request request;
+  while (!rest.empty()) {
+    const std::string &argument = rest.consume_front();
+    if (argument == "-" || !argument.starts_with('-'))
+      addInput(request, argument);
+    else if (argument == "-x" && !rest.empty())
+      addOption(request, argument + rest.consume_front());
+    else if (takesValue(argument) && !rest.empty())
+      append_values(request.arguments, argument, rest.consume_front());
+    else
+      addOption(request, argument);
+  }
+  return request;
+}
+
+std::string defaultTargets() {
+  const StringRef targets = std::getenv("HCC_AMDGPU_TARGET");
+  return targets.empty() ? "gfx942" : targets.str();
+}
+
+/// With -fgpu-rdc the device linker generates the code, so it needs the plugin too. Plain -mllvm would bring an option
+/// to the linker ahead of the plugin that defines it.
+Arguments pluginFlags(const Arguments &options) {
+  Arguments flags{"-fplugin=" + pluginPath().string(), "-Xoffload-linker",
+                  "-plugin-opt=-load=" + pluginPath().string()};
+  for (const std::string &option : options)
+    append_values(flags, "-Xclang", "-mllvm", "-Xclang", option, "-Xoffload-linker", "-plugin-opt=" + option);
+  return flags;
+}
+
+Arguments clangArguments(const CommandLine &line) {
+  const Request request = readRequest(line.stock);
+  const RocmFlags rocm = rocmFlags(request.rocmPath);
+
+  // Defaults come first, so that the user's arguments override them.
+  Arguments arguments{"--start-no-unused-arguments", "-O3", "-D__HIP_PLATFORM_AMD__",
+                      "-isystem" + (installationRoot() / "share/regwave/include").string()};
+  append_range(arguments, rocm.compile);
+  if (!request.hasTarget) arguments.push_back("--offload-arch=" + defaultTargets());
+  if (request.wave64) arguments.emplace_back("-DREGWAVE_RDNA_WAVE_SIZE=64");
+  if (line.needsPlugin()) append_range(arguments, pluginFlags(line.plugin));
+  if (request.links && request.hasInput) {
+    arguments.emplace_back("--hip-link");
+    append_range(arguments, rocm.link);
+  }
+  arguments.emplace_back("--end-no-unused-arguments");
+  append_range(arguments, request.arguments);
+  return arguments;
+}
+
+} // namespace
+} // namespace regwave
+
+int main(int argc, char **argv) { return regwave::runDriver(argc, argv, "clang++", regwave::clangArguments); }

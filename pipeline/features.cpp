@@ -1,0 +1,55 @@
+#include "pipeline/features.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/CommandLine.h"
+
+using namespace llvm;
+
+namespace regwave {
+
+std::span<const Feature> allFeatures() {
+  // A pass is a row such as {"regwave-name", Stage::BeforeScheduling, function}.
+  static const Feature Features[] = {
+      {"vgpr-arrays", {}},
+
+      {"mfma", {}},
+
+      {"remat", {}},
+  };
+  return Features;
+}
+
+namespace {
+
+constexpr StringLiteral Stock = "stock", All = "all";
+
+struct FeatureListParser : cl::parser<std::string> {
+  using parser::parser;
+
+  bool parse(cl::Option &option, StringRef, StringRef text, std::string &value) {
+    value = text;
+    if (text == Stock || text == All) return false;
+    const auto names = to_vector(map_range(allFeatures(), [](const Feature &feature) { return feature.name; }));
+    for (StringRef name : split(text, ','))
+      if (!is_contained(names, name))
+        return option.error("'" + name + "' is not a feature; type stock, all, or some of " + join(names, ","));
+    return false;
+  }
+};
+
+cl::opt<std::string, false, FeatureListParser> picked("regwave", cl::init(All.str()), cl::value_desc("stock|all|LIST"),
+                                                      cl::desc("The regwave features to use"));
+
+} // namespace
+
+bool isStock() { return picked == Stock; }
+
+std::vector<const Pass *> enabledPasses() {
+  std::vector<const Pass *> passes;
+  for (const Feature &feature : allFeatures())
+    if (picked == All || is_contained(split(picked, ','), feature.name))
+      append_range(passes, make_pointer_range(feature.passes));
+  return passes;
+}
+
+} // namespace regwave

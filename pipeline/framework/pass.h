@@ -1,0 +1,69 @@
+// What a regwave pass is: a plain function, and the stage of code generation at which it runs.
+//
+// A pass knows no pass manager. It gets a row in pipeline/features.cpp, and the adapters beside this file run it under
+// either one. It returns whether it changed anything, and reports failures through LLVMContext::diagnose. With
+// -fgpu-rdc the linker generates code on several threads, so a pass keeps no state between calls.
+#pragma once
+
+#include "llvm/ADT/StringRef.h"
+
+#include <variant>
+
+namespace llvm {
+class Function;
+class MachineFunction;
+class Module;
+class TargetMachine;
+template <class IRUnit, class... ExtraArguments> class AnalysisManager;
+using FunctionAnalysisManager = AnalysisManager<Function>;
+} // namespace llvm
+
+namespace regwave {
+
+class MachineAnalyses;
+
+/// IR passes ask the manager for what they need, such as UniformityInfoAnalysis. It has the target's TTI. A pass that
+/// changes a function and then asks again must invalidate in between.
+using OnModule = bool (*)(llvm::Module &, const llvm::TargetMachine &, llvm::FunctionAnalysisManager &);
+/// Called for each function that has a body.
+using OnFunction = bool (*)(llvm::Function &, const llvm::TargetMachine &, llvm::FunctionAnalysisManager &);
+using OnMachineFunction = bool (*)(llvm::MachineFunction &, MachineAnalyses &);
+
+enum class Stage {
+  CodeGenStart,             ///< Optimised IR that the back end has not yet seen. The only stage for IR passes.
+  AfterSelection,           ///< Machine code in SSA form.
+  AfterControlFlowLowering, ///< No PHIs are left, and writes of EXEC are explicit.
+  BeforeScheduling,         ///< After coalescing, with live intervals. Absent at -O0.
+  BeforeWaitInsertion,      ///< Registers and order are final, but waits and hazards are yet to be handled.
+};
+
+/// Where a machine stage lies in LLVM's pipeline.
+struct StagePosition {
+  llvm::StringRef after; ///< The stock pass that it follows, which has this name under both pass managers.
+  bool hasLiveIntervals; ///< MachineAnalyses::liveIntervals() may be called.
+  /// Stock's analyses are kept across the stage, so that an idle pass cannot change the code. Passes there leave the
+  /// control-flow graph alone and keep live intervals up to date.
+  bool keepsAnalyses;
+};
+
+constexpr StagePosition positionOf(Stage stage) {
+  switch (stage) {
+  case Stage::CodeGenStart: break;
+  case Stage::AfterSelection: return {.after = "finalize-isel", .keepsAnalyses = true};
+  case Stage::AfterControlFlowLowering: return {.after = "si-lower-control-flow", .keepsAnalyses = true};
+  case Stage::BeforeScheduling:
+    return {.after = "rename-independent-subregs", .hasLiveIntervals = true, .keepsAnalyses = true};
+  case Stage::BeforeWaitInsertion: return {.after = "fentry-insert"};
+  }
+  return {};
+}
+
+struct Pass {
+  llvm::StringRef name; ///< As typed after -print-after=, -stop-after= and -run-pass=.
+  Stage stage;
+  std::variant<OnModule, OnFunction, OnMachineFunction> run;
+
+  bool isMachinePass() const { return std::holds_alternative<OnMachineFunction>(run); }
+};
+
+} // namespace regwave
