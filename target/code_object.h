@@ -24,7 +24,7 @@ struct Kernel {
   unsigned vgprSpills = 0, sgprSpills = 0;
   unsigned scratchBytes = 0; ///< For each lane.
   bool usesDynamicStack = false;
-  ResourceUse resources;
+  ResourceUse resources; ///< Its vector registers are those allocated, which is more than those used.
 
   std::string readableName() const;
 };
@@ -48,10 +48,12 @@ struct CodeObject {
 
   std::string bytes;
   const Gpu *gpu = nullptr;
+  bool sramEcc = false; ///< Whether the code allows for ECC, under which a 16-bit load clears the other half.
   uint64_t imageSize = 0;
   std::vector<Segment> segments;
   std::vector<Symbol> symbols;
   std::vector<Relocation> relocations;
+  std::vector<std::string> undefinedSymbols; ///< Relocations need them, so the code can be inspected but not loaded.
   std::vector<Kernel> kernels;
 
   /// Null if there is none.

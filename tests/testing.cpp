@@ -12,4 +12,20 @@ ProcessResult mustRun(const Command &command) {
   return result;
 }
 
+std::string compileIr(std::string_view ir, std::vector<std::string> llcArguments, std::string *remarks) {
+  TemporaryDirectory folder;
+  writeFile(folder / "in.ll", ir);
+  llcArguments.insert(llcArguments.end(),
+                      {"-mtriple=amdgcn-amd-amdhsa", "-filetype=obj", folder / "in.ll", "-o", folder / "in.o"});
+  const ProcessResult result = mustRun({llvmTool("llc"), llcArguments});
+  if (remarks) *remarks = result.err;
+  return linkCodeObject(folder / "in.o");
+}
+
+std::string linkCodeObject(const Path &object) {
+  TemporaryDirectory folder;
+  mustRun({llvmTool("ld.lld"), {"-shared", object, "-o", folder / "out.hsaco"}});
+  return readFile(folder / "out.hsaco");
+}
+
 } // namespace regwave::testing
