@@ -14,11 +14,18 @@ using llvm::msgpack::Type;
 constexpr unsigned MaxArgumentBytes = 1 << 20;
 constexpr unsigned MaxDepth = 16;
 
+/// A default Object is the integer 0.
+llvm::msgpack::Object nil() {
+  llvm::msgpack::Object object;
+  object.Kind = Type::Nil;
+  return object;
+}
+
 /// A checked tree. LLVM's msgpack::Document crashes on some malformed input, so only its streaming reader is used.
 struct Node {
   const std::string &context;
   std::string_view key;
-  llvm::msgpack::Object value{}; ///< Nil if absent.
+  llvm::msgpack::Object value = nil(); ///< Nil if absent.
   std::vector<Node> children{};
 
   void require(bool holds) const {
