@@ -4,7 +4,11 @@ add_library(regwave_plugin MODULE
   framework/legacy_adapters.cpp
   framework/machine_analyses.cpp
   framework/new_pass_manager.cpp
-  plugin.cpp)
+  plugin.cpp
+  regalloc/machine_pipeline.cpp
+  regalloc/new_codegen.cpp
+  regalloc/options.cpp
+  regalloc/repairs.cpp)
 target_link_libraries(regwave_plugin PRIVATE regwave_target regwave_llvm)
 target_link_options(regwave_plugin PRIVATE LINKER:--no-undefined)
 set_target_properties(regwave_plugin PROPERTIES PREFIX "" OUTPUT_NAME regwave-plugin)

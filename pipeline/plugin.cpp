@@ -1,30 +1,51 @@
 // The plugin's entry points. Loading it into llc, clang or lld is enough to change how they generate AMDGPU code.
 #include "pipeline/features.h"
 #include "pipeline/framework/legacy_adapters.h"
+#include "pipeline/framework/new_pass_manager.h"
+#include "pipeline/regalloc/new_codegen.h"
+#include "pipeline/regalloc/options.h"
+#include "pipeline/regalloc/repairs.h"
 
 #include "llvm/Plugins/PassPlugin.h"
 #include "llvm/Target/RegisterTargetPassConfigCallback.h"
 
+using namespace llvm;
+
 namespace regwave {
 namespace {
 
-void configureCodeGen(llvm::TargetMachine &target, llvm::PassManagerBase &, llvm::TargetPassConfig *config) {
+void configureCodeGen(TargetMachine &target, PassManagerBase &manager, TargetPassConfig *config) {
   if (!target.getTargetTriple().isAMDGCN()) return;
+  if (const auto allocators = newPassManagerAllocators()) return useNewPassManager(manager, *config, *allocators);
+  if (!isStock()) addLegacyRepairs(*config);
   for (const Pass *pass : enabledPasses()) addLegacyPass(*pass, *config);
+}
+
+/// For `llc -passes=`.
+void registerNewPasses(PassBuilder &builder) {
+  for (const Pass *pass : enabledPasses()) registerNewPass(*pass, builder, /*target=*/nullptr);
+}
+
+/// Returns true to keep llc from going on to compile, which it does not do after printing a pipeline of its own.
+bool printInsteadOfCompiling(Module &, TargetMachine &target, CodeGenFileType, raw_pwrite_stream &) {
+  const auto allocators = newPassManagerAllocators();
+  return allocators && target.getTargetTriple().isAMDGCN() && printPipelineIfAsked(target, *allocators);
 }
 
 struct Registration {
   Registration() {
     for (const Feature &feature : allFeatures())
       for (const Pass &pass : feature.passes) registerLegacyPass(pass);
+    registerLegacyRepairs();
   }
 
-  llvm::RegisterTargetPassConfigCallback callback{configureCodeGen};
+  RegisterTargetPassConfigCallback callback{configureCodeGen};
 } registration;
 
 } // namespace
 } // namespace regwave
 
-extern "C" [[gnu::visibility("default")]] llvm::PassPluginLibraryInfo llvmGetPassPluginInfo() {
-  return {LLVM_PLUGIN_API_VERSION, "regwave", REGWAVE_VERSION, [](llvm::PassBuilder &) {}};
+extern "C" [[gnu::visibility("default")]] PassPluginLibraryInfo llvmGetPassPluginInfo() {
+  return {LLVM_PLUGIN_API_VERSION, "regwave", REGWAVE_VERSION, regwave::registerNewPasses,
+          regwave::printInsteadOfCompiling};
 }

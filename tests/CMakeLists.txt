@@ -25,3 +25,4 @@ target_compile_definitions(regwave_testing PRIVATE
 
 add_subdirectory(support)
 add_subdirectory(target)
+add_subdirectory(pipeline)

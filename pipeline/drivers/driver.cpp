@@ -45,10 +45,13 @@ std::optional<std::string> takePluginOption(ArrayRef<std::string> &rest, const O
   StringRef text = rest[position];
   text.consume_front("-mllvm=");
   if (!text.consume_front("--") && !text.consume_front("-")) return std::nullopt;
-  const cl::Option *option = options.lookup(text.split('=').first);
+  // llc defines these two itself, for a pipeline that writes no output. The plugin's stand in for them.
+  const StringRef name = text.split('=').first;
+  const std::string prefix = name == "enable-new-pm" || name == "regalloc-npm" ? "regwave-" : "";
+  const cl::Option *option = options.lookup(prefix + name.str());
   if (!option) return std::nullopt;
 
-  std::string taken = "-" + text.str();
+  std::string taken = "-" + prefix + text.str();
   rest = rest.drop_front(position + 1);
   if (text.contains('=') || option->getValueExpectedFlag() != cl::ValueRequired) return taken;
   if (position && !rest.empty() && rest.front() == "-mllvm") rest = rest.drop_front();

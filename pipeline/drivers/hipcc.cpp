@@ -18,15 +18,25 @@ struct Request {
   Arguments arguments;
   std::optional<Path> rocmPath;
   bool hasInput = false, hasTarget = false, wave64 = false, links = true;
-  bool namesLanguage = false; ///< The user's own -x is in force.
+  std::string language = "none"; ///< Of the last -x.
+  bool namesLanguage = false;    ///< That -x is the user's own.
 };
 
-/// Whether the next argument is a value, which could otherwise be taken for a source file.
+/// Whether the next argument is a value, which would otherwise be taken for an input.
 bool takesValue(StringRef option) {
-  return option.starts_with("-Xarch_") || option.starts_with("-Xoffload-") ||
-         is_contained({"-o", "-D", "-U", "-I", "-L", "-MF", "-MJ", "-MQ", "-MT", "-Xassembler", "-Xclang", "-Xlinker",
-                       "-Xpreprocessor", "-idirafter", "-imacros", "-include", "-iquote", "-isystem", "-mllvm"},
-                      option);
+  // clang-format off
+  static constexpr StringLiteral Options[] = {
+    "-o", "-e", "-l", "-u", "-z", "-A", "-B", "-D", "-F", "-G", "-I", "-L", "-T", "-U", "-MF", "-MJ", "-MQ", "-MT",
+    "-arch", "-cxx-isystem", "-dependency-dot", "-dependency-file", "-dumpdir", "-idirafter", "-imacros", "-include",
+    "-include-pch", "-iprefix", "-iquote", "-isysroot", "-isystem", "-isystem-after", "-ivfsoverlay", "-iwithprefix",
+    "-iwithprefixbefore", "-iwithsysroot", "-mllvm", "-mthread-model", "-resource-dir", "-rpath",
+    "-serialize-diagnostics", "-stdlib++-isystem", "-target", "-working-directory", "--config", "--define-macro",
+    "--for-linker", "--imacros", "--include", "--include-directory", "--library-directory", "--output", "--param",
+    "--serialize-diagnostics", "--std", "--stdlib", "--sysroot", "--undefine-macro",
+  };
+  // clang-format on
+  return is_contained(Options, option) || option.starts_with("-Xoffload-") ||
+         (option.starts_with("-X") && option != "-X" && !option.contains('='));
 }
 
 bool stopsBeforeLinking(StringRef option) {
@@ -45,7 +55,11 @@ StringRef languageOf(StringRef file) {
 
 void addInput(Request &request, const std::string &file) {
   request.hasInput = true;
-  if (!request.namesLanguage) request.arguments.push_back("-x" + languageOf(file).str());
+  const StringRef language = languageOf(file);
+  if (!request.namesLanguage && language != request.language) {
+    request.arguments.push_back("-x" + language.str());
+    request.language = language;
+  }
   request.arguments.push_back(file);
 }
 
@@ -59,7 +73,11 @@ void addOption(Request &request, StringRef option) {
     request.rocmPath = option.str();
     return;
   }
-  if (option.starts_with("-x")) request.namesLanguage = option != "-xnone";
+  if (option == "-print-pipeline-passes") request.arguments.emplace_back("-mllvm");
+  if (option.starts_with("-x")) {
+    request.language = option.drop_front(2);
+    request.namesLanguage = request.language != "none";
+  }
   if (option.starts_with("--offload-arch=") || option.starts_with("--cuda-gpu-arch=")) request.hasTarget = true;
   if (option.ends_with("wavefrontsize64")) request.wave64 = option == "-mwavefrontsize64";
   if (stopsBeforeLinking(option)) request.links = false;

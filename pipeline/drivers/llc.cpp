@@ -9,7 +9,8 @@ namespace {
 Arguments llcArguments(const CommandLine &line) {
   Arguments arguments;
   if (line.needsPlugin()) {
-    arguments = {"-load=" + pluginPath().string()};
+    // -load acts in time for the options that follow it, and -load-pass-plugin finds the entry point.
+    arguments = {"-load=" + pluginPath().string(), "-load-pass-plugin=" + pluginPath().string()};
     arguments.insert(arguments.end(), line.plugin.begin(), line.plugin.end());
   }
   // Dropping -mllvm lets one list of flags serve both drivers.

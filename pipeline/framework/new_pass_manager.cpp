@@ -1,32 +1,77 @@
 #include "pipeline/framework/new_pass_manager.h"
 
+#include "pipeline/framework/analysis_managers.h"
+#include "pipeline/framework/machine_analyses.h"
+
+#include "llvm/CodeGen/LiveIntervals.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Passes/PassBuilder.h"
 
 using namespace llvm;
 
 namespace regwave {
+namespace {
+
+PreservedAnalyses runPass(const Pass &pass, Module &module, ModuleAnalysisManager &, TargetMachine *target) {
+  return runIrPass(pass, module, *target) ? PreservedAnalyses::none() : PreservedAnalyses::all();
+}
+
+PreservedAnalyses runPass(const Pass &pass, MachineFunction &function, MachineFunctionAnalysisManager &manager,
+                          TargetMachine *) {
+  const StagePosition position = positionOf(pass.stage);
+  MachineAnalyses analyses(function,
+                           position.hasLiveIntervals ? &manager.getResult<LiveIntervalsAnalysis>(function) : nullptr);
+  const bool changed = std::get<OnMachineFunction>(pass.run)(function, analyses);
+  return changed && !position.keepsAnalyses ? getMachineFunctionPassPreservedAnalyses() : PreservedAnalyses::all();
+}
+
+/// Implements the pass interface directly, because the usual mixin takes a pass's name from its type.
+template <class Unit> class Adapter : public detail::PassConcept<Unit, AnalysisManager<Unit>> {
+public:
+  Adapter(const Pass &pass, TargetMachine *target) : pass(pass), target(target) {}
+
+  PreservedAnalyses run(Unit &unit, AnalysisManager<Unit> &manager) override {
+    return runPass(pass, unit, manager, target);
+  }
+  void printPipeline(raw_ostream &stream, function_ref<StringRef(StringRef)>) override { stream << pass.name; }
+  StringRef name() const override { return pass.name; }
+  bool isRequired() const override { return true; }
+
+private:
+  const Pass &pass;
+  TargetMachine *target;
+};
+
+template <class Unit> void registerAdapter(const Pass &pass, PassBuilder &builder, TargetMachine *target) {
+  builder.registerPipelineParsingCallback(
+      [&pass, target](StringRef name, PassManager<Unit> &manager, ArrayRef<PassBuilder::PipelineElement>) {
+        if (name != pass.name) return false;
+        (manager.*&OpenPassManager<Unit>::Passes).push_back(std::make_unique<Adapter<Unit>>(pass, target));
+        return true;
+      });
+}
+
+} // namespace
 
 bool runIrPass(const Pass &pass, Module &module, TargetMachine &target) {
-  LoopAnalysisManager loops;
-  FunctionAnalysisManager functions;
-  CGSCCAnalysisManager components;
-  ModuleAnalysisManager modules;
   PassBuilder builder(&target);
-  builder.registerModuleAnalyses(modules);
-  builder.registerCGSCCAnalyses(components);
-  builder.registerFunctionAnalyses(functions);
-  builder.registerLoopAnalyses(loops);
-  builder.crossRegisterProxies(loops, functions, components, modules);
-
-  if (const auto *run = std::get_if<OnModule>(&pass.run)) return (*run)(module, target, functions);
+  AnalysisManagers managers(builder);
+  if (const auto *run = std::get_if<OnModule>(&pass.run)) return (*run)(module, target, managers.functions);
   bool changed = false;
   for (Function &function : module) {
     if (function.isDeclaration()) continue;
-    changed |= std::get<OnFunction>(pass.run)(function, target, functions);
-    functions.clear(function, function.getName());
+    changed |= std::get<OnFunction>(pass.run)(function, target, managers.functions);
+    managers.functions.clear(function, function.getName());
   }
   return changed;
+}
+
+void registerNewPass(const Pass &pass, PassBuilder &builder, TargetMachine *target) {
+  if (PassInstrumentationCallbacks *callbacks = builder.getPassInstrumentationCallbacks())
+    callbacks->addClassToPassName(pass.name, pass.name);
+  if (pass.isMachinePass())
+    registerAdapter<MachineFunction>(pass, builder, target);
+  else if (target)
+    registerAdapter<Module>(pass, builder, target);
 }
 
 } // namespace regwave

@@ -1,0 +1,20 @@
+// Mends what LLVM 22 gets wrong when the phases have different allocators.
+#pragma once
+
+#include "pipeline/framework/pass.h"
+
+namespace llvm {
+class TargetPassConfig;
+} // namespace llvm
+
+namespace regwave {
+
+/// Must follow a fast whole-wave phase in any pipeline that uses live intervals.
+extern const Pass ReleaseReservedRegisters;
+
+void registerLegacyRepairs();
+
+/// Adds nothing unless the command line chooses legacy allocators.
+void addLegacyRepairs(llvm::TargetPassConfig &config);
+
+} // namespace regwave

@@ -1,0 +1,2 @@
+regwave_test(pipeline_test SOURCES allocators_test.cpp drivers_test.cpp LIBRARIES regwave_target
+  NEEDS regwave-hipcc regwave-llc)
