@@ -17,7 +17,7 @@ namespace {
 struct Request {
   Arguments arguments;
   std::optional<Path> rocmPath;
-  bool hasInput = false, hasTarget = false, wave64 = false, links = true;
+  bool hasInput = false, hasHip = false, hasTarget = false, wave64 = false, links = true;
   std::string language = "none"; ///< Of the last -x.
   bool namesLanguage = false;    ///< That -x is the user's own.
 };
@@ -60,6 +60,7 @@ void addInput(Request &request, const std::string &file) {
     request.arguments.push_back("-x" + language.str());
     request.language = language;
   }
+  request.hasHip |= request.language.starts_with("hip") || file.ends_with(".hipi");
   request.arguments.push_back(file);
 }
 
@@ -80,6 +81,7 @@ void addOption(Request &request, StringRef option) {
   }
   if (option.starts_with("--offload-arch=") || option.starts_with("--cuda-gpu-arch=")) request.hasTarget = true;
   if (option.ends_with("wavefrontsize64")) request.wave64 = option == "-mwavefrontsize64";
+  if (option == "--hip-link") request.hasHip = true;
   if (stopsBeforeLinking(option)) request.links = false;
   request.arguments.push_back(option.str());
 }
@@ -123,10 +125,12 @@ Arguments clangArguments(const CommandLine &line) {
   Arguments arguments{"--start-no-unused-arguments", "-O3", "-D__HIP_PLATFORM_AMD__",
                       "-isystem" + (installationRoot() / "share/regwave/include").string()};
   append_range(arguments, rocm.compile);
-  if (!request.hasTarget) arguments.push_back("--offload-arch=" + defaultTargets());
+  const bool links = request.links && request.hasInput;
+  // Where there is no HIP, a target would make -fopenmp offload to it.
+  if (!request.hasTarget && (request.hasHip || links)) arguments.push_back("--offload-arch=" + defaultTargets());
   if (request.wave64) arguments.emplace_back("-DREGWAVE_RDNA_WAVE_SIZE=64");
   if (line.needsPlugin()) append_range(arguments, pluginFlags(line.plugin));
-  if (request.links && request.hasInput) {
+  if (links) {
     arguments.emplace_back("--hip-link");
     append_range(arguments, rocm.link);
   }

@@ -71,7 +71,8 @@ public:
       if (!pass->isMachinePass()) check(builder.parsePassPipeline(irPasses, pass->name));
     }
     const PassNames names = completeMachinePipeline(addStockIrPasses(target), allocators, ours);
-    machineText = "machine-function(" + join(names, ",") + ")";
+    // Selection takes uniformity only from the cache, and without it takes every value for uniform.
+    machineText = "require<uniformity>,machine-function(" + join(names, ",") + ")";
     check(builder.parsePassPipeline(machinePasses, machineText));
   }
 

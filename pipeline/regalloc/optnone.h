@@ -12,7 +12,7 @@ inline bool skipsOptnoneFunctions(llvm::StringRef pass) {
   // clang-format off
   static constexpr llvm::StringLiteral Optional[] = {
     "amdgpu-image-intrinsic-opt", "amdgpu-uniform-intrinsic-combine", "amdgpu-atomic-optimizer",
-    "amdgpu-promote-alloca", "separate-const-offset-from-gep", "slsr", "early-cse", "nary-reassociate",
+    "amdgpu-promote-alloca", "separate-const-offset-from-gep", "slsr", "early-cse", "gvn", "nary-reassociate",
     "amdgpu-codegenprepare", "mergeicmps", "expand-memcmp", "consthoist", "partially-inline-libcalls", "licm",
     "canon-freeze", "loop-reduce", "codegenprepare", "load-store-vectorizer", "amdgpu-late-codegenprepare",
     "amdgpu-annotate-uniform",

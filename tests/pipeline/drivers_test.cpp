@@ -91,6 +91,11 @@ TEST_F(Hipcc, LanguageFollowsTheUserBeforeTheExtension) {
   EXPECT_THAT(jobs({"-c", "-x", "hip", file("a.txt", "")}), HasSubstr("amdgcn"));
 }
 
+TEST_F(Hipcc, DefaultTargetDoesNotTurnOnOpenMpOffloading) {
+  EXPECT_THAT(jobs({"-fopenmp", "-c", file("a.c", "")}), Not(HasSubstr("amdgcn")));
+  EXPECT_THAT(jobs({"-fopenmp", file("b.c", ""), file("c.o", "")}), Not(HasSubstr("omptarget")));
+}
+
 TEST_F(Hipcc, ValueOfAnOptionIsNotASource) {
   const Path header = file("header.cpp", "#define ANSWER 42\n");
   mustRun(hipcc(Bare + Arguments{"-E", "--cuda-host-only", "-include", header, "-isysroot", "/", "--param",

@@ -50,8 +50,9 @@ entry:
 loop:
   %i = phi i32 [ %lane, %entry ], [ %next, %loop ]
   %slot = getelementptr i32, ptr addrspace(1) %out, i32 %i
-  store i32 %i, ptr addrspace(1) %slot
-  %next = add i32 %i, 64
+  store i32 64, ptr addrspace(1) %slot
+  %step = load i32, ptr addrspace(1) %slot
+  %next = add i32 %i, %step
   %more = icmp ult i32 %next, %count
   br i1 %more, label %loop, label %end
 end:
