@@ -12,6 +12,7 @@ include(cmake/Dependencies.cmake)
 add_subdirectory(support)
 add_subdirectory(target)
 add_subdirectory(pipeline)
+add_subdirectory(simulator)
 
 if(REGWAVE_TESTS)
   enable_testing()

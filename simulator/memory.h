@@ -55,6 +55,8 @@ public:
   uint64_t allocatedBytes() const;
 
 private:
+  uint64_t firstFit(uint64_t from, uint64_t bytes) const;
+
   mutable std::shared_mutex mutex;
   std::map<uint64_t, Region> byAddress;
   uint64_t arena = 0, cursor = 0, allocated = 0;

@@ -26,3 +26,4 @@ target_compile_definitions(regwave_testing PRIVATE
 add_subdirectory(support)
 add_subdirectory(target)
 add_subdirectory(pipeline)
+add_subdirectory(simulator)

@@ -1,0 +1,57 @@
+#include "simulator/decode/program.h"
+
+#include "simulator/fault.h"
+#include "simulator/isa/instruction_set.h"
+
+#include <algorithm>
+
+namespace regwave::sim {
+namespace {
+
+void countRegisters(const Syntax &syntax, Instruction &instruction) {
+  for (const Operand &operand : syntax.operands) {
+    if (operand.kind != Operand::Kind::Vector) continue;
+    uint16_t &end = operand.index < FirstAgpr ? instruction.vgprEnd : instruction.agprEnd;
+    end = std::max<unsigned>(end, operand.index % FirstAgpr + operand.count);
+  }
+}
+
+} // namespace
+
+Program::Program(const CodeObject &code, uint64_t base)
+    : code(code), disassembler(*code.gpu, code.kernels.empty() ? 64 : code.kernels[0].resources.waveSize) {
+  const auto text = std::ranges::find_if(code.segments, &CodeObject::Segment::executable);
+  if (text == code.segments.end()) return;
+  start = base + text->address;
+  slots = decltype(slots)(text->size / 4);
+}
+
+const Instruction &Program::decode(uint64_t address) {
+  const uint64_t slot = std::rotr(address - start, 2);
+  if (slot >= slots.size()) failBounds("jump to " + hex(address) + ", which is not the address of an instruction");
+  const std::scoped_lock lock(decoding);
+  if (const Instruction *known = slots[slot].load()) return *known;
+
+  const std::string_view bytes(reinterpret_cast<const char *>(address), (slots.size() - slot) * 4);
+  uint32_t firstWord = 0;
+  std::memcpy(&firstWord, bytes.data(), sizeof firstWord);
+  const std::optional<Disassembler::Line> line = disassembler.read(bytes);
+
+  Instruction &instruction = instructions.emplace_back();
+  instruction.address = address;
+  instruction.text = line ? line->text : ".long " + hex(firstWord);
+  // A failure is raised when the instruction executes, so that the report can show the instruction.
+  try {
+    if (!line) throw Fault(Status::BadInput, "not a valid " + std::string(code.gpu->name) + " instruction");
+    instruction.size = line->size;
+    Syntax syntax(line->text, firstWord);
+    countRegisters(syntax, instruction);
+    InstructionSet::of(*code.gpu).bind(syntax, instruction);
+  } catch (const Fault &fault) {
+    instruction.bind([fault](Wave &) { throw Fault(fault); });
+  }
+  slots[slot].store(&instruction, std::memory_order_release);
+  return instruction;
+}
+
+} // namespace regwave::sim

@@ -1,0 +1,39 @@
+// A module's instructions, each decoded when it is first executed. Safe to use from several threads.
+#pragma once
+
+#include "simulator/decode/disassembler.h"
+#include "simulator/instruction.h"
+#include "target/code_object.h"
+
+#include <atomic>
+#include <bit>
+#include <deque>
+#include <mutex>
+
+namespace regwave::sim {
+
+class Program {
+public:
+  /// `base` is where the code object is loaded.
+  Program(const CodeObject &code, uint64_t base);
+
+  /// Throws a Fault for an address outside the code, or an instruction that is not implemented.
+  const Instruction &at(uint64_t address) {
+    // The rotation sends a misaligned address out of range.
+    const uint64_t slot = std::rotr(address - start, 2);
+    const Instruction *known = slot < slots.size() ? slots[slot].load(std::memory_order_acquire) : nullptr;
+    return known ? *known : decode(address);
+  }
+
+private:
+  const Instruction &decode(uint64_t address);
+
+  const CodeObject &code;
+  uint64_t start = 0;
+  std::vector<std::atomic<const Instruction *>> slots; ///< One for each dword of code.
+  std::mutex decoding;
+  std::deque<Instruction> instructions;
+  Disassembler disassembler;
+};
+
+} // namespace regwave::sim

@@ -1,0 +1,87 @@
+// One line of AMDGPU assembly, taken apart.
+//
+// The simulator reads the disassembler's text rather than its MCInst. The text is documented, is the same on every
+// target, and spells out implicit operands; the order of an MCInst's operands is private to LLVM.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace regwave::sim {
+
+/// The high halves of the flat addresses at which a wave sees its LDS and its scratch.
+constexpr uint64_t LdsAperture = uint64_t{1} << 48, ScratchAperture = uint64_t{2} << 48;
+
+/// What an instruction takes an operand for. It decides how a constant widens and where the sign is.
+enum class ValueType : uint8_t {
+  None,
+  Int16,
+  Int32,
+  Unsigned64,
+  Signed64,
+  Half,
+  HalfPair,
+  Float,
+  Double,
+  Mask,   ///< One bit of a scalar operand for each lane.
+  LaneId, ///< Not written in assembly.
+  Mode,   ///< Not written in assembly.
+};
+
+constexpr bool isWide(ValueType type) {
+  return type == ValueType::Unsigned64 || type == ValueType::Signed64 || type == ValueType::Double;
+}
+constexpr bool isFloat(ValueType type) {
+  return type == ValueType::Half || type == ValueType::Float || type == ValueType::Double;
+}
+constexpr bool isNarrow(ValueType type) { return type == ValueType::Int16 || type == ValueType::Half; }
+
+struct Operand {
+  enum class Kind : uint8_t { Vector, Scalar, Integer, Literal, Real, Off };
+
+  Kind kind = Kind::Off;
+  unsigned index = 0, count = 0; ///< Of registers: a row or a scalar register's number.
+  int64_t integer = 0;
+  double real = 0;
+  bool negate = false, absolute = false, signExtend = false;
+
+  bool isConstant() const { return kind == Kind::Integer || kind == Kind::Literal || kind == Kind::Real; }
+  /// A constant's value as an operand of that type.
+  uint64_t bits(ValueType type) const;
+};
+
+/// Asking for a modifier marks it as understood, so that none is ignored in silence.
+class Syntax {
+public:
+  Syntax(std::string_view text, uint32_t firstWord);
+
+  std::string mnemonic; ///< Without a suffix for the encoding, such as _e32 or _dpp.
+  std::vector<Operand> operands;
+  uint32_t firstWord; ///< For the immediates that the text gives by name, such as hwreg(...).
+
+  /// These fail as unsupported if the operand is missing or of another kind.
+  const Operand &operand(unsigned position) const;
+  unsigned row(unsigned position) const;
+  unsigned scalar(unsigned position) const;
+
+  bool flag(std::string_view name);
+  std::optional<std::string> word(std::string_view name);
+  std::optional<int64_t> number(std::string_view name);
+  std::vector<int64_t> list(std::string_view name);
+  /// "op_sel:[1,0,1]" as 0b101.
+  unsigned bitList(std::string_view name, unsigned otherwise = 0);
+
+  /// Fails as unsupported if a modifier was never asked for.
+  void requireUnderstood() const;
+
+private:
+  struct Modifier {
+    std::string name, value;
+    bool understood = false;
+  };
+  std::vector<Modifier> modifiers;
+};
+
+} // namespace regwave::sim

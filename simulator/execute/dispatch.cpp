@@ -1,0 +1,210 @@
+#include "simulator/execute/dispatch.h"
+
+#include "simulator/decode/syntax.h"
+#include "support/error.h"
+
+#include "llvm/Support/AMDHSAKernelDescriptor.h"
+
+#include <algorithm>
+
+namespace regwave::sim {
+namespace {
+
+using namespace llvm::amdhsa;
+
+/// hsa_kernel_dispatch_packet_t.
+struct Packet {
+  uint16_t header, dimensions;
+  std::array<uint16_t, 4> workgroupSize;
+  Extent gridSize; ///< In work-items.
+  uint32_t privateBytes, groupBytes;
+  uint64_t kernelObject, arguments, reserved, completionSignal;
+};
+static_assert(sizeof(Packet) == 64);
+
+// The first row holds the packet, and then zeros that stand for the queue.
+constexpr unsigned QueueOffset = sizeof(Packet), ArgumentOffset = sizeof(Row);
+
+// Registers start with this rather than with zero, which code that forgets to set one often gets away with.
+constexpr uint32_t Junk = 0x5a5a5a5a;
+
+/// Hidden arguments that point at a runtime service which the simulator lacks. Each gets an address that nothing
+/// else has, so that using it is reported by name.
+struct Service {
+  std::string_view argument, name;
+};
+constexpr Service Services[] = {{"hidden_hostcall_buffer", "device printf, assert and malloc (hostcall)"},
+                                {"hidden_printf_buffer", "buffered device printf"},
+                                {"hidden_heap_v1", "device malloc"},
+                                {"hidden_multigrid_sync_arg", "grid-wide synchronisation"},
+                                {"hidden_default_queue", "device-side enqueue"},
+                                {"hidden_completion_action", "device-side enqueue"}};
+constexpr uint64_t FirstServiceAddress = uint64_t{3} << 48;
+
+unsigned dimensionsOf(const Launch &launch) {
+  auto uses = [&](unsigned axis) { return launch.grid[axis] > 1 || launch.workgroup[axis] > 1; };
+  return uses(2) ? 3 : uses(1) ? 2 : 1;
+}
+
+uint64_t hiddenValue(std::string_view kind, const Launch &launch, uint64_t queue) {
+  for (const Service &service : Services)
+    if (kind == service.argument) return FirstServiceAddress + (static_cast<uint64_t>(&service - Services) << 32);
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    const std::string_view suffix = std::array{"_x", "_y", "_z"}[axis];
+    if (!kind.ends_with(suffix)) continue;
+    if (kind.starts_with("hidden_block_count")) return launch.grid[axis];
+    if (kind.starts_with("hidden_group_size")) return launch.workgroup[axis];
+    if (kind.starts_with("hidden_remainder") || kind.starts_with("hidden_global_offset")) return 0;
+  }
+  if (kind == "hidden_grid_dims") return dimensionsOf(launch);
+  if (kind == "hidden_dynamic_lds_size") return launch.dynamicLdsBytes;
+  if (kind == "hidden_shared_base") return LdsAperture >> 32;
+  if (kind == "hidden_private_base") return ScratchAperture >> 32;
+  if (kind == "hidden_queue_ptr") return queue;
+  if (kind == "hidden_none") return 0;
+  throw Error(Status::Unsupported, "the kernel argument " + std::string(kind) + " is not implemented");
+}
+
+kernel_descriptor_t descriptorOf(const Launch &launch) {
+  kernel_descriptor_t descriptor;
+  std::memcpy(&descriptor, reinterpret_cast<const void *>(launch.module.base() + launch.kernel.descriptorAddress),
+              sizeof descriptor);
+  return descriptor;
+}
+
+uint32_t initialMode(const kernel_descriptor_t &descriptor) {
+  const uint32_t bits = descriptor.compute_pgm_rsrc1;
+  return (bits >> COMPUTE_PGM_RSRC1_FLOAT_ROUND_MODE_32_SHIFT & (Mode::Rounding | Mode::Denormals)) |
+         (bits & COMPUTE_PGM_RSRC1_GFX6_GFX11_ENABLE_DX10_CLAMP ? Mode::Dx10Clamp : 0) |
+         (bits & COMPUTE_PGM_RSRC1_GFX6_GFX11_ENABLE_IEEE_MODE ? Mode::Ieee : 0) |
+         (bits & COMPUTE_PGM_RSRC1_GFX9_PLUS_FP16_OVFL ? Mode::Fp16Overflow : 0);
+}
+
+/// Returns how many there are.
+unsigned setUserSgprs(Wave &wave, const kernel_descriptor_t &descriptor, std::span<const char> block,
+                      uint32_t scratchBytes) {
+  const uint64_t packet = reinterpret_cast<uint64_t>(block.data());
+  unsigned next = 0;
+  auto add = [&](uint32_t property, unsigned count, uint64_t value) {
+    if (!(descriptor.kernel_code_properties & property)) return;
+    std::memcpy(&wave.sgprs[next], &value, std::min(count, 2u) * sizeof(uint32_t));
+    next += count;
+  };
+  add(KERNEL_CODE_PROPERTY_ENABLE_SGPR_PRIVATE_SEGMENT_BUFFER, 4, 0);
+  add(KERNEL_CODE_PROPERTY_ENABLE_SGPR_DISPATCH_PTR, 2, packet);
+  add(KERNEL_CODE_PROPERTY_ENABLE_SGPR_QUEUE_PTR, 2, packet + QueueOffset);
+  add(KERNEL_CODE_PROPERTY_ENABLE_SGPR_KERNARG_SEGMENT_PTR, 2, packet + ArgumentOffset);
+  add(KERNEL_CODE_PROPERTY_ENABLE_SGPR_DISPATCH_ID, 2, 0);
+  add(KERNEL_CODE_PROPERTY_ENABLE_SGPR_FLAT_SCRATCH_INIT, 2, 0);
+  add(KERNEL_CODE_PROPERTY_ENABLE_SGPR_PRIVATE_SEGMENT_SIZE, 1, scratchBytes);
+
+  const unsigned total = AMDHSA_BITS_GET(descriptor.compute_pgm_rsrc2, COMPUTE_PGM_RSRC2_GFX6_GFX120_USER_SGPR_COUNT);
+  const unsigned preloaded = AMDHSA_BITS_GET(descriptor.kernarg_preload, KERNARG_PRELOAD_SPEC_LENGTH);
+  const unsigned first = ArgumentOffset + 4 * AMDHSA_BITS_GET(descriptor.kernarg_preload, KERNARG_PRELOAD_SPEC_OFFSET);
+  if (next + preloaded > total || first + 4 * preloaded > block.size())
+    throw Error(Status::BadInput, "the kernel descriptor asks for more user SGPRs than it counts");
+  std::memcpy(&wave.sgprs[next], block.data() + first, 4 * preloaded);
+  return total;
+}
+
+std::vector<Row> packedWorkItemIds(const Launch &launch, unsigned waves) {
+  const unsigned waveSize = launch.kernel.resources.waveSize, width = launch.workgroup[0], height = launch.workgroup[1];
+  std::vector<Row> rows(waves);
+  for (unsigned item = 0; item < launch.workgroupSize(); ++item)
+    rows[item / waveSize][item % waveSize] = item % width | item / width % height << 10 | item / width / height << 20;
+  return rows;
+}
+
+} // namespace
+
+uint64_t scratchBytesPerLane(const Launch &launch) {
+  const uint64_t fixed = descriptorOf(launch).private_segment_fixed_size;
+  return launch.kernel.usesDynamicStack ? std::max<uint64_t>(fixed, launch.stackBytes) : fixed;
+}
+
+Dispatch::Dispatch(Memory &memory, const Launch &launch) : memory(memory), launch(launch) {
+  const kernel_descriptor_t descriptor = descriptorOf(launch);
+  const ResourceUse &resources = launch.kernel.resources;
+  wavesPerWorkgroup = (launch.workgroupSize() + resources.waveSize - 1) / resources.waveSize;
+  ldsBytes = resources.ldsBytes + launch.dynamicLdsBytes;
+  scratchBytes = scratchBytesPerLane(launch);
+  workItemIds = packedWorkItemIds(launch, wavesPerWorkgroup);
+  // A spare row, because the compiler widens loads of the last argument.
+  block.resize(2 + (launch.kernel.argumentBytes + sizeof(Row) - 1) / sizeof(Row));
+  writePacket();
+  writeArguments();
+
+  // Firmware that preloads arguments skips the code which would otherwise load them.
+  constexpr unsigned PreloadPrologueBytes = 256;
+  initial.pc = launch.module.base() + launch.kernel.descriptorAddress + descriptor.kernel_code_entry_byte_offset +
+               (descriptor.kernarg_preload ? PreloadPrologueBytes : 0);
+  initial.size = resources.waveSize;
+  const unsigned firstAgpr =
+      4 * (AMDHSA_BITS_GET(descriptor.compute_pgm_rsrc3, COMPUTE_PGM_RSRC3_GFX90A_ACCUM_OFFSET) + 1);
+  initial.vgprCount = std::min(firstAgpr, resources.vectorRegisters);
+  initial.agprCount = std::min(resources.vectorRegisters - initial.vgprCount, FirstAgpr);
+  std::fill_n(initial.sgprs.begin(), sgpr::Exec, Junk);
+  initial.sgprs[sgpr::Mode] = initialMode(descriptor);
+
+  const std::span bytes(reinterpret_cast<const char *>(block.data()), block.size() * sizeof(Row));
+  unsigned next = setUserSgprs(initial, descriptor, bytes, scratchBytes);
+  for (unsigned axis = 0; axis < 3; ++axis)
+    if (descriptor.compute_pgm_rsrc2 & COMPUTE_PGM_RSRC2_ENABLE_SGPR_WORKGROUP_ID_X << axis)
+      workgroupIdSgprs[axis] = next++;
+  if (descriptor.compute_pgm_rsrc2 & COMPUTE_PGM_RSRC2_ENABLE_SGPR_WORKGROUP_INFO) workgroupInfoSgpr = next;
+
+  memory.adopt({reinterpret_cast<uint64_t>(bytes.data()), bytes.size(), RegionKind::Launch, false});
+}
+
+Dispatch::~Dispatch() { memory.release(block.data()); }
+
+void Dispatch::writePacket() {
+  constexpr uint16_t KernelDispatch = 2;
+  Packet packet{.header = KernelDispatch,
+                .dimensions = static_cast<uint16_t>(dimensionsOf(launch)),
+                .privateBytes = scratchBytes,
+                .groupBytes = ldsBytes,
+                .kernelObject = launch.module.base() + launch.kernel.descriptorAddress,
+                .arguments = reinterpret_cast<uint64_t>(block.data()) + ArgumentOffset};
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    packet.workgroupSize[axis] = launch.workgroup[axis];
+    packet.gridSize[axis] = launch.grid[axis] * launch.workgroup[axis];
+  }
+  std::memcpy(block[0].data(), &packet, sizeof packet);
+}
+
+void Dispatch::writeArguments() {
+  char *arguments = reinterpret_cast<char *>(block.data()) + ArgumentOffset;
+  launch.arguments.copy(arguments, launch.kernel.argumentBytes);
+  for (const KernelArgument &argument : launch.kernel.arguments) {
+    if (!argument.isHidden()) continue;
+    const uint64_t value = hiddenValue(argument.kind, launch, reinterpret_cast<uint64_t>(block.data()) + QueueOffset);
+    std::memcpy(arguments + argument.offset, &value, std::min<size_t>(argument.size, sizeof value));
+  }
+}
+
+void Dispatch::start(Wave &wave, const Extent &workgroupId) const {
+  wave.pc = initial.pc;
+  wave.state = Wave::State::Running;
+  wave.sgprs = initial.sgprs;
+  wave.size = initial.size, wave.vgprCount = initial.vgprCount, wave.agprCount = initial.agprCount;
+  wave.executed = 0;
+
+  for (unsigned axis = 0; axis < 3; ++axis)
+    if (workgroupIdSgprs[axis]) wave.sgprs[*workgroupIdSgprs[axis]] = workgroupId[axis];
+  if (workgroupInfoSgpr)
+    wave.sgprs[*workgroupInfoSgpr] = uint32_t{wave.index == 0} << 31 | wave.index << 20 | wavesPerWorkgroup;
+  const unsigned lanes = std::min(wave.size, launch.workgroupSize() - wave.index * wave.size);
+  wave.setPair(sgpr::Exec, ~uint64_t{0} >> (64 - lanes));
+
+  std::memset(static_cast<void *>(wave.rows), Junk & 0xff, wave.vgprCount * sizeof(Row));
+  std::memset(static_cast<void *>(wave.rows + FirstAgpr), Junk & 0xff, wave.agprCount * sizeof(Row));
+  wave.rows[0] = workItemIds[wave.index];
+}
+
+std::string_view Dispatch::serviceAt(uint64_t address) {
+  const uint64_t index = (address - FirstServiceAddress) >> 32;
+  return index < std::size(Services) ? Services[index].name : "";
+}
+
+} // namespace regwave::sim

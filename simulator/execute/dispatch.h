@@ -1,0 +1,43 @@
+// What the runtime and the command processor set up before a launch's first wave starts: the arguments, the dispatch
+// packet, and the registers that the kernel descriptor asks for (AMDGPUUsage, "Initial Kernel Execution State").
+#pragma once
+
+#include "simulator/launch.h"
+#include "simulator/wave.h"
+
+namespace regwave::sim {
+
+class Dispatch {
+public:
+  Dispatch(Memory &memory, const Launch &launch);
+  ~Dispatch();
+  Dispatch(const Dispatch &) = delete;
+  Dispatch &operator=(const Dispatch &) = delete;
+
+  /// `wave` has its storage and its index.
+  void start(Wave &wave, const Extent &workgroupId) const;
+
+  /// The runtime service, such as printf, whose buffer `address` would be in. Empty for any other address.
+  static std::string_view serviceAt(uint64_t address);
+
+  Memory &memory;
+  const Launch &launch;
+  unsigned wavesPerWorkgroup = 0;
+  uint32_t ldsBytes = 0;
+  uint32_t scratchBytes = 0; ///< For each lane.
+
+private:
+  void writeArguments();
+  void writePacket();
+
+  std::vector<Row> block; ///< The packet and then the arguments, in rows for their alignment.
+  Wave initial;
+  std::vector<Row> workItemIds; ///< For each wave of a workgroup.
+  std::array<std::optional<unsigned>, 3> workgroupIdSgprs;
+  std::optional<unsigned> workgroupInfoSgpr;
+};
+
+/// The scratch that each lane of the launch gets.
+uint64_t scratchBytesPerLane(const Launch &launch);
+
+} // namespace regwave::sim

@@ -1,0 +1,23 @@
+// How an instruction stops a launch. The workgroup adds where it happened, and turns the fault into an Error.
+#pragma once
+
+#include "support/error.h"
+
+#include <cstdint>
+#include <optional>
+
+namespace regwave::sim {
+
+struct Fault : Error {
+  Fault(Status status, const std::string &message, std::optional<unsigned> lane = {})
+      : Error(status, message), lane(lane) {}
+
+  std::optional<unsigned> lane;
+};
+
+[[noreturn]] void failBounds(const std::string &what, std::optional<unsigned> lane = {});
+[[noreturn]] void failUnsupported(const std::string &what);
+
+std::string hex(uint64_t value);
+
+} // namespace regwave::sim

@@ -1,0 +1,61 @@
+// A decoded instruction: what observers need to know about it, and the code that executes it.
+#pragma once
+
+#include "simulator/host_isa.h"
+#include "simulator/wave.h"
+
+#include <memory>
+#include <string>
+
+namespace regwave::sim {
+
+enum class Unit : uint8_t { Scalar, Branch, Wait, Vector, Matrix, ScalarMemory, VectorMemory, Lds };
+
+/// Approximate: hardware may differ in the last bits, or the value is not architectural, like a clock's.
+enum class Accuracy : uint8_t { Exact, Approximate };
+
+struct Traits {
+  Unit unit = Unit::Scalar;
+  uint16_t cycles = 4; ///< For which it holds its unit.
+  Accuracy accuracy = Accuracy::Exact;
+};
+
+/// How many operations a wait leaves outstanding.
+struct WaitCounts {
+  static constexpr uint8_t Any = 255;
+  uint8_t vectorMemory = Any, ldsAndScalar = Any;
+};
+
+struct Instruction {
+  void execute(Wave &wave) const { invoker(operation.get(), wave); }
+
+  /// `action` is called with the wave. It holds the operands in the form that is quickest to use.
+  template <class Action> void bind(Action action) {
+    operation = std::make_shared<Action>(std::move(action));
+    invoker = &invoke<Action>;
+  }
+
+  /// For an action that loops over lanes, and so gains from the host's vector unit.
+  template <class Action> void bindVectorised(Action action) {
+    bind(std::move(action));
+    invoker = forHost<&invoke<Action>>();
+  }
+
+  uint8_t size = 4;
+  uint16_t vgprEnd = 0, agprEnd = 0; ///< One past the highest register that it names.
+  Traits traits;
+  WaitCounts wait;
+  bool copiesAgpr = false;
+  uint64_t address = 0;
+  std::string text;
+
+private:
+  template <class Action> static void invoke(const void *action, Wave &wave) {
+    [[clang::always_inline]] (*static_cast<const Action *>(action))(wave);
+  }
+
+  void (*invoker)(const void *, Wave &) = nullptr;
+  std::shared_ptr<const void> operation;
+};
+
+} // namespace regwave::sim

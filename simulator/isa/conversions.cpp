@@ -1,0 +1,108 @@
+// Conversions between number formats, and packing of narrow results.
+#include "simulator/isa/floats.h"
+#include "simulator/isa/vector_alu.h"
+
+namespace regwave::sim {
+namespace {
+
+template <class To, class From> constexpr auto convert = [](From a) { return static_cast<To>(a); };
+
+/// Truncates and saturates. NaN becomes 0.
+template <class To, class From>
+constexpr auto toInteger = [](From given) -> To {
+  using Limits = std::numeric_limits<To>;
+  const Native<From> a = given, end = 2 * Native<From>(Limits::max() / 2 + 1);
+  const To truncated = static_cast<To>(a > Limits::min() && a < end ? a : 0);
+  return a >= end ? Limits::max() : a <= Limits::min() ? Limits::min() : truncated;
+};
+
+template <class To> To normalised(f32 a) {
+  const f64 limited = isNan(a) ? 0 : std::clamp(a, std::is_signed_v<To> ? -1.f : 0.f, 1.f);
+  return static_cast<To>(__builtin_elementwise_roundeven(limited * std::numeric_limits<To>::max()));
+}
+
+template <class T> u32 pack(T low, T high) { return toBits(low) | u32{toBits(high)} << Width<T>; }
+
+template <class To, class From>
+constexpr auto packNormalised = [](From a, From b) { return pack(normalised<To>(a), normalised<To>(b)); };
+template <class To, class From>
+constexpr auto packSaturated = [](From a, From b) { return pack(Exact<To>{a}.saturated(), Exact<To>{b}.saturated()); };
+template <unsigned Index> constexpr auto byteToFloat = [](u32 a) -> f32 { return bitField(a, 8 * Index, 8); };
+
+f16 truncatedToHalf(f32 a) {
+  const f16 nearest = static_cast<f16>(a);
+  return fromBits<f16>(toBits(nearest) - (std::abs(f32{nearest}) > std::abs(a)));
+}
+
+template <int MantissaBits> void defineFloat8(InstructionSet &set, const std::string &name) {
+  using Small = Float8<MantissaBits>;
+  vector(set, "v_cvt_f32_" + name, [](u32 a) { return Small::decode(a); });
+  vector(set, "v_cvt_pk_f32_" + name,
+         [](u32 a) { return toBits(Small::decode(a)) | u64{toBits(Small::decode(a >> 8))} << 32; });
+  constexpr auto encodePair = [](f32 a, f32 b, Mode mode) -> u16 {
+    return pack(Small::encode(a, mode.has(Mode::Fp16Overflow)), Small::encode(b, mode.has(Mode::Fp16Overflow)));
+  };
+  vector(set, "v_cvt_pk_" + name + "_f32", encodePair, KeepsOtherHalf | IgnoresClamp);
+  // Random bits are added below the result's last place, and the sum is truncated.
+  constexpr auto encodeStochastic = [](f32 a, u32 random, Mode mode) -> u32 {
+    constexpr u32 Dropped = lowBits<u32>(23 - MantissaBits);
+    const f32 offset = withSign<f32>(
+        isNegative(a), biasedExponent(a) - 127 < Small::MinExponent ? (Small::MinExponent + 127) << 23 : 0);
+    const f32 rounded = fromBits<f32>((toBits(a + offset) + (random >> (9 + MantissaBits))) & ~Dropped) - offset;
+    return Small::encode(isFinite(a) ? rounded : a, mode.has(Mode::Fp16Overflow));
+  };
+  vector(set, "v_cvt_sr_" + name + "_f32", encodeStochastic, SelectsByte | IgnoresClamp, FullRateApproximate);
+}
+
+} // namespace
+
+void defineConversions(InstructionSet &set) {
+  vector(set, "v_cvt_f32_i32", convert<f32, i32>);
+  vector(set, "v_cvt_f32_u32", convert<f32, u32>);
+  vector(set, "v_cvt_f64_i32", convert<f64, i32>);
+  vector(set, "v_cvt_f64_u32", convert<f64, u32>);
+  vector(set, "v_cvt_f16_i16", convert<f16, i16>);
+  vector(set, "v_cvt_f16_u16", convert<f16, u16>);
+  vector(set, "v_cvt_f16_f32", convert<f16, f32>);
+  vector(set, "v_cvt_f32_f16", convert<f32, f16>);
+  vector(set, "v_cvt_f32_f64", convert<f32, f64>);
+  vector(set, "v_cvt_f64_f32", convert<f64, f32>);
+  vector(set, "v_cvt_f32_ubyte0", byteToFloat<0>);
+  vector(set, "v_cvt_f32_ubyte1", byteToFloat<1>);
+  vector(set, "v_cvt_f32_ubyte2", byteToFloat<2>);
+  vector(set, "v_cvt_f32_ubyte3", byteToFloat<3>);
+  vector(set, "v_cvt_off_f32_i4", [](i32 a) { return static_cast<f32>(bitField(a, 0, 4)) / 16; });
+
+  vector(set, "v_cvt_i32_f32", toInteger<i32, f32>, IgnoresClamp);
+  vector(set, "v_cvt_u32_f32", toInteger<u32, f32>, IgnoresClamp);
+  vector(set, "v_cvt_i32_f64", toInteger<i32, f64>, IgnoresClamp);
+  vector(set, "v_cvt_u32_f64", toInteger<u32, f64>, IgnoresClamp);
+  vector(set, "v_cvt_i16_f16", toInteger<i16, f16>, IgnoresClamp);
+  vector(set, "v_cvt_u16_f16", toInteger<u16, f16>, IgnoresClamp);
+  vector(set, "v_cvt_flr_i32_f32", [](f32 a) { return toInteger<i32, f32>(std::floor(a)); });
+  vector(set, "v_cvt_rpi_i32_f32", [](f32 a) { return toInteger<i32, f32>(std::floor(a + 0.5f)); });
+  vector(set, "v_cvt_norm_i16_f16", [](f16 a) { return normalised<i16>(a); });
+  vector(set, "v_cvt_norm_u16_f16", [](f16 a) { return normalised<u16>(a); });
+
+  vector(set, "v_pack_b32_f16", [](f16 a, f16 b) { return pack(a, b); });
+  vector(set, "v_cvt_pkrtz_f16_f32", [](f32 a, f32 b) { return pack(truncatedToHalf(a), truncatedToHalf(b)); });
+  vector(set, "v_cvt_pknorm_i16_f32", packNormalised<i16, f32>);
+  vector(set, "v_cvt_pknorm_u16_f32", packNormalised<u16, f32>);
+  vector(set, "v_cvt_pknorm_i16_f16", packNormalised<i16, f16>);
+  vector(set, "v_cvt_pknorm_u16_f16", packNormalised<u16, f16>);
+  vector(set, "v_cvt_pk_i16_i32", packSaturated<i16, i32>);
+  vector(set, "v_cvt_pk_u16_u32", packSaturated<u16, u32>);
+  vector(set, "v_sat_pk_u8_i16", [](u32 a) -> u16 { return packSaturated<u8, i16>(a, a >> 16); });
+  vector(
+      set, "v_cvt_pk_u8_f32",
+      [](f32 a, u32 byte, u32 rest) {
+        const unsigned shift = 8 * (byte % 4);
+        return (rest & ~(0xffu << shift)) | u32{toInteger<u8, f32>(__builtin_elementwise_roundeven(a))} << shift;
+      },
+      Plain, FullRateApproximate);
+
+  defineFloat8<3>(set, "fp8");
+  defineFloat8<2>(set, "bf8");
+}
+
+} // namespace regwave::sim

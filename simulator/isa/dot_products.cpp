@@ -1,0 +1,73 @@
+// Sums over the parts of a dword: dot products, absolute differences and averages.
+#include "simulator/isa/floats.h"
+#include "simulator/isa/vector_alu.h"
+
+namespace regwave::sim {
+namespace {
+
+template <unsigned PartBits, class T, class Term> i64 sumOverParts(T a, T b, Term term) {
+  i64 sum = 0;
+  for (unsigned shift = 0; shift < 32; shift += PartBits)
+    sum += term(i64{bitField(a, shift, PartBits)}, i64{bitField(b, shift, PartBits)});
+  return sum;
+}
+
+template <class T, unsigned PartBits>
+constexpr auto dot = [](T a, T b, T c) { return Exact<T>{sumOverParts<PartBits>(a, b, std::multiplies()) + c}; };
+
+constexpr auto distance = [](i64 a, i64 b) { return std::abs(a - b); };
+
+template <unsigned PartBits, unsigned Shift = 0>
+constexpr auto sumOfDistances =
+    [](u32 a, u32 b, u32 c) { return Exact<u32>{(sumOverParts<PartBits>(a, b, distance) << Shift) + c}; };
+
+/// A reference byte of zero is masked out.
+constexpr auto maskedSumOfDistances = [](u32 a, u32 reference, u32 c) {
+  return Exact<u32>{sumOverParts<8>(a, reference, [](i64 x, i64 y) { return y ? distance(x, y) : 0; }) + c};
+};
+
+/// Applies a sum to four windows of `a`, each a byte further on, with a 16-bit accumulator for each.
+template <auto Sum>
+constexpr auto fourWindows = [](u64 a, u32 reference, u64 sums) {
+  u64 result = 0;
+  for (unsigned i = 0; i < 4; ++i)
+    result |= u64{static_cast<u16>(Sum(a >> 8 * i, reference, sums >> 16 * i).value)} << 16 * i;
+  return result;
+};
+
+/// The manual gives neither the order nor the precision of the sum.
+constexpr auto dotOfHalves = [](HalfPair a, HalfPair b, f32 c) {
+  return flushed(static_cast<f32>(f64{f32{a.low} * f32{b.low}} + f32{a.high} * f32{b.high} + flushed(c)));
+};
+
+} // namespace
+
+void defineDotProducts(InstructionSet &set) {
+  vector(set, "v_dot2_i32_i16", dot<i32, 16>);
+  vector(set, "v_dot2_u32_u16", dot<u32, 16>);
+  vector(set, "v_dot4_i32_i8", dot<i32, 8>);
+  vector(set, "v_dot4_u32_u8", dot<u32, 8>);
+  vector(set, "v_dot8_i32_i4", dot<i32, 4>);
+  vector(set, "v_dot8_u32_u4", dot<u32, 4>);
+  vector(set, "v_dot2c_i32_i16", dot<i32, 16>, Accumulates);
+  vector(set, "v_dot4c_i32_i8", dot<i32, 8>, Accumulates);
+  vector(set, "v_dot8c_i32_i4", dot<i32, 4>, Accumulates);
+  vector(set, "v_dot2_f32_f16", dotOfHalves, Plain, FullRateApproximate);
+  vector(set, "v_dot2c_f32_f16", dotOfHalves, Accumulates, FullRateApproximate);
+
+  vector(set, "v_sad_u8", sumOfDistances<8>);
+  vector(set, "v_sad_hi_u8", sumOfDistances<8, 16>);
+  vector(set, "v_sad_u16", sumOfDistances<16>);
+  vector(set, "v_sad_u32", sumOfDistances<32>);
+  vector(set, "v_msad_u8", maskedSumOfDistances);
+  vector(set, "v_qsad_pk_u16_u8", fourWindows<sumOfDistances<8>>, Plain, QuarterRate);
+  vector(set, "v_mqsad_pk_u16_u8", fourWindows<maskedSumOfDistances>, Plain, QuarterRate);
+  vector(set, "v_lerp_u8", [](u32 a, u32 b, u32 roundUp) {
+    u32 result = 0;
+    for (unsigned shift = 0; shift < 32; shift += 8)
+      result |= (bitField(a, shift, 8) + bitField(b, shift, 8) + bitField(roundUp, shift, 1)) / 2 << shift;
+    return result;
+  });
+}
+
+} // namespace regwave::sim

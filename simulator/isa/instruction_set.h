@@ -1,0 +1,54 @@
+// The table of one GPU's instructions. Each family's file adds its rows.
+#pragma once
+
+#include "simulator/decode/syntax.h"
+#include "simulator/instruction.h"
+#include "target/gpu.h"
+
+#include <functional>
+#include <map>
+
+namespace regwave::sim {
+
+class InstructionSet {
+public:
+  /// Reads the operands and modifiers, and gives the instruction its action.
+  using Binder = std::function<void(Syntax &, Instruction &)>;
+
+  struct Definition {
+    Traits traits;
+    Binder bind;
+  };
+
+  static const InstructionSet &of(const Gpu &gpu);
+
+  void define(std::string_view mnemonic, Traits traits, Binder bind);
+
+  /// Throws an unsupported Fault that names the mnemonic or modifier that is not implemented.
+  void bind(Syntax &syntax, Instruction &instruction) const;
+
+  const std::map<std::string, Definition, std::less<>> &definitions() const { return byMnemonic; }
+
+  const Gpu &gpu;
+
+private:
+  explicit InstructionSet(const Gpu &gpu);
+
+  std::map<std::string, Definition, std::less<>> byMnemonic;
+};
+
+void defineScalarAlu(InstructionSet &set);
+void defineControl(InstructionSet &set);
+void defineVectorInteger(InstructionSet &set);
+void defineVectorFloat(InstructionSet &set);
+void defineDivision(InstructionSet &set);
+void defineConversions(InstructionSet &set);
+void defineComparisons(InstructionSet &set);
+void defineDotProducts(InstructionSet &set);
+void defineCrossLane(InstructionSet &set);
+void defineMatrix(InstructionSet &set);
+void defineScalarMemory(InstructionSet &set);
+void defineVectorMemory(InstructionSet &set);
+void defineLds(InstructionSet &set);
+
+} // namespace regwave::sim

@@ -1,0 +1,119 @@
+// Loads, stores and atomics in the workgroup's local data share.
+#include "simulator/isa/atomics.h"
+#include "simulator/isa/instruction_set.h"
+
+namespace regwave::sim {
+namespace {
+
+using Part = Transfer::Part;
+
+constexpr Traits Lds{Unit::Lds};
+constexpr AccessKind Load = AccessKind::Load, Store = AccessKind::Store;
+
+[[gnu::always_inline]] inline void access(Wave &wave, const Transfer &transfer, const Row &base, u32 offset) {
+  Addresses addresses;
+  for (unsigned lane = 0; lane < MaxLanes; ++lane) addresses[lane] = static_cast<u32>(base[lane] + offset);
+  perform(wave, transfer, AddressSpace::Lds, wave.exec(), addresses);
+}
+
+/// The operands are: the result if there is one, the address, and up to two values.
+void defineSingle(InstructionSet &set, const std::string &mnemonic, const Transfer &operation) {
+  set.define(mnemonic, Lds, [operation](Syntax &syntax, Instruction &instruction) {
+    Transfer transfer = operation;
+    unsigned next = 0;
+    if (transfer.kind == Load || syntax.mnemonic.find("_rtn") != std::string::npos)
+      transfer.result = syntax.row(next++);
+    const unsigned address = syntax.row(next++);
+    if (next < syntax.operands.size()) transfer.data = syntax.row(next++);
+    if (next < syntax.operands.size()) transfer.second = syntax.row(next);
+    // Unlike other memory, LDS has the value to expect first.
+    if (syntax.mnemonic.starts_with("ds_cmpst")) std::swap(transfer.data, transfer.second);
+    instruction.bindVectorised([transfer, address, offset = syntax.number("offset").value_or(0)](Wave &wave) {
+      access(wave, transfer, wave.rows[address], offset);
+    });
+  });
+}
+
+/// Two accesses from one address, whose offsets count in units of `scale` values.
+void defineDouble(InstructionSet &set, const std::string &mnemonic, const Transfer &operation, unsigned scale) {
+  set.define(mnemonic, Lds, [operation, scale](Syntax &syntax, Instruction &instruction) {
+    std::array<Transfer, 2> transfers = {operation, operation};
+    std::array<u32, 2> offsets{};
+    for (unsigned i = 0; i < 2; ++i) {
+      if (operation.kind == Load)
+        transfers[i].result = syntax.row(0) + i * operation.bytes / 4;
+      else
+        transfers[i].data = syntax.row(1 + i);
+      offsets[i] = syntax.number(i ? "offset1" : "offset0").value_or(0) * operation.bytes * scale;
+    }
+    instruction.bindVectorised([transfers, offsets, address = syntax.row(operation.kind == Load)](Wave &wave) {
+      const Row base = wave.rows[address]; // The first load may overwrite it.
+      for (unsigned i = 0; i < 2; ++i) access(wave, transfers[i], base, offsets[i]);
+    });
+  });
+}
+
+void defineAtomic(InstructionSet &set, const std::string &name, const std::string &type, const Transfer &transfer) {
+  defineSingle(set, "ds_" + name + "_" + type, transfer);
+  defineSingle(set, "ds_" + name + "_rtn_" + type, transfer);
+}
+
+template <class T, class Float> void defineForWidth(InstructionSet &set) {
+  using namespace atomic;
+  using Signed = std::make_signed_t<T>;
+  const std::string width = std::to_string(Width<T>), b = "b" + width, u = "u" + width, i = "i" + width,
+                    f = "f" + width;
+  defineAtomic(set, "add", u, of<T, sum<T>>());
+  defineAtomic(set, "sub", u, of<T, difference<T>>());
+  defineAtomic(set, "rsub", u, of<T, reversedDifference<T>>());
+  defineAtomic(set, "inc", u, of<T, incremented<T>>());
+  defineAtomic(set, "dec", u, of<T, decremented<T>>());
+  defineAtomic(set, "min", u, of<T, smaller<T>>());
+  defineAtomic(set, "max", u, of<T, larger<T>>());
+  defineAtomic(set, "min", i, of<Signed, smaller<Signed>>());
+  defineAtomic(set, "max", i, of<Signed, larger<Signed>>());
+  defineAtomic(set, "and", b, of<T, bitAnd<T>>());
+  defineAtomic(set, "or", b, of<T, bitOr<T>>());
+  defineAtomic(set, "xor", b, of<T, bitXor<T>>());
+  defineAtomic(set, "mskor", b, of<T, maskedOr<T>>());
+  defineAtomic(set, "cmpst", b, of<T, swappedIfEqual<T>>());
+  defineAtomic(set, "cmpst", f, of<Float, swappedIfEqual<Float>>());
+  defineAtomic(set, "add", f, of<Float, sum<Float>>());
+  defineAtomic(set, "min", f, of<Float, smallerFloat<Float>>());
+  defineAtomic(set, "max", f, of<Float, largerFloat<Float>>());
+  defineSingle(set, "ds_wrxchg_rtn_" + b, of<T, exchanged<T>>());
+  defineDouble(set, "ds_read2_" + b, {Load, sizeof(T)}, 1);
+  defineDouble(set, "ds_read2st64_" + b, {Load, sizeof(T)}, 64);
+  defineDouble(set, "ds_write2_" + b, {Store, sizeof(T)}, 1);
+  defineDouble(set, "ds_write2st64_" + b, {Store, sizeof(T)}, 64);
+}
+
+void defineNarrow(InstructionSet &set, unsigned bytes) {
+  const std::string width = std::to_string(8 * bytes);
+  defineSingle(set, "ds_write_b" + width, {Store, bytes});
+  defineSingle(set, "ds_write_b" + width + "_d16_hi", {Store, bytes, false, Part::HighHalf});
+  for (bool isSigned : {false, true}) {
+    const std::string read = (isSigned ? "ds_read_i" : "ds_read_u") + width;
+    defineSingle(set, read, {Load, bytes, isSigned});
+    if (isSigned && bytes == 2) continue;
+    defineSingle(set, read + "_d16", {Load, bytes, isSigned, Part::LowHalf});
+    defineSingle(set, read + "_d16_hi", {Load, bytes, isSigned, Part::HighHalf});
+  }
+}
+
+} // namespace
+
+void defineLds(InstructionSet &set) {
+  defineNarrow(set, 1);
+  defineNarrow(set, 2);
+  for (unsigned bytes = 4; bytes <= 16; bytes += 4) {
+    defineSingle(set, "ds_read_b" + std::to_string(8 * bytes), {Load, bytes});
+    defineSingle(set, "ds_write_b" + std::to_string(8 * bytes), {Store, bytes});
+  }
+  defineForWidth<u32, f32>(set);
+  defineForWidth<u64, f64>(set);
+  defineAtomic(set, "pk_add", "f16", atomic::of<HalfPair, atomic::sumOfHalves>());
+  defineAtomic(set, "pk_add", "bf16", atomic::of<u32, atomic::sumOfBfloats>());
+}
+
+} // namespace regwave::sim

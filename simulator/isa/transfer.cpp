@@ -1,0 +1,271 @@
+#include "simulator/isa/transfer.h"
+
+#include "simulator/execute/workgroup.h"
+#include "simulator/fault.h"
+#include "simulator/host_isa.h"
+#include "simulator/isa/rows.h"
+
+namespace regwave::sim {
+namespace {
+
+using Part = Transfer::Part;
+
+std::string describe(AccessKind kind, unsigned bytes) {
+  return std::to_string(bytes) + "-byte " +
+         (kind == AccessKind::Load    ? "read"
+          : kind == AccessKind::Store ? "write"
+                                      : "atomic");
+}
+
+/// The lowest and the highest address of the active lanes, which is all that a bounds check needs as a rule.
+struct Span {
+  i64 lowest, highest;
+};
+
+[[gnu::always_inline]] inline Span spanOf(u64 lanes, const Addresses &addresses) {
+  const i64 first = addresses[std::countr_zero(lanes)];
+  Span span{first, first};
+  forAllLanes(lanes, [&](unsigned lane, bool isActive) {
+    const i64 address = addresses[lane], counted = isActive ? address : first;
+    span.lowest = std::min(span.lowest, counted);
+    span.highest = std::max(span.highest, counted);
+  });
+  return span;
+}
+
+[[gnu::always_inline]] inline bool hasStride(const Addresses &addresses, unsigned count, u64 stride) {
+  u64 differences = 0, expected = addresses[0];
+  for (unsigned lane = 0; lane < count; ++lane, expected += stride) differences |= addresses[lane] ^ expected;
+  return differences == 0;
+}
+
+void checkEachLane(Wave &wave, const Transfer &transfer, AddressSpace space, u64 lanes, const Addresses &addresses) {
+  Workgroup &workgroup = *wave.workgroup;
+  forEachLane(lanes, [&](unsigned lane) {
+    const u64 address = addresses[lane];
+    if (space == AddressSpace::Global) {
+      const Region *region = workgroup.regionOf(address, transfer.bytes);
+      if (!region || (!region->writable && transfer.kind != AccessKind::Load))
+        failGlobalAccess(wave, transfer.kind, address, transfer.bytes, lane);
+      return;
+    }
+    const bool isLds = space == AddressSpace::Lds;
+    const u64 size = isLds ? workgroup.dispatch.ldsBytes : workgroup.dispatch.scratchBytes;
+    if (Region{0, size}.contains(address, transfer.bytes)) return;
+    const bool stackOverflow = !isLds && workgroup.dispatch.launch.kernel.usesDynamicStack;
+    failBounds(describe(transfer.kind, transfer.bytes) + " at " + (isLds ? "LDS" : "scratch") + " offset " +
+                   std::to_string(static_cast<i32>(address)) + ", but the " + (isLds ? "workgroup" : "lane") + " has " +
+                   std::to_string(size) + " bytes" +
+                   (stackOverflow ? "; raise hipLimitStackSize for a deeper stack" : ""),
+               lane);
+  });
+}
+
+[[gnu::always_inline]] inline bool allows(Workgroup &workgroup, const Transfer &transfer, AddressSpace space,
+                                          Span span) {
+  if (span.lowest < 0 || span.highest < span.lowest) return false;
+  const u64 bytes = static_cast<u64>(span.highest - span.lowest) + transfer.bytes;
+  if (space == AddressSpace::Lds) return span.lowest + bytes <= workgroup.dispatch.ldsBytes;
+  if (space == AddressSpace::Scratch) return span.lowest + bytes <= workgroup.dispatch.scratchBytes;
+  const Region *region = workgroup.regionOf(span.lowest, bytes);
+  return region && (region->writable || transfer.kind == AccessKind::Load);
+}
+
+/// Global memory and LDS, where a lane's bytes follow one another.
+struct Linear {
+  u64 base;
+  const Addresses &addresses;
+
+  char *at(unsigned lane, unsigned offset) const { return reinterpret_cast<char *>(base + addresses[lane] + offset); }
+  template <class T> T read(unsigned lane, unsigned offset) const {
+    T value;
+    std::memcpy(&value, at(lane, offset), sizeof value);
+    return value;
+  }
+  template <class T> void write(unsigned lane, unsigned offset, T value) const {
+    std::memcpy(at(lane, offset), &value, sizeof value);
+  }
+};
+
+/// Scratch, where the lanes' dwords alternate.
+struct Interleaved {
+  Row *rows;
+  const Addresses &addresses;
+
+  char *at(unsigned lane, unsigned offset) const {
+    const u64 address = addresses[lane] + offset;
+    return reinterpret_cast<char *>(&rows[address / 4][lane]) + address % 4;
+  }
+  template <class T> bool straddles(unsigned lane) const { return addresses[lane] % 4 + sizeof(T) > 4; }
+
+  template <class T> T read(unsigned lane, unsigned offset) const {
+    T value = 0;
+    if (!straddles<T>(lane))
+      std::memcpy(&value, at(lane, offset), sizeof value);
+    else
+      for (unsigned i = 0; i < sizeof(T); ++i) value |= u32{static_cast<u8>(*at(lane, offset + i))} << 8 * i;
+    return value;
+  }
+  template <class T> void write(unsigned lane, unsigned offset, T value) const {
+    if (!straddles<T>(lane))
+      std::memcpy(at(lane, offset), &value, sizeof value);
+    else
+      for (unsigned i = 0; i < sizeof(T); ++i) *at(lane, offset + i) = static_cast<char>(value >> 8 * i);
+  }
+};
+
+template <class Visit> [[gnu::always_inline]] inline void forActive(u64 lanes, Visit visit) {
+  if (lanes != ~u64{0}) return forEachLane(lanes, visit);
+#pragma clang loop unroll_count(8) vectorize(disable)
+  for (unsigned lane = 0; lane < MaxLanes; ++lane) visit(lane);
+}
+
+template <class T, class Space> void loadNarrow(Wave &wave, const Transfer &transfer, u64 lanes, const Space space) {
+  Row &result = wave.rows[transfer.result];
+  const bool signExtend = transfer.signExtend;
+  const unsigned shift = transfer.part == Part::HighHalf ? 16 : 0;
+  const u32 field = transfer.part == Part::Whole ? ~0u : 0xffffu << shift;
+  const u32 keep = wave.workgroup->dispatch.launch.module.code().sramEcc ? 0 : ~field;
+  forActive(lanes, [&](unsigned lane) {
+    const T bits = space.template read<T>(lane, 0);
+    const u32 value = signExtend ? static_cast<std::make_signed_t<T>>(bits) : bits;
+    result[lane] = (value << shift & field) | (result[lane] & keep);
+  });
+}
+
+template <class Space> void load(Wave &wave, const Transfer &transfer, u64 lanes, const Space space) {
+  if (transfer.bytes == 1) return loadNarrow<u8>(wave, transfer, lanes, space);
+  if (transfer.bytes == 2) return loadNarrow<u16>(wave, transfer, lanes, space);
+  for (unsigned offset = 0; offset < transfer.bytes; offset += 4) {
+    Row &result = wave.rows[transfer.result + offset / 4];
+    forActive(lanes, [&](unsigned lane) { result[lane] = space.template read<u32>(lane, offset); });
+  }
+}
+
+template <class T, class Space>
+void storeEach(const Wave &wave, const Transfer &transfer, u64 lanes, const Space space) {
+  const unsigned shift = transfer.part == Part::HighHalf ? 16 : 0;
+  for (unsigned offset = 0; offset < transfer.bytes; offset += 4) {
+    const Row &data = wave.rows[transfer.data + offset / 4];
+    forActive(lanes, [&](unsigned lane) { space.write(lane, offset, static_cast<T>(data[lane] >> shift)); });
+  }
+}
+
+template <class T, class Space>
+void update(Wave &wave, const Transfer &transfer, AddressSpace name, u64 lanes, const Space space) {
+  const AtomicUpdate change =
+      name == AddressSpace::Lds && transfer.updateInLds ? transfer.updateInLds : transfer.update;
+  auto operand = [&](unsigned row, unsigned lane) -> T {
+    if (row == Transfer::Nowhere) return 0;
+    return wave.rows[row][lane] | (sizeof(T) == 8 ? u64{wave.rows[row + 1][lane]} << 32 : 0);
+  };
+  forEachLane(lanes, [&](unsigned lane) {
+    if (space.addresses[lane] % sizeof(T)) failBounds("misaligned atomic at " + hex(space.addresses[lane]), lane);
+    T &cell = *reinterpret_cast<T *>(space.at(lane, 0));
+    const T data = operand(transfer.data, lane), second = operand(transfer.second, lane);
+    const std::atomic_ref shared(cell);
+    T old = shared.load();
+    // Only global memory is shared with other threads.
+    if (name != AddressSpace::Global)
+      cell = change(old, data, second);
+    else
+      while (!shared.compare_exchange_weak(old, change(old, data, second))) {
+      }
+    if (transfer.result == Transfer::Nowhere) return;
+    for (unsigned word = 0; word < sizeof(T) / 4; ++word)
+      wave.rows[transfer.result + word][lane] = u64{old} >> 32 * word;
+  });
+}
+
+template <class Space>
+void moveEachLane(Wave &wave, const Transfer &transfer, AddressSpace name, u64 lanes, const Space space) {
+  if (transfer.kind == AccessKind::Load) return load(wave, transfer, lanes, space);
+  if (transfer.kind == AccessKind::Atomic)
+    return (transfer.bytes == 8 ? update<u64, Space> : update<u32, Space>)(wave, transfer, name, lanes, space);
+  if (transfer.bytes == 1) return storeEach<u8>(wave, transfer, lanes, space);
+  (transfer.bytes == 2 ? storeEach<u16, Space> : storeEach<u32, Space>)(wave, transfer, lanes, space);
+}
+
+/// All lanes use the same dwords of their scratch, as spills do, so whole rows move.
+[[gnu::always_inline]] inline void moveScratchRows(Wave &wave, const Transfer &transfer, u64 lanes, u64 address) {
+  for (unsigned word = 0; word < transfer.bytes / 4; ++word) {
+    Row &slot = wave.scratch[address / 4 + word];
+    if (transfer.kind == AccessKind::Load)
+      copyLanes(wave.rows[transfer.result + word], slot, lanes);
+    else
+      copyLanes(slot, wave.rows[transfer.data + word], lanes);
+  }
+}
+
+void checkAndMove(Wave &wave, const Transfer &transfer, AddressSpace space, u64 lanes, const Addresses &addresses) {
+  Workgroup &workgroup = *wave.workgroup;
+  const bool movesDwords = transfer.bytes >= 4 && transfer.kind != AccessKind::Atomic;
+  const bool isOneRow = movesDwords && transfer.bytes == 4 && space != AddressSpace::Scratch && lanes == ~u64{0} &&
+                        addresses[1] == addresses[0] + 4 && hasStride(addresses, MaxLanes, 4);
+  const Span span = isOneRow ? Span{static_cast<i64>(addresses.front()), static_cast<i64>(addresses.back())}
+                             : spanOf(lanes, addresses);
+  if (!allows(workgroup, transfer, space, span)) checkEachLane(wave, transfer, space, lanes, addresses);
+  workgroup.announce(wave, {space, transfer.kind, transfer.bytes, lanes, addresses});
+
+  const bool isUniform = movesDwords && span.lowest == span.highest;
+  if (space == AddressSpace::Scratch) {
+    if (isUniform && span.lowest % 4 == 0) return moveScratchRows(wave, transfer, lanes, span.lowest);
+    if (transfer.kind == AccessKind::Atomic && transfer.bytes == 8) failUnsupported("a 64-bit atomic on scratch");
+    return moveEachLane(wave, transfer, space, lanes, Interleaved{wave.scratch, addresses});
+  }
+  const Linear linear{space == AddressSpace::Lds ? reinterpret_cast<u64>(workgroup.lds.data()) : 0, addresses};
+  if (isOneRow && transfer.kind == AccessKind::Load) {
+    std::memcpy(wave.rows[transfer.result].data(), linear.at(0, 0), sizeof(Row));
+  } else if (isOneRow) {
+    std::memcpy(linear.at(0, 0), wave.rows[transfer.data].data(), sizeof(Row));
+  } else if (isUniform && transfer.kind == AccessKind::Load && lanes == wave.allLanes()) {
+    for (unsigned word = 0; word < transfer.bytes / 4; ++word)
+      wave.rows[transfer.result + word].fill(linear.read<u32>(0, 4 * word));
+  } else {
+    moveEachLane(wave, transfer, space, lanes, linear);
+  }
+}
+
+std::string describeMiss(const Memory &memory, u64 address, unsigned bytes) {
+  constexpr u64 Nearby = 1 << 20;
+  constexpr std::string_view Kinds[] = {"device allocation",     "pinned allocation",   "managed allocation",
+                                        "registered host range", "code object segment", "block of kernel arguments"};
+  const std::optional<Region> region = memory.regionNear(address);
+  if (!region || address + Nearby - region->address > region->size + 2 * Nearby) return "which is in no allocation";
+  const std::string name = "a " + std::to_string(region->size) + "-byte " +
+                           std::string(Kinds[static_cast<int>(region->kind)]) + " at " + hex(region->address);
+  const u64 end = region->address + region->size;
+  if (region->contains(address, bytes)) return "in " + name + ", which is read-only";
+  if (address < region->address) return std::to_string(region->address - address) + " bytes before " + name;
+  return address < end ? "across the end of " + name : std::to_string(address - end) + " bytes after " + name;
+}
+
+} // namespace
+
+void failGlobalAccess(const Wave &wave, AccessKind kind, u64 address, unsigned bytes, std::optional<unsigned> lane) {
+  if (const std::string_view service = Dispatch::serviceAt(address); !service.empty())
+    failUnsupported("the runtime service for " + std::string(service));
+  failBounds(describe(kind, bytes) + " at " + hex(address) + ", " +
+                 describeMiss(wave.workgroup->dispatch.memory, address, bytes),
+             lane);
+}
+
+void perform(Wave &wave, const Transfer &transfer, AddressSpace space, u64 lanes, const Addresses &addresses) {
+  static const auto chosen = forHost<&checkAndMove>();
+  if (lanes) chosen(wave, transfer, space, lanes, addresses);
+}
+
+void performFlat(Wave &wave, const Transfer &transfer, u64 lanes, const Addresses &addresses) {
+  u64 inLds = 0, inScratch = 0;
+  Addresses offsets;
+  for (unsigned lane = 0; lane < MaxLanes; ++lane) {
+    inLds |= u64{addresses[lane] >> 32 == LdsAperture >> 32} << lane;
+    inScratch |= u64{addresses[lane] >> 32 == ScratchAperture >> 32} << lane;
+    offsets[lane] = static_cast<u32>(addresses[lane]);
+  }
+  perform(wave, transfer, AddressSpace::Global, lanes & ~inLds & ~inScratch, addresses);
+  perform(wave, transfer, AddressSpace::Lds, lanes & inLds, offsets);
+  perform(wave, transfer, AddressSpace::Scratch, lanes & inScratch, offsets);
+}
+
+} // namespace regwave::sim

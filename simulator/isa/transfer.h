@@ -1,0 +1,40 @@
+// Moves data between a wave's registers and memory. Every vector memory and LDS instruction works out its addresses
+// and comes here, so this is the one place that checks bounds and tells observers.
+#pragma once
+
+#include "simulator/isa/values.h"
+#include "simulator/observer.h"
+
+namespace regwave::sim {
+
+struct alignas(64) Addresses : std::array<u64, MaxLanes> {};
+
+/// Gives the new contents of memory. Narrow values are in the low bits.
+using AtomicUpdate = u64 (*)(u64 old, u64 data, u64 second);
+
+struct Transfer {
+  /// Where a value of one or two bytes sits in its register.
+  enum class Part : u8 { Whole, LowHalf, HighHalf };
+  static constexpr unsigned Nowhere = ~0u;
+
+  AccessKind kind = AccessKind::Load;
+  unsigned bytes = 4;
+  bool signExtend = false;
+  Part part = Part::Whole;
+  AtomicUpdate update = nullptr;
+  AtomicUpdate updateInLds = nullptr; ///< If LDS does it differently.
+
+  // The first row of each operand.
+  unsigned result = Nowhere, data = Nowhere, second = Nowhere;
+};
+
+/// Throws a Fault, and changes nothing in `space`, if any of `lanes` is out of bounds.
+void perform(Wave &wave, const Transfer &transfer, AddressSpace space, u64 lanes, const Addresses &addresses);
+
+/// Like perform(), with each lane's space told from its address.
+void performFlat(Wave &wave, const Transfer &transfer, u64 lanes, const Addresses &addresses);
+
+[[noreturn]] void failGlobalAccess(const Wave &wave, AccessKind kind, u64 address, unsigned bytes,
+                                   std::optional<unsigned> lane);
+
+} // namespace regwave::sim

@@ -1,0 +1,180 @@
+// Matches a vector instruction's operands and modifiers to its function's parameters.
+#include "simulator/fault.h"
+#include "simulator/isa/vector_operation.h"
+
+namespace regwave::sim {
+namespace {
+
+using Unused = VectorOperation::Unused;
+
+constexpr Field LowHalf{0, 16}, UpperHalf{16, 16};
+
+u32 signBit(ValueType type) { return isNarrow(type) ? 0x8000 : 0x80000000; }
+
+Source sourceFrom(const Operand &operand, ValueType type) {
+  Source source{.type = type, .index = static_cast<u16>(operand.index), .signExtend = operand.signExtend};
+  if (operand.kind == Operand::Kind::Vector) source.kind = Source::Kind::Vector;
+  if (operand.kind == Operand::Kind::Scalar) source.kind = Source::Kind::Scalar;
+  if (operand.isConstant()) source.constant = operand.bits(type);
+  if (operand.absolute) source.clearBits = signBit(type);
+  if (operand.negate) source.flipBits = signBit(type);
+  return source;
+}
+
+std::optional<Field> sdwaField(Syntax &syntax, std::string_view name) {
+  const std::optional<std::string> selection = syntax.word(name);
+  if (!selection) return std::nullopt;
+  const u8 width = selection->starts_with("BYTE_") ? 8 : selection->starts_with("WORD_") ? 16 : 32;
+  return Field{static_cast<u8>(width == 32 ? 0 : width * (selection->back() - '0')), width};
+}
+
+class Binding {
+public:
+  Binding(Syntax &syntax, const LaneFunction &function, unsigned form)
+      : syntax(syntax), function(function), form(form) {}
+
+  VectorOperation build() {
+    readOperands();
+    if (form & Packed)
+      readPacked();
+    else if (form & Mixed)
+      readMixed();
+    else if (form & SelectsDwords)
+      readDwordSelects();
+    else
+      readSelects();
+    readOutputModifiers();
+    operation.dpp = parseDpp(syntax);
+    return operation;
+  }
+
+private:
+  void readOperands() {
+    operation.resultType = function.result;
+    operation.accumulates = form & Accumulates;
+    operation.writesExec = form & WritesExec;
+    operation.keepsDenormals = form & KeepsDenormals;
+    unsigned next = 0;
+    if (function.result != ValueType::None) operation.destination = syntax.row(next++);
+    if (function.hasFlag) operation.flagDestination = syntax.scalar(next++);
+    firstSource = next;
+    for (ValueType type : function.sources) {
+      if (type == ValueType::None) break;
+      Source &source = operation.sources[operation.sourceCount++];
+      if (type == ValueType::LaneId)
+        source = {Source::Kind::LaneId, type};
+      else if (type == ValueType::Mode)
+        source = {Source::Kind::Scalar, type, sgpr::Mode};
+      else if (type == ValueType::Mask && (form & ImplicitVcc))
+        source = {Source::Kind::Scalar, type, sgpr::Vcc};
+      else if (operation.accumulates && next == syntax.operands.size())
+        source = sourceFrom(syntax.operand(0), type);
+      else
+        source = sourceFrom(syntax.operand(next++), type);
+    }
+    writtenSources = next - firstSource;
+    if (next != syntax.operands.size()) failUnsupported("this form of " + syntax.mnemonic);
+  }
+
+  /// op_sel has a bit for each source and then one for the destination.
+  void readSelects() {
+    const unsigned opSel = syntax.bitList("op_sel");
+    const unsigned negateLow = syntax.bitList("neg_lo"), negateHigh = syntax.bitList("neg_hi");
+    for (unsigned i = 0; i < writtenSources; ++i) {
+      Source &source = operation.sources[i];
+      if (opSel >> i & 1) {
+        if (!isNarrow(source.type)) failUnsupported("op_sel on this operand of " + syntax.mnemonic);
+        source.field = UpperHalf;
+      }
+      if (negateLow >> i & 1) source.flipBits |= source.type == ValueType::Float ? 0x80000000 : 0x8000;
+      if ((negateHigh >> i & 1) && source.type != ValueType::Float) source.flipBits |= 0x80000000;
+      source.field = sdwaField(syntax, "src" + std::to_string(i) + "_sel").value_or(source.field);
+    }
+    const unsigned destinationSel = opSel >> writtenSources;
+    if (form & SelectsByte)
+      keepAround({static_cast<u8>(8 * destinationSel), 8});
+    else if (isNarrow(function.result) && destinationSel)
+      keepAround(UpperHalf);
+    else if (form & KeepsOtherHalf)
+      keepAround(LowHalf);
+
+    if (const std::optional<Field> field = sdwaField(syntax, "dst_sel")) {
+      const std::string unused = syntax.word("dst_unused").value_or("");
+      operation.resultField = *field;
+      operation.unused = unused == "UNUSED_PAD"    ? Unused::Clear
+                         : unused == "UNUSED_SEXT" ? Unused::SignExtend
+                                                   : Unused::Keep;
+    }
+  }
+
+  void selectPart(VectorOperation::Sources &sources, unsigned opSel, unsigned negate) const {
+    for (unsigned i = 0; i < operation.sourceCount; ++i) {
+      Source &source = sources[i];
+      if (source.type == ValueType::Mode) continue;
+      if (negate >> i & 1) source.flipBits = signBit(source.type);
+      if (!(opSel >> i & 1)) continue;
+      if (isNarrow(source.type))
+        source.field = UpperHalf;
+      else
+        source.index += 1, source.constant >>= 32;
+    }
+  }
+
+  void readDwordSelects() {
+    selectPart(operation.sources, syntax.bitList("op_sel"), 0);
+    syntax.flag("op_sel_hi");
+  }
+
+  void readPacked() {
+    operation.highSources = operation.sources;
+    selectPart(operation.sources, syntax.bitList("op_sel"), syntax.bitList("neg_lo"));
+    selectPart(*operation.highSources, syntax.bitList("op_sel_hi", ~0u), syntax.bitList("neg_hi"));
+  }
+
+  void readMixed() {
+    const unsigned isHalf = syntax.bitList("op_sel_hi"), isUpper = syntax.bitList("op_sel");
+    for (unsigned i = 0; i < writtenSources; ++i) {
+      if (!(isHalf >> i & 1)) continue;
+      Source &source = operation.sources[i];
+      source = sourceFrom(syntax.operand(firstSource + i), ValueType::Half);
+      source.field = isUpper >> i & 1 ? UpperHalf : LowHalf;
+      source.widenHalf = true;
+      source.type = ValueType::Float;
+    }
+    if (form & (KeepsOtherHalf | HighHalf)) keepAround(form & HighHalf ? UpperHalf : LowHalf);
+  }
+
+  void readOutputModifiers() {
+    operation.loop = function.loop;
+    if (isFloat(function.result)) {
+      operation.clamp = syntax.flag("clamp");
+      operation.outputScale = f32(syntax.number("mul").value_or(1)) / f32(syntax.number("div").value_or(1));
+    } else if (function.saturatingLoop && syntax.flag("clamp")) {
+      operation.loop = function.saturatingLoop;
+    } else if (form & IgnoresClamp) {
+      syntax.flag("clamp");
+    }
+  }
+
+  void keepAround(Field field) {
+    operation.resultField = field;
+    operation.unused = Unused::Keep;
+  }
+
+  Syntax &syntax;
+  const LaneFunction &function;
+  const unsigned form;
+  VectorOperation operation;
+  unsigned firstSource = 0, writtenSources = 0;
+};
+
+} // namespace
+
+void defineVector(InstructionSet &set, std::string_view mnemonic, const LaneFunction &function, unsigned form,
+                  Traits traits) {
+  set.define(mnemonic, traits, [function, form](Syntax &syntax, Instruction &instruction) {
+    bindOperation(Binding(syntax, function, form).build(), instruction);
+  });
+}
+
+} // namespace regwave::sim

@@ -1,0 +1,167 @@
+// Vector moves, integer arithmetic and bit operations.
+#include "simulator/isa/vector_alu.h"
+
+namespace regwave::sim {
+namespace {
+
+template <class T> constexpr auto add = [](T a, T b) { return Exact<T>{i64{a} + b}; };
+template <class T> constexpr auto subtract = [](T a, T b) { return Exact<T>{i64{a} - b}; };
+template <class T> constexpr auto subtractReversed = [](T a, T b) { return Exact<T>{i64{b} - a}; };
+template <class T, class R = T> constexpr auto multiplyAdd = [](T a, T b, R c) { return Exact<R>{i64{a} * b + c}; };
+template <class T> constexpr auto multiplyLow = [](T a, T b) -> T { return u32{a} * b; };
+template <class T> constexpr auto minimum = [](T a, T b) { return std::min(a, b); };
+template <class T> constexpr auto maximum = [](T a, T b) { return std::max(a, b); };
+
+template <class T> using ShiftCount = std::conditional_t<sizeof(T) == 2, u16, u32>;
+template <class T> constexpr auto shiftLeft = [](ShiftCount<T> n, T a) -> T { return a << n % Width<T>; };
+template <class T> constexpr auto shiftRight = [](ShiftCount<T> n, T a) -> T { return a >> n % Width<T>; };
+
+template <class T> i64 product24(T a, T b) { return i64{bitField(a, 0, 24)} * bitField(b, 0, 24); }
+
+constexpr auto addWithCarry = [](u32 a, u32 b, bool carry) {
+  const u32 sum = a + b + carry;
+  return Flagged<u32>{sum, carry ? sum <= a : sum < a};
+};
+constexpr auto subtractWithBorrow = [](u32 a, u32 b, bool borrow) {
+  return Flagged<u32>{a - b - borrow, borrow ? a <= b : a < b};
+};
+
+void defineSums(InstructionSet &set) {
+  vector(set, "v_add_u32", add<u32>);
+  vector(set, "v_sub_u32", subtract<u32>);
+  vector(set, "v_subrev_u32", subtractReversed<u32>);
+  vector(set, "v_add_i32", add<i32>);
+  vector(set, "v_sub_i32", subtract<i32>);
+  vector(set, "v_add_u16", add<u16>);
+  vector(set, "v_sub_u16", subtract<u16>);
+  vector(set, "v_subrev_u16", subtractReversed<u16>);
+  vector(set, "v_add_i16", add<i16>, KeepsOtherHalf);
+  vector(set, "v_sub_i16", subtract<i16>, KeepsOtherHalf);
+  vector(set, "v_add_co_u32", [](u32 a, u32 b) { return addWithCarry(a, b, false); });
+  vector(set, "v_sub_co_u32", [](u32 a, u32 b) { return subtractWithBorrow(a, b, false); });
+  vector(set, "v_subrev_co_u32", [](u32 a, u32 b) { return subtractWithBorrow(b, a, false); });
+  vector(set, "v_addc_co_u32", addWithCarry);
+  vector(set, "v_subb_co_u32", subtractWithBorrow);
+  vector(set, "v_subbrev_co_u32", [](u32 a, u32 b, bool borrow) { return subtractWithBorrow(b, a, borrow); });
+  vector(set, "v_add3_u32", [](u32 a, u32 b, u32 c) { return a + b + c; });
+  vector(set, "v_xad_u32", [](u32 a, u32 b, u32 c) { return (a ^ b) + c; });
+  vector(set, "v_lshl_add_u32", [](u32 a, u32 n, u32 c) { return (a << n % 32) + c; });
+  vector(set, "v_lshl_add_u64", [](u64 a, u32 n, u64 c) { return (a << n % 8) + c; });
+  vector(set, "v_add_lshl_u32", [](u32 a, u32 b, u32 n) { return (a + b) << n % 32; });
+}
+
+void defineProducts(InstructionSet &set) {
+  vector(set, "v_mul_lo_u16", multiplyLow<u16>);
+  vector(set, "v_mul_lo_u32", multiplyLow<u32>, Plain, QuarterRate);
+  vector(set, "v_mad_legacy_u16", multiplyAdd<u16>);
+  vector(set, "v_mad_legacy_i16", multiplyAdd<i16>);
+  constexpr auto multiplyAddUnsigned = [](u32 a, u32 b, u64 c) {
+    const u64 sum = u64{a} * b + c;
+    return Flagged<u64>{sum, sum < c};
+  };
+  // The flag is bit 64 of the true sum.
+  constexpr auto multiplyAddSigned = [](i32 a, i32 b, i64 c) {
+    const i64 product = i64{a} * b;
+    const u64 sum = toBits(product) + toBits(c);
+    return Flagged<u64>{sum, ((product < 0) != (c < 0)) != (sum < toBits(c))};
+  };
+  vector(set, "v_mad_u64_u32", multiplyAddUnsigned, Plain, QuarterRate);
+  vector(set, "v_mad_i64_i32", multiplyAddSigned, Plain, QuarterRate);
+}
+
+template <class T> void defineOrdering(InstructionSet &set, const std::string &type) {
+  constexpr unsigned ThreeSources = sizeof(T) == 2 ? KeepsOtherHalf : Plain;
+  vector(set, "v_min" + type, minimum<T>);
+  vector(set, "v_max" + type, maximum<T>);
+  vector(set, "v_min3" + type, [](T a, T b, T c) { return minimum<T>(minimum<T>(a, b), c); }, ThreeSources);
+  vector(set, "v_max3" + type, [](T a, T b, T c) { return maximum<T>(maximum<T>(a, b), c); }, ThreeSources);
+  constexpr auto median = [](T a, T b, T c) { return maximum<T>(minimum<T>(a, b), minimum<T>(maximum<T>(a, b), c)); };
+  vector(set, "v_med3" + type, median, ThreeSources);
+}
+
+/// What signed and unsigned types have alike. `s` is their letter in a mnemonic.
+template <class T, class Short> void defineForSignedness(InstructionSet &set, const std::string &s) {
+  using Long = std::conditional_t<std::is_signed_v<T>, i64, u64>;
+  const std::string word = "_" + s + "32", half = "_" + s + "16", of24 = word + "_" + s + "24";
+  defineOrdering<T>(set, word);
+  defineOrdering<Short>(set, half);
+  vector(set, "v_mul" + of24, [](T a, T b) { return Exact<T>{product24(a, b)}; });
+  vector(set, "v_mul_hi" + of24, [](T a, T b) -> T { return product24(a, b) >> 32; });
+  vector(set, "v_mad" + of24, [](T a, T b, T c) { return Exact<T>{product24(a, b) + c}; });
+  vector(set, "v_mul_hi" + word, [](T a, T b) -> T { return Long{a} * b >> 32; }, Plain, QuarterRate);
+  vector(set, "v_mad" + half, multiplyAdd<Short>, KeepsOtherHalf);
+  vector(set, "v_mad" + word + half, multiplyAdd<Short, T>);
+  vector(set, "v_bfe" + word, [](T a, u32 offset, u32 width) { return bitField(a, offset, width % 32); });
+  vector(set, "v_pk_add" + half, add<Short>, Packed);
+  vector(set, "v_pk_sub" + half, subtract<Short>, Packed);
+  vector(set, "v_pk_mad" + half, multiplyAdd<Short>, Packed);
+  vector(set, "v_pk_min" + half, minimum<Short>, Packed);
+  vector(set, "v_pk_max" + half, maximum<Short>, Packed);
+}
+
+template <class T> void defineShifts(InstructionSet &set, const std::string &prefix, unsigned form = Plain) {
+  const std::string width = std::to_string(Width<T>);
+  vector(set, prefix + "lshlrev_b" + width, shiftLeft<T>, form);
+  vector(set, prefix + "lshrrev_b" + width, shiftRight<T>, form);
+  vector(set, prefix + "ashrrev_i" + width, shiftRight<std::make_signed_t<T>>, form);
+}
+
+u64 joined(u32 high, u32 low) { return u64{high} << 32 | low; }
+
+u32 permuteBytes(u32 high, u32 low, u32 selectors) {
+  u32 result = 0;
+  for (unsigned shift = 0; shift < 32; shift += 8) {
+    const u32 selector = selectors >> shift & 0xff;
+    const u32 sign = joined(high, low) >> (16 * (selector % 4) + 15) & 1;
+    const u32 byte = joined(high, low) >> 8 * (selector % 8) & 0xff;
+    result |= (selector < 8 ? byte : selector < 12 ? sign * 0xff : selector == 12 ? 0 : 0xff) << shift;
+  }
+  return result;
+}
+
+u32 countBelowLane(u32 mask, i32 lane) { return std::popcount(mask & lowBits<u32>(std::max(lane, 0))); }
+
+void defineBitwise(InstructionSet &set) {
+  vector(set, "v_not_b32", [](u32 a) { return ~a; });
+  vector(set, "v_and_b32", [](u32 a, u32 b) { return a & b; });
+  vector(set, "v_or_b32", [](u32 a, u32 b) { return a | b; });
+  vector(set, "v_xor_b32", [](u32 a, u32 b) { return a ^ b; });
+  vector(set, "v_xnor_b32", [](u32 a, u32 b) { return ~(a ^ b); });
+  vector(set, "v_or3_b32", [](u32 a, u32 b, u32 c) { return a | b | c; });
+  vector(set, "v_and_or_b32", [](u32 a, u32 b, u32 c) { return (a & b) | c; });
+  vector(set, "v_lshl_or_b32", [](u32 a, u32 n, u32 c) { return a << n % 32 | c; });
+  vector(set, "v_bfi_b32", [](u32 mask, u32 a, u32 b) { return (mask & a) | (~mask & b); });
+  vector(set, "v_bfm_b32", fieldMask<u32>);
+  vector(set, "v_bfrev_b32", reverseBits<u32>);
+  vector(set, "v_ffbl_b32", firstOneFromLow<u32>);
+  vector(set, "v_ffbh_u32", firstOneFromHigh<u32>);
+  vector(set, "v_ffbh_i32", firstUnlikeSign<i32>);
+  vector(set, "v_bcnt_u32_b32", [](u32 a, u32 b) { return std::popcount(a) + b; });
+  vector(set, "v_mbcnt_lo_u32_b32", [](u32 a, u32 b, LaneId lane) { return countBelowLane(a, lane.value) + b; });
+  vector(set, "v_mbcnt_hi_u32_b32", [](u32 a, u32 b, LaneId lane) { return countBelowLane(a, lane.value - 32) + b; });
+  vector(set, "v_alignbit_b32", [](u32 a, u32 b, u32 n) -> u32 { return joined(a, b) >> n % 32; });
+  vector(set, "v_alignbyte_b32", [](u32 a, u32 b, u32 n) -> u32 { return joined(a, b) >> 8 * (n % 4); });
+  vector(set, "v_perm_b32", [](u32 a, u32 b, u32 selectors) { return permuteBytes(a, b, selectors); });
+}
+
+} // namespace
+
+void defineVectorInteger(InstructionSet &set) {
+  for (std::string_view move : {"v_mov_b32", "v_accvgpr_read_b32", "v_accvgpr_write_b32", "v_accvgpr_mov_b32"})
+    vector(set, move, identity<u32>);
+  vector(set, "v_mov_b64", identity<u64>);
+  vector(set, "v_pk_mov_b32", [](u32 low, u32 high) { return joined(high, low); }, SelectsDwords);
+  vector(set, "v_cndmask_b32", [](u32 a, u32 b, bool takeSecond) { return takeSecond ? b : a; });
+  defineSums(set);
+  defineProducts(set);
+  defineForSignedness<u32, u16>(set, "u");
+  defineForSignedness<i32, i16>(set, "i");
+  vector(set, "v_pk_mul_lo_u16", multiplyLow<u16>, Packed);
+  defineShifts<u16>(set, "v_");
+  defineShifts<u32>(set, "v_");
+  defineShifts<u64>(set, "v_");
+  defineShifts<u16>(set, "v_pk_", Packed);
+  defineBitwise(set);
+}
+
+} // namespace regwave::sim

@@ -1,0 +1,245 @@
+// Global, flat, scratch and buffer instructions. They share their operations, and differ in how they form addresses.
+#include "simulator/fault.h"
+#include "simulator/isa/atomics.h"
+#include "simulator/isa/rows.h"
+#include "simulator/isa/scalar_alu.h"
+
+#include <atomic>
+
+namespace regwave::sim {
+namespace {
+
+using Part = Transfer::Part;
+using Operations = std::vector<std::pair<std::string, Transfer>>;
+
+constexpr Traits VectorMemory{Unit::VectorMemory};
+
+template <class T> void addIntegerAtomics(Operations &operations, const std::string &suffix) {
+  using namespace atomic;
+  using Signed = std::make_signed_t<T>;
+  const Operations atomics = {{"swap", of<T, exchanged<T>>()},
+                              {"cmpswap", of<T, swappedIfEqual<T>>()},
+                              {"add", of<T, sum<T>>()},
+                              {"sub", of<T, difference<T>>()},
+                              {"smin", of<Signed, smaller<Signed>>()},
+                              {"smax", of<Signed, larger<Signed>>()},
+                              {"umin", of<T, smaller<T>>()},
+                              {"umax", of<T, larger<T>>()},
+                              {"and", of<T, bitAnd<T>>()},
+                              {"or", of<T, bitOr<T>>()},
+                              {"xor", of<T, bitXor<T>>()},
+                              {"inc", of<T, incremented<T>>()},
+                              {"dec", of<T, decremented<T>>()}};
+  for (const auto &[name, transfer] : atomics) operations.emplace_back(("atomic_" + name).append(suffix), transfer);
+}
+
+Operations atomics() {
+  using namespace atomic;
+  Transfer addFloat = of<f32, flushedSum>();
+  addFloat.updateInLds = onBits<f32, sum<f32>>;
+  Operations operations = {{"atomic_add_f32", addFloat},
+                           {"atomic_add_f64", of<f64, sum<f64>>()},
+                           {"atomic_min_f64", of<f64, smallerFloat<f64>>()},
+                           {"atomic_max_f64", of<f64, largerFloat<f64>>()},
+                           {"atomic_pk_add_f16", of<HalfPair, sumOfHalves>()},
+                           {"atomic_pk_add_bf16", of<u32, sumOfBfloats>()}};
+  addIntegerAtomics<u32>(operations, "");
+  addIntegerAtomics<u64>(operations, "_x2");
+  return operations;
+}
+
+Operations loadsAndStores() {
+  constexpr AccessKind Load = AccessKind::Load, Store = AccessKind::Store;
+  Operations operations = {{"load_ubyte", {Load, 1}},
+                           {"load_sbyte", {Load, 1, true}},
+                           {"load_ushort", {Load, 2}},
+                           {"load_sshort", {Load, 2, true}},
+                           {"load_ubyte_d16", {Load, 1, false, Part::LowHalf}},
+                           {"load_ubyte_d16_hi", {Load, 1, false, Part::HighHalf}},
+                           {"load_sbyte_d16", {Load, 1, true, Part::LowHalf}},
+                           {"load_sbyte_d16_hi", {Load, 1, true, Part::HighHalf}},
+                           {"load_short_d16", {Load, 2, false, Part::LowHalf}},
+                           {"load_short_d16_hi", {Load, 2, false, Part::HighHalf}},
+                           {"store_byte", {Store, 1}},
+                           {"store_short", {Store, 2}},
+                           {"store_byte_d16_hi", {Store, 1, false, Part::HighHalf}},
+                           {"store_short_d16_hi", {Store, 2, false, Part::HighHalf}}};
+  for (unsigned dwords = 1; dwords <= 4; ++dwords) {
+    const std::string size = dwords == 1 ? "dword" : "dwordx" + std::to_string(dwords);
+    operations.emplace_back("load_" + size, Transfer{Load, 4 * dwords});
+    operations.emplace_back("store_" + size, Transfer{Store, 4 * dwords});
+  }
+  return operations;
+}
+
+/// There are no caches to steer. Returns whether an atomic gives back the old value.
+bool readCachePolicy(Syntax &syntax) {
+  syntax.flag("sc1");
+  syntax.flag("nt");
+  return syntax.flag("sc0");
+}
+
+/// A compare-and-swap has the value to expect in the registers after its data.
+void setData(Transfer &transfer, const Syntax &syntax, unsigned position) {
+  transfer.data = syntax.row(position);
+  if (syntax.operand(position).count * 4 == 2 * transfer.bytes && transfer.kind == AccessKind::Atomic)
+    transfer.second = transfer.data + transfer.bytes / 4;
+}
+
+enum class Segment { Flat, Global, Scratch };
+
+/// An address is the sum of a vector part, a scalar part and an offset. Either part may be "off".
+template <Segment Where> struct FlatAddress {
+  Operand vector, scalar;
+  i64 offset;
+
+  [[gnu::always_inline]] void compute(const Wave &wave, Addresses &addresses) const {
+    const bool hasScalar = scalar.kind == Operand::Kind::Scalar;
+    const u64 base = offset + (hasScalar ? wave.pair(scalar.index) : 0);
+    const Row &low = wave.rows[vector.index], &high = wave.rows[vector.index + 1];
+    if (vector.kind != Operand::Kind::Vector)
+      addresses.fill(static_cast<u32>(base));
+    else if (Where == Segment::Scratch)
+      for (unsigned lane = 0; lane < MaxLanes; ++lane) addresses[lane] = static_cast<u32>(base + low[lane]);
+    else if (hasScalar)
+      for (unsigned lane = 0; lane < MaxLanes; ++lane) addresses[lane] = base + low[lane];
+    else
+      for (unsigned lane = 0; lane < MaxLanes; ++lane) addresses[lane] = base + (low[lane] | u64{high[lane]} << 32);
+  }
+
+  [[gnu::always_inline]] void access(Wave &wave, const Transfer &transfer) const {
+    Addresses addresses;
+    compute(wave, addresses);
+    if (Where == Segment::Flat) return performFlat(wave, transfer, wave.exec(), addresses);
+    perform(wave, transfer, Where == Segment::Global ? AddressSpace::Global : AddressSpace::Scratch, wave.exec(),
+            addresses);
+  }
+};
+
+/// The operands are: the result if there is one, the vector address, the data if there is any, the scalar address.
+template <Segment Where> void bindFlat(Transfer transfer, Syntax &syntax, Instruction &instruction) {
+  const bool returns = readCachePolicy(syntax);
+  unsigned next = 0;
+  if (transfer.kind == AccessKind::Load || (transfer.kind == AccessKind::Atomic && returns))
+    transfer.result = syntax.row(next++);
+  FlatAddress<Where> address{syntax.operand(next++), {}, syntax.number("offset").value_or(0)};
+  if (transfer.kind != AccessKind::Load) setData(transfer, syntax, next++);
+  if (Where != Segment::Flat) address.scalar = syntax.operand(next);
+  instruction.bindVectorised([transfer, address](Wave &wave) { address.access(wave, transfer); });
+}
+
+/// A row that no instruction can name, through which a load passes on its way to LDS.
+constexpr unsigned StagingRow = RowsPerWave - 4;
+
+/// Each lane's dword goes to M0 + offset + 4 * lane.
+void storeStagedInLds(Wave &wave, i64 offset) {
+  Addresses addresses;
+  for (unsigned lane = 0; lane < MaxLanes; ++lane)
+    addresses[lane] = (wave.sgprs[sgpr::M0] & 0xffff) + offset + 4 * lane;
+  perform(wave, {.kind = AccessKind::Store, .data = StagingRow}, AddressSpace::Lds, wave.exec(), addresses);
+}
+
+template <Segment Where> void bindLoadToLds(Transfer transfer, Syntax &syntax, Instruction &instruction) {
+  readCachePolicy(syntax);
+  transfer.result = StagingRow;
+  const FlatAddress<Where> address{syntax.operand(0), syntax.operand(1), syntax.number("offset").value_or(0)};
+  instruction.bind([transfer, address](Wave &wave) {
+    address.access(wave, transfer);
+    storeStagedInLds(wave, address.offset);
+  });
+}
+
+/// The four scalar registers that describe a buffer.
+struct Resource {
+  u64 base;
+  u32 stride, records, indexStride;
+  bool swizzled, addsLane;
+
+  Resource(const Wave &wave, unsigned first)
+      : base(bitField(wave.pair(first), 0, 48)), stride(bitField(wave.sgprs[first + 1], 16, 14)),
+        records(wave.sgprs[first + 2]), indexStride(8 << bitField(wave.sgprs[first + 3], 21, 2)),
+        swizzled(wave.sgprs[first + 1] >> 31), addsLane(bitField(wave.sgprs[first + 3], 23, 1)) {}
+
+  u64 offsetOf(u32 index, u32 offset) const {
+    if (!swizzled) return u64{index} * stride + offset;
+    return (u64{index / indexStride} * stride + offset / 4 * 4) * indexStride + index % indexStride * 4 + offset % 4;
+  }
+};
+
+/// The buffer's own range check is no fault: a lane outside it reads zero and writes nothing.
+struct BufferAccess {
+  Transfer transfer;
+  bool hasIndex, hasOffset, toLds;
+  unsigned vector = 0, resource = 0;
+  ScalarSource scalarOffset;
+  u32 offset;
+
+  BufferAccess(const Transfer &operation, Syntax &syntax)
+      : transfer(operation), hasIndex(syntax.flag("idxen")), hasOffset(syntax.flag("offen")), toLds(syntax.flag("lds")),
+        offset(syntax.number("offset").value_or(0)) {
+    const bool returns = readCachePolicy(syntax);
+    unsigned next = toLds ? 0 : 1;
+    if (transfer.kind != AccessKind::Load) setData(transfer, syntax, 0);
+    if (transfer.kind == AccessKind::Load || (transfer.kind == AccessKind::Atomic && returns))
+      transfer.result = toLds ? StagingRow : syntax.row(0);
+    vector = syntax.operand(next++).index;
+    resource = syntax.scalar(next++);
+    scalarOffset = ScalarSource(syntax.operand(next), ValueType::Int32);
+  }
+
+  void operator()(Wave &wave) const {
+    const Resource buffer(wave, resource);
+    const Row indices = hasIndex ? wave.rows[vector] : Row{},
+              offsets = hasOffset ? wave.rows[vector + hasIndex] : Row{};
+    const u64 base = buffer.base + scalarOffset.read<u32>(wave);
+    // Each dword of a wide load or store is checked on its own.
+    Transfer piece = transfer;
+    if (transfer.kind != AccessKind::Atomic) piece.bytes = std::min(transfer.bytes, 4u);
+    for (unsigned done = 0; done < transfer.bytes; done += piece.bytes, ++piece.result, ++piece.data) {
+      Addresses addresses;
+      u64 inRange = 0;
+      for (unsigned lane = 0; lane < MaxLanes; ++lane) {
+        const u32 index = indices[lane] + (buffer.addsLane ? lane : 0), within = offsets[lane] + offset + done;
+        addresses[lane] = base + buffer.offsetOf(index, within);
+        const bool structured = hasIndex && buffer.stride != 0;
+        inRange |= u64{buffer.addsLane || (structured ? index : within) < buffer.records} << lane;
+      }
+      perform(wave, piece, AddressSpace::Global, wave.exec() & inRange, addresses);
+      if (transfer.result == Transfer::Nowhere) continue;
+      for (unsigned word = 0; word < (piece.bytes + 3) / 4; ++word)
+        copyLanes(wave.rows[piece.result + word], Row{}, wave.exec() & ~inRange);
+    }
+    if (toLds) storeStagedInLds(wave, offset);
+  }
+};
+
+void bindBuffer(Transfer transfer, Syntax &syntax, Instruction &instruction) {
+  instruction.bindVectorised(BufferAccess(transfer, syntax));
+}
+
+} // namespace
+
+void defineVectorMemory(InstructionSet &set) {
+  auto define = [&](const std::string &mnemonic, auto bind, const Transfer &transfer) {
+    set.define(mnemonic, VectorMemory, std::bind_front(bind, transfer));
+  };
+  for (const Operations &operations : {loadsAndStores(), atomics()})
+    for (const auto &[name, transfer] : operations) {
+      define("flat_" + name, bindFlat<Segment::Flat>, transfer);
+      define("global_" + name, bindFlat<Segment::Global>, transfer);
+      define("buffer_" + name, bindBuffer, transfer);
+      if (transfer.kind == AccessKind::Atomic) continue;
+      define("scratch_" + name, bindFlat<Segment::Scratch>, transfer);
+      if (transfer.kind != AccessKind::Load || transfer.bytes > 4 || transfer.part != Part::Whole) continue;
+      const std::string toLds = "load_lds" + name.substr(std::string_view("load").size());
+      define("global_" + toLds, bindLoadToLds<Segment::Global>, transfer);
+      define("scratch_" + toLds, bindLoadToLds<Segment::Scratch>, transfer);
+    }
+  for (std::string_view mnemonic : {"buffer_wbl2", "buffer_inv"})
+    set.define(mnemonic, {Unit::Wait}, [](Syntax &syntax, Instruction &instruction) {
+      readCachePolicy(syntax);
+      instruction.bind([](Wave &) { std::atomic_thread_fence(std::memory_order_seq_cst); });
+    });
+}
+
+} // namespace regwave::sim

@@ -1,0 +1,234 @@
+// What every vector ALU instruction does around its own loop over lanes.
+#include "simulator/isa/vector_operation.h"
+
+#include "simulator/fault.h"
+#include "simulator/isa/floats.h"
+#include "simulator/isa/rows.h"
+
+#include <cfenv>
+
+namespace regwave::sim {
+namespace {
+
+using Kind = Source::Kind;
+using Value = std::array<Row, 2>;
+
+template <class T, class Change> [[gnu::always_inline]] inline void changeEach(Value &value, Change change) {
+  for (unsigned lane = 0; lane < MaxLanes; ++lane) {
+    const u64 bits = toBits<T>(change(fromBits<T>(value[0][lane] | (sizeof(T) == 8 ? u64{value[1][lane]} << 32 : 0))));
+    value[0][lane] = bits;
+    if (sizeof(T) == 8) value[1][lane] = bits >> 32;
+  }
+}
+
+template <class Change> [[gnu::always_inline]] inline void changeFloats(ValueType type, Value &value, Change change) {
+  if (type == ValueType::Half) changeEach<f16>(value, change);
+  if (type == ValueType::Float) changeEach<f32>(value, change);
+  if (type == ValueType::Double) changeEach<f64>(value, change);
+}
+
+[[gnu::always_inline]] inline void flushDenormals(ValueType type, Value &value) {
+  changeFloats(type, value, [](auto a) { return flushed(a); });
+}
+
+/// Points `rows` at the source. Anything but a vector register is first spread over the lanes of `spare`.
+[[gnu::always_inline]] inline void locate(const Wave &wave, const Source &source, std::array<const Row *, 2> &rows,
+                                          Value &spare) {
+  if (source.kind == Kind::Vector) {
+    rows = {&wave.rows[source.index], &wave.rows[source.index + 1]};
+    return;
+  }
+  rows = {&spare[0], &spare[1]};
+  const u64 bits = source.kind == Kind::Scalar ? wave.pair(source.index) : source.constant;
+  if (source.type == ValueType::Mask) {
+    forAllLanes(bits, [&](unsigned lane, bool isSet) { spare[0][lane] = -static_cast<u32>(isSet); });
+  } else if (source.kind == Kind::LaneId) {
+    rows[0] = &LaneIds;
+  } else {
+    spare[0].fill(bits);
+    if (isWide(source.type)) spare[1].fill(bits >> 32);
+  }
+}
+
+[[gnu::always_inline]] inline void moveToSpare(const Source &source, std::array<const Row *, 2> &rows, Value &spare) {
+  if (rows[0] == &spare[0]) return;
+  spare[0] = *rows[0];
+  if (isWide(source.type)) spare[1] = *rows[1];
+  rows = {&spare[0], &spare[1]};
+}
+
+[[gnu::always_inline]] inline void modify(const Source &source, Value &value) {
+  const unsigned left = 32 - source.field.width - source.field.shift, right = 32 - source.field.width;
+  if (right && source.signExtend) changeEach<i32>(value, [=](i32 a) { return a << left >> right; });
+  if (right && !source.signExtend) changeEach<u32>(value, [=](u32 a) { return a << left >> right; });
+  const u32 keep = ~source.clearBits, flip = source.flipBits;
+  for (u32 &word : value[isWide(source.type)]) word = (word & keep) ^ flip;
+  if (source.widenHalf) changeEach<u32>(value, [](u32 a) { return toBits<f32>(fromBits<f16>(a)); });
+}
+
+/// Returns the lanes that may be written.
+u64 permute(const LanePermutation &dpp, u64 exec, unsigned words, Value &value) {
+  const Value before = value;
+  u64 found = 0;
+  for (unsigned lane = 0; lane < MaxLanes; ++lane) {
+    const bool exists = dpp.from[lane] != LanePermutation::None && (exec >> dpp.from[lane] & 1);
+    found |= u64{exists} << lane;
+    for (unsigned word = 0; word < words; ++word) value[word][lane] = exists ? before[word][dpp.from[lane]] : 0;
+  }
+  return exec & dpp.enabled & (dpp.zeroIfMissing ? exec : found);
+}
+
+/// Rows for operands and results that are not registers, and the lanes to write.
+struct Workspace {
+  std::array<Value, MaxSources> sources;
+  Value result;
+  Row flags;
+  u64 lanes;
+};
+
+[[gnu::always_inline]] inline void finishFloats(const VectorOperation &operation, Mode mode, Value &result) {
+  const ValueType type = operation.resultType;
+  const bool flushes = mode.flushesOutputs(type == ValueType::Float);
+  // The manual has the output modifier ignored unless denormals are flushed and IEEE mode is off.
+  if (operation.outputScale != 1 && flushes && !mode.has(Mode::Ieee))
+    changeFloats(type, result, [scale = operation.outputScale]<class T>(T a) { return T(a * T(scale)) + T(0); });
+  if (flushes) flushDenormals(type, result);
+  if (operation.clamp)
+    changeFloats(type, result, [nanToZero = mode.has(Mode::Dx10Clamp)]<class T>(T a) {
+      if (isNan(a)) return nanToZero ? T(0) : a;
+      return a < T(0) ? T(0) : a > T(1) ? T(1) : a;
+    });
+}
+
+/// Rounds as the wave's mode says, for as long as it lives.
+class RoundingScope {
+public:
+  explicit RoundingScope(unsigned rounding) : changed(rounding != 0) {
+    constexpr int HostModes[] = {FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};
+    if (changed) std::fesetround(HostModes[rounding]);
+  }
+  ~RoundingScope() {
+    if (changed) std::fesetround(FE_TONEAREST);
+  }
+
+private:
+  bool changed;
+};
+
+/// Computes one part of the result into `space`, with every modifier and mode.
+[[gnu::always_inline]] inline void compute(const VectorOperation &operation, const VectorOperation::Sources &sources,
+                                           const Wave &wave, Workspace &space) {
+  const Mode mode = wave.mode();
+  LaneRows rows{{}, {&space.result[0], &space.result[1]}, &space.flags, space.lanes >> 32 ? 64u : 32u};
+  for (unsigned i = 0; i < operation.sourceCount; ++i) {
+    const Source &source = sources[i];
+    Value &spare = space.sources[i];
+    locate(wave, source, rows.sources[i], spare);
+    const bool permutes = i == 0 && operation.dpp;
+    const bool flushes =
+        isFloat(source.type) && !operation.keepsDenormals && mode.flushesInputs(source.type == ValueType::Float);
+    if (!permutes && !flushes && !source.isModified()) continue;
+    moveToSpare(source, rows.sources[i], spare);
+    if (permutes) space.lanes = permute(*operation.dpp, wave.exec(), 1 + isWide(source.type), spare);
+    if (source.isModified()) modify(source, spare);
+    if (flushes) flushDenormals(source.type, spare);
+  }
+  if (!isFloat(operation.resultType)) return operation.loop(rows);
+  if (operation.resultType == ValueType::Half && mode.has(Mode::Fp16Overflow)) failUnsupported("MODE.FP16_OVFL");
+  const RoundingScope rounding(mode.rounding(operation.resultType == ValueType::Float));
+  operation.loop(rows);
+  finishFloats(operation, mode, space.result);
+}
+
+[[gnu::always_inline]] inline void placeInField(const VectorOperation &operation, const Row &before, Row &result) {
+  using Unused = VectorOperation::Unused;
+  const unsigned shift = operation.resultField.shift, spare = 32 - operation.resultField.width;
+  const u32 field = ~0u >> spare << shift;
+  const u32 keep = operation.unused == Unused::Keep ? ~field : 0;
+  const u32 take = operation.unused == Unused::SignExtend ? ~0u : field;
+  for (unsigned lane = 0; lane < MaxLanes; ++lane)
+    result[lane] = ((static_cast<i32>(result[lane] << spare) >> spare << shift) & take) | (before[lane] & keep);
+}
+
+[[gnu::always_inline]] inline void commit(const VectorOperation &operation, Wave &wave, const Workspace &space,
+                                          unsigned resultRows) {
+  for (unsigned word = 0; word < resultRows; ++word)
+    copyLanes(wave.rows[operation.destination + word], space.result[word], space.lanes);
+  if (operation.flagDestination == VectorOperation::Nowhere) return;
+  const u64 flags = packFlags(space.flags) & space.lanes;
+  wave.setMask(operation.flagDestination, flags);
+  if (operation.writesExec) wave.setMask(sgpr::Exec, flags);
+}
+
+void executeInFull(const VectorOperation &operation, Wave &wave) {
+  Workspace space;
+  space.lanes = wave.exec();
+  Row high;
+  // Two rounds of one loop, so that compute() is inlined once.
+  for (bool isHigh = operation.highSources.has_value();; isHigh = false) {
+    compute(operation, isHigh ? *operation.highSources : operation.sources, wave, space);
+    if (!isHigh) break;
+    high = space.result[0];
+  }
+  if (operation.highSources && !isNarrow(operation.resultType)) space.result[1] = high;
+  if (operation.highSources && isNarrow(operation.resultType))
+    for (unsigned lane = 0; lane < MaxLanes; ++lane) space.result[0][lane] |= high[lane] << 16;
+  if (!operation.resultField.isWhole()) placeInField(operation, wave.rows[operation.destination], space.result[0]);
+  commit(operation, wave, space, operation.resultRows());
+}
+
+/// Between s_set_gpr_idx_on and _off, M0 holds an offset and the operands that it applies to.
+VectorOperation indexed(VectorOperation operation, const Wave &wave) {
+  const u32 offset = wave.sgprs[sgpr::M0] & 0xff, enabled = wave.sgprs[sgpr::M0] >> 12;
+  auto shift = [&](u16 &row, unsigned count) {
+    if (row >= FirstAgpr) failUnsupported("indexing of AGPRs");
+    row += offset;
+    if (row + count > wave.vgprCount)
+      failBounds("indexed access to v" + std::to_string(row) + ", but the kernel has " +
+                 std::to_string(wave.vgprCount) + " VGPRs");
+  };
+  if (operation.highSources) failUnsupported("VGPR indexing of a packed instruction");
+  constexpr unsigned DestinationBit = 3;
+  for (unsigned i = 0; i < operation.sourceCount; ++i) {
+    Source &source = operation.sources[i];
+    const unsigned bit = operation.accumulates && i == 2 ? DestinationBit : i;
+    if (source.kind == Kind::Vector && (enabled >> bit & 1)) shift(source.index, 1 + isWide(source.type));
+  }
+  if (operation.resultRows() && (enabled >> DestinationBit & 1)) shift(operation.destination, operation.resultRows());
+  return operation;
+}
+
+struct Execute {
+  VectorOperation operation;
+  void (*inFull)(const VectorOperation &, Wave &);
+  bool isPlain;
+  unsigned resultRows;
+
+  // Most instructions have no modifier and run in the default mode, so they get a short path.
+  void operator()(Wave &wave) const {
+    if (!isPlain || !wave.mode().isPlain()) [[unlikely]]
+      return wave.mode().has(Mode::GprIndexing) ? executeIndexed(wave) : inFull(operation, wave);
+    Workspace space;
+    space.lanes = wave.exec();
+    const bool inPlace = resultRows && space.lanes == wave.allLanes();
+    Row *result = inPlace ? &wave.rows[operation.destination] : space.result.data();
+    LaneRows rows;
+    rows.result = {result, result + 1}, rows.flags = &space.flags, rows.lanes = space.lanes >> 32 ? 64 : 32;
+    for (unsigned i = 0; i < operation.sourceCount; ++i)
+      locate(wave, operation.sources[i], rows.sources[i], space.sources[i]);
+    operation.loop(rows);
+    commit(operation, wave, space, inPlace ? 0 : resultRows);
+  }
+
+  [[gnu::noinline]] void executeIndexed(Wave &wave) const { inFull(indexed(operation, wave), wave); }
+};
+
+} // namespace
+
+void bindOperation(const VectorOperation &operation, Instruction &instruction) {
+  const bool isPlain = !operation.highSources && !operation.dpp && operation.resultField.isWhole() &&
+                       !operation.clamp && std::ranges::none_of(operation.sources, &Source::isModified);
+  instruction.bindVectorised(Execute{operation, forHost<&executeInFull>(), isPlain, operation.resultRows()});
+}
+
+} // namespace regwave::sim

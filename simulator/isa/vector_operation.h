@@ -1,0 +1,71 @@
+// A vector ALU instruction with its operands and modifiers resolved. vector_binding.cpp makes one from assembly,
+// and vector_operation.cpp executes it.
+#pragma once
+
+#include "simulator/isa/vector_alu.h"
+
+namespace regwave::sim {
+
+/// Part of a register, as op_sel and SDWA select it.
+struct Field {
+  u8 shift = 0, width = 32;
+
+  bool isWhole() const { return width == 32; }
+};
+
+struct Source {
+  enum class Kind : u8 { Vector, Scalar, Constant, LaneId };
+
+  Kind kind = Kind::Constant;
+  ValueType type = ValueType::None;
+  u16 index = 0;
+  u64 constant = 0;
+  // In the order that they apply. The sign masks apply to the high word of a 64-bit value.
+  Field field{};
+  bool signExtend = false;
+  u32 clearBits = 0, flipBits = 0;
+  bool widenHalf = false;
+
+  bool isModified() const { return !field.isWhole() || clearBits || flipBits; }
+};
+
+/// For each lane, the lane whose first source it takes.
+struct LanePermutation {
+  static constexpr u8 None = 0xff;
+
+  std::array<u8, MaxLanes> from{};
+  u64 enabled = 0;            ///< By row_mask and bank_mask.
+  bool zeroIfMissing = false; ///< Otherwise a lane whose source is missing or inactive is not written.
+};
+
+struct VectorOperation {
+  enum class Unused : u8 { Clear, SignExtend, Keep };
+  static constexpr u16 Nowhere = 0xffff;
+  using Sources = std::array<Source, MaxSources>;
+
+  LaneLoop loop = nullptr;
+  unsigned sourceCount = 0;
+  Sources sources;
+  std::optional<Sources> highSources; ///< Of a packed instruction.
+  std::optional<LanePermutation> dpp;
+
+  ValueType resultType = ValueType::None; ///< Of one part, in a packed instruction.
+  u16 destination = Nowhere, flagDestination = Nowhere;
+  Field resultField;
+  Unused unused = Unused::Clear;
+  bool accumulates = false, writesExec = false, keepsDenormals = false;
+  bool clamp = false;
+  f32 outputScale = 1;
+
+  unsigned resultRows() const {
+    if (resultType == ValueType::None) return 0;
+    return isWide(resultType) || (highSources && !isNarrow(resultType)) ? 2 : 1;
+  }
+};
+
+void bindOperation(const VectorOperation &operation, Instruction &instruction);
+
+/// Reads the DPP modifiers, if there are any.
+std::optional<LanePermutation> parseDpp(Syntax &syntax);
+
+} // namespace regwave::sim

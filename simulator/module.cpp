@@ -1,0 +1,47 @@
+#include "simulator/module.h"
+
+#include "simulator/decode/program.h"
+#include "support/error.h"
+
+#include <sys/mman.h>
+
+namespace regwave::sim {
+
+bool canSimulate(const Gpu &gpu) { return gpu.architecture == Architecture::Cdna3; }
+
+void requireSimulated(const Gpu &gpu) {
+  if (canSimulate(gpu)) return;
+  std::string message = "the simulator does not support " + std::string(gpu.name) + "; it runs";
+  for (const Gpu &other : allGpus())
+    if (canSimulate(other)) message.append(" ").append(other.name);
+  throw Error(Status::Unsupported, message);
+}
+
+void Module::Unmap::operator()(char *start) const { munmap(start, size); }
+
+// The image has a mapping of its own, so that the size of the code does not move the program's allocations.
+Module::Module(Memory &memory, CodeObject code)
+    : memory(memory), codeObject(std::move(code)), image(nullptr, {codeObject.imageSize}) {
+  requireSimulated(*codeObject.gpu);
+  if (!codeObject.undefinedSymbols.empty())
+    throw Error(Status::BadInput, "the code object needs the undefined symbol " + codeObject.undefinedSymbols[0]);
+  void *start = mmap(nullptr, codeObject.imageSize, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (start == MAP_FAILED) throw Error(Status::BadInput, "the code object does not fit in memory");
+  image.reset(static_cast<char *>(start));
+  decoded = std::make_unique<Program>(codeObject, base());
+
+  for (const CodeObject::Segment &segment : codeObject.segments) {
+    codeObject.bytes.copy(image.get() + segment.address, segment.fileSize, segment.fileOffset);
+    memory.adopt({base() + segment.address, segment.size, RegionKind::Image, segment.writable});
+  }
+  for (const CodeObject::Relocation &relocation : codeObject.relocations) {
+    const uint64_t target = base() + relocation.target;
+    std::memcpy(image.get() + relocation.address, &target, sizeof target);
+  }
+}
+
+Module::~Module() {
+  for (const CodeObject::Segment &segment : codeObject.segments) memory.release(image.get() + segment.address);
+}
+
+} // namespace regwave::sim

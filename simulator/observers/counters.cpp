@@ -1,0 +1,47 @@
+#include "simulator/observers/counters.h"
+
+#include "simulator/instruction.h"
+
+#include <bit>
+
+namespace regwave::sim {
+namespace {
+
+class CountingListener : public Listener {
+public:
+  explicit CountingListener(Counts &totals) : totals(totals) {}
+
+  void workgroupStarted(std::span<const Wave> waves) override { counts.waves += waves.size(); }
+
+  void issued(const Wave &, const Instruction &instruction) override {
+    ++counts.instructions;
+    counts.matrixInstructions += instruction.traits.unit == Unit::Matrix;
+    counts.agprCopies += instruction.copiesAgpr;
+  }
+
+  void accessed(const Wave &, const Instruction &, const MemoryAccess &access) override {
+    uint64_t &bytes = access.space == AddressSpace::Global ? counts.globalBytes
+                      : access.space == AddressSpace::Lds  ? counts.ldsBytes
+                                                           : counts.scratchBytes;
+    bytes += uint64_t{access.bytesPerLane} * std::popcount(access.lanes);
+  }
+
+  void finished() override { totals += counts; }
+
+private:
+  Counts counts;
+  Counts &totals;
+};
+
+} // namespace
+
+Counts &Counts::operator+=(const Counts &other) {
+  for (auto field : {&Counts::waves, &Counts::instructions, &Counts::matrixInstructions, &Counts::agprCopies,
+                     &Counts::globalBytes, &Counts::ldsBytes, &Counts::scratchBytes})
+    this->*field += other.*field;
+  return *this;
+}
+
+std::unique_ptr<Listener> Counters::listen(const Launch &) { return std::make_unique<CountingListener>(counts); }
+
+} // namespace regwave::sim

@@ -1,0 +1,75 @@
+// The architectural state of one wave.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <cstring>
+
+namespace regwave::sim {
+
+class Workgroup;
+
+constexpr unsigned MaxLanes = 64;
+
+/// One vector register. Its lanes are contiguous so that the host's vector unit can work on them.
+struct alignas(64) Row : std::array<uint32_t, MaxLanes> {};
+
+/// Rows below this are VGPRs, and rows from it are AGPRs.
+constexpr unsigned FirstAgpr = 256;
+/// With room after the last register, for operands that are read in pairs and for staging.
+constexpr unsigned RowsPerWave = 2 * FirstAgpr + 32;
+
+/// Scalar registers have the hardware's numbers. SCC and MODE follow them, so that they can be operands too.
+namespace sgpr {
+constexpr unsigned FlatScratch = 102, XnackMask = 104, Vcc = 106, FirstTtmp = 108, M0 = 124, Exec = 126;
+constexpr unsigned Scc = 128, Mode = 129;
+constexpr unsigned Discard = 130; ///< Where writes to `null` go.
+constexpr unsigned Count = Discard + 16;
+} // namespace sgpr
+
+/// The MODE register.
+struct Mode {
+  uint32_t bits;
+
+  static constexpr uint32_t Rounding = 0xf, Denormals = 0xf0, Dx10Clamp = 1 << 8, Ieee = 1 << 9;
+  static constexpr uint32_t Fp16Overflow = 1 << 23, GprIndexing = 1 << 27;
+
+  bool has(uint32_t flag) const { return bits & flag; }
+  /// Whether the host's default arithmetic applies to the registers that an instruction names.
+  bool isPlain() const { return (bits & (Rounding | Denormals | Fp16Overflow | GprIndexing)) == Denormals; }
+
+  // Single precision has its own fields. Half and double precision share the others.
+  unsigned rounding(bool single) const { return bits >> (single ? 0 : 2) & 3; }
+  bool flushesInputs(bool single) const { return !(bits >> (single ? 4 : 6) & 1); }
+  bool flushesOutputs(bool single) const { return !(bits >> (single ? 5 : 7) & 1); }
+};
+
+struct Wave {
+  enum class State { Running, Sleeping, AtBarrier, Ended };
+
+  uint64_t pc = 0; ///< While an instruction executes, the address of the next one.
+  State state = State::Running;
+  std::array<uint32_t, sgpr::Count> sgprs{};
+  Row *rows = nullptr;
+  unsigned vgprCount = 0, agprCount = 0;
+  unsigned size = MaxLanes;
+  unsigned index = 0; ///< Within its workgroup.
+  uint64_t executed = 0;
+  Row *scratch = nullptr; ///< Row n holds each lane's dword n, as the hardware interleaves them.
+  Workgroup *workgroup = nullptr;
+
+  uint64_t pair(unsigned first) const { return sgprs[first] | uint64_t{sgprs[first + 1]} << 32; }
+  void setPair(unsigned first, uint64_t value) { std::memcpy(&sgprs[first], &value, sizeof value); }
+
+  /// A lane mask is one register in wave32 and two in wave64.
+  uint64_t mask(unsigned first) const { return size == 64 ? pair(first) : sgprs[first]; }
+  void setMask(unsigned first, uint64_t value) {
+    if (size == 64) return setPair(first, value);
+    sgprs[first] = value;
+  }
+  uint64_t exec() const { return mask(sgpr::Exec); }
+  uint64_t allLanes() const { return size == 64 ? ~uint64_t{0} : ~uint32_t{0}; }
+  Mode mode() const { return {sgprs[sgpr::Mode]}; }
+};
+
+} // namespace regwave::sim

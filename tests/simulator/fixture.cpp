@@ -1,0 +1,80 @@
+#include "tests/simulator/fixture.h"
+
+#include "simulator/decode/program.h"
+
+namespace regwave::testing {
+
+std::string assemble(std::string_view body, std::string_view directives) {
+  std::string source = ".text\n.globl k\n.p2align 8\n.type k,@function\nk:\n";
+  source.append(body).append(R"(
+s_endpgm
+.size k, .-k
+.rodata
+.p2align 6
+.amdhsa_kernel k
+.amdhsa_user_sgpr_kernarg_segment_ptr 1
+.amdhsa_group_segment_fixed_size 1024
+.amdhsa_private_segment_fixed_size 256
+.amdhsa_enable_private_segment 1
+.amdhsa_float_denorm_mode_32 3
+.amdhsa_next_free_sgpr 96
+)");
+  source.append(directives).append(R"(
+.end_amdhsa_kernel
+.amdgpu_metadata
+amdhsa.version: [1, 2]
+amdhsa.kernels:
+  - {.name: k, .symbol: k.kd, .kernarg_segment_size: 64, .kernarg_segment_align: 8, .wavefront_size: 64,
+     .group_segment_fixed_size: 1024, .private_segment_fixed_size: 256, .sgpr_count: 96, .vgpr_count: 1,
+     .max_flat_workgroup_size: 256}
+.end_amdgpu_metadata
+)");
+  TemporaryDirectory folder;
+  writeFile(folder / "k.s", source);
+  mustRun({llvmTool("llvm-mc"),
+           {"-triple=amdgcn-amd-amdhsa", "-mcpu=gfx942", "-filetype=obj", folder / "k.s", "-o", folder / "k.o"}});
+  return linkCodeObject(folder / "k.o");
+}
+
+Launch Device::launchOf(Extent grid, Extent workgroup, std::initializer_list<const void *> arguments) {
+  argumentStorage = arguments;
+  return {module,
+          *module.code().findKernel("k"),
+          grid,
+          workgroup,
+          {reinterpret_cast<const char *>(argumentStorage.data()), argumentStorage.size() * sizeof(void *)}};
+}
+
+Bench::Bench(std::string_view body)
+    : device(assemble(body)), launch(device.launchOf({1, 1, 1}, {64, 1, 1})), dispatch(device.memory, launch),
+      workgroup(dispatch, state, {}), rows(RowsPerWave), scratch(dispatch.scratchBytes / 4) {
+  wave = {.rows = rows.data(), .scratch = scratch.data(), .workgroup = &workgroup};
+  dispatch.start(wave, {});
+  entry = wave.pc;
+}
+
+const Instruction &Bench::next() { return device.module.program().at(wave.pc); }
+
+void Bench::step() {
+  const Instruction &instruction = next();
+  wave.pc += instruction.size;
+  instruction.execute(wave);
+}
+
+void Bench::runToEnd() {
+  while (wave.state != Wave::State::Ended) step();
+}
+
+void Bench::setLane(unsigned row, unsigned lane, u64 value, bool wide) {
+  v(row)[lane] = value;
+  if (wide) v(row + 1)[lane] = value >> 32;
+}
+
+void expectError(const Error &error, Status status, std::initializer_list<std::string_view> parts) {
+  EXPECT_EQ(error.status, status) << error.what();
+  for (std::string_view part : parts)
+    EXPECT_NE(std::string_view(error.what()).find(part), std::string_view::npos) << part << "\nis not in\n"
+                                                                                 << error.what();
+}
+
+} // namespace regwave::testing

@@ -1,0 +1,73 @@
+// Two ways to run code in tests: whole launches of compiled IR, and single instructions on one wave.
+#pragma once
+
+#include "simulator/execute/workgroup.h"
+#include "simulator/isa/values.h"
+#include "tests/testing.h"
+
+#include <gtest/gtest.h>
+
+namespace regwave::testing {
+
+using namespace sim;
+
+/// A code object whose kernel "k" is `body` and then s_endpgm. It has every register, 1 KiB of LDS, 256 bytes of
+/// scratch, and its 64 bytes of arguments at s[0:1]. `directives` replace those for the registers.
+std::string assemble(std::string_view body,
+                     std::string_view directives = ".amdhsa_next_free_vgpr 512\n.amdhsa_accum_offset 256");
+
+class Device {
+public:
+  explicit Device(const std::string &codeObject) : module(memory, readCodeObject(codeObject, "test")) {}
+
+  template <class T> std::span<T> buffer(size_t count) {
+    return {static_cast<T *>(memory.allocate(count * sizeof(T))), count};
+  }
+
+  /// A launch of kernel "k". Each argument takes 8 bytes.
+  Launch launchOf(Extent grid, Extent workgroup, std::initializer_list<const void *> arguments = {});
+
+  void run(const Launch &launch, const RunOptions &options = {}, std::vector<Observer *> observers = {}) {
+    sim::run(memory, launch, options, observers);
+  }
+
+  Memory memory;
+  Module module;
+
+private:
+  std::vector<const void *> argumentStorage;
+};
+
+/// One wave at the start of `body`, whose registers a test sets and reads directly.
+class Bench {
+public:
+  explicit Bench(std::string_view body);
+
+  /// Executes the next instruction.
+  void step();
+  void runToEnd();
+  const Instruction &next();
+  void rewind() { wave.pc = entry, wave.state = Wave::State::Running; }
+
+  Row &v(unsigned index) { return wave.rows[index]; }
+  u32 &s(unsigned index) { return wave.sgprs[index]; }
+  /// A 64-bit value takes two registers.
+  void setLane(unsigned row, unsigned lane, u64 value, bool wide);
+  u64 pairAt(unsigned row, unsigned lane) { return v(row)[lane] | u64{v(row + 1)[lane]} << 32; }
+
+  Device device;
+  Launch launch;
+  Dispatch dispatch;
+  LaunchState state;
+  Workgroup workgroup;
+  Wave wave;
+
+private:
+  std::vector<Row> rows, scratch;
+  u64 entry;
+};
+
+/// Fails the test unless the error has this status and its message has each of the parts.
+void expectError(const Error &error, Status status, std::initializer_list<std::string_view> parts);
+
+} // namespace regwave::testing

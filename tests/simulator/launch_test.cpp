@@ -1,0 +1,245 @@
+// Whole launches: wave start-up, scheduling, and the reports of bad kernels.
+#include "tests/simulator/fixture.h"
+
+#include <cfenv>
+#include <utility>
+
+namespace regwave::testing {
+namespace {
+
+constexpr std::string_view IdKernel = R"(
+define amdgpu_kernel void @k(ptr addrspace(1) %out) {
+  %x = call i32 @llvm.amdgcn.workitem.id.x()
+  %y = call i32 @llvm.amdgcn.workitem.id.y()
+  %z = call i32 @llvm.amdgcn.workitem.id.z()
+  %gx = call i32 @llvm.amdgcn.workgroup.id.x()
+  %gy = call i32 @llvm.amdgcn.workgroup.id.y()
+  %gz = call i32 @llvm.amdgcn.workgroup.id.z()
+  %packet = call ptr addrspace(4) @llvm.amdgcn.dispatch.ptr()
+  %widthAt = getelementptr i8, ptr addrspace(4) %packet, i32 12
+  %width = load i32, ptr addrspace(4) %widthAt
+  %hidden = call ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()
+  %depthAt = getelementptr i8, ptr addrspace(4) %hidden, i32 8
+  %depth = load i32, ptr addrspace(4) %depthAt
+  %value = mul i32 %width, %depth
+  %slot = getelementptr [3 x [2 x [3 x [5 x [7 x i32]]]]], ptr addrspace(1) %out, i32 %gz, i32 %gy, i32 %gx, i32 %z, i32 %y, i32 %x
+  %old = atomicrmw add ptr addrspace(1) %slot, i32 %value monotonic
+  ret void
+})";
+
+TEST(Launch, RunsEveryWorkItemOnceWithItsIdsAndSizes) {
+  for (const char *option : {"--amdhsa-code-object-version=5", "--amdhsa-code-object-version=6"})
+    for (unsigned threads : {1, 3}) {
+      Device device(compileIr(IdKernel, {"-mcpu=gfx942", option}));
+      const std::span out = device.buffer<u32>(7 * 5 * 3 * 2 * 3 * 4);
+      device.run(device.launchOf({2, 3, 4}, {7, 5, 3}, {out.data()}), {.threads = threads});
+      // The grid is 2 * 7 work-items wide and 4 workgroups deep.
+      EXPECT_EQ(std::ranges::count(out, 14 * 4), std::ssize(out));
+    }
+}
+
+TEST(Launch, PreloadsArgumentsIntoSgprs) {
+  Device device(compileIr(R"(
+define amdgpu_kernel void @k(ptr addrspace(1) inreg %out, i64 inreg %value) #0 {
+  store i64 %value, ptr addrspace(1) %out
+  ret void
+}
+attributes #0 = { "amdgpu-no-dispatch-ptr" "amdgpu-no-queue-ptr" })"));
+  const std::span out = device.buffer<const void *>(1);
+  device.run(device.launchOf({1, 1, 1}, {1, 1, 1}, {out.data(), &device}));
+  EXPECT_EQ(out[0], &device);
+}
+
+TEST(Launch, RelocatesPointersAndCallsThroughThemRecursively) {
+  Device device(compileIr(R"(
+@entry = protected addrspace(1) global ptr @triangle
+define hidden i32 @triangle(i32 %n) {
+  %last = icmp eq i32 %n, 0
+  br i1 %last, label %done, label %more
+more:
+  %callee = load volatile ptr, ptr addrspace(1) @entry
+  %less = sub i32 %n, 1
+  %rest = call i32 %callee(i32 %less)
+  %sum = add i32 %rest, %n
+  ret i32 %sum
+done:
+  ret i32 0
+}
+define amdgpu_kernel void @k(ptr addrspace(1) %out) {
+  %x = call i32 @llvm.amdgcn.workitem.id.x()
+  %sum = call i32 @triangle(i32 %x)
+  %slot = getelementptr i32, ptr addrspace(1) %out, i32 %x
+  store i32 %sum, ptr addrspace(1) %slot
+  ret void
+})"));
+  const std::span out = device.buffer<u32>(100);
+  Launch launch = device.launchOf({1, 1, 1}, {100, 1, 1}, {out.data()});
+  expectError(errorOf([&] { device.run(launch); }), Status::Finding, {"bounds", "scratch", "hipLimitStackSize"});
+  launch.stackBytes = 16384;
+  device.run(launch);
+  for (u32 n = 0; n < out.size(); ++n) EXPECT_EQ(out[n], n * (n + 1) / 2);
+}
+
+TEST(Launch, ABarrierOrdersWavesAndDoesNotWaitForEndedOnes) {
+  // The last of four waves ends at once. The others reverse their ids through LDS.
+  Device device(assemble(R"(
+    v_cmp_gt_u32 vcc, 192, v0
+    s_cbranch_vccz done
+    s_load_dwordx2 s[4:5], s[0:1], 0
+    v_lshlrev_b32 v1, 2, v0
+    v_sub_u32 v2, 4 * 191, v1
+    ds_write_b32 v1, v0
+    s_barrier
+    ds_read_b32 v2, v2
+    global_store_dword v1, v2, s[4:5]
+  done:)"));
+  const std::span out = device.buffer<u32>(192);
+  device.run(device.launchOf({1, 1, 1}, {256, 1, 1}, {out.data()}));
+  for (u32 i = 0; i < out.size(); ++i) EXPECT_EQ(out[i], 191 - i);
+}
+
+TEST(Launch, AWaveThatSpinsOnALaterOneLetsItRun) {
+  Device device(assemble(R"(
+    v_mov_b32 v1, 0
+    v_cmp_gt_u32 vcc, 64, v0
+    s_cbranch_vccnz wait
+    ds_write_b32 v1, v0
+  wait:
+    ds_read_b32 v2, v1
+    v_cmp_eq_u32 vcc, 0, v2
+    s_cbranch_vccnz wait)"));
+  EXPECT_NO_THROW(device.run(device.launchOf({1, 1, 1}, {128, 1, 1}), {.maxInstructions = 1'000'000}));
+}
+
+TEST(Launch, IgnoresAndKeepsTheProgramsRoundingMode) {
+  Device device(assemble(R"(
+    s_load_dwordx2 s[4:5], s[0:1], 0
+    v_mov_b32 v1, 1.0
+    v_add_f32 v1, 0x30800000, v1
+    global_store_dword v0, v1, s[4:5])"));
+  const std::span out = device.buffer<f32>(1);
+  std::fesetround(FE_UPWARD);
+  device.run(device.launchOf({1, 1, 1}, {1, 1, 1}, {out.data()}));
+  EXPECT_EQ(std::fegetround(), FE_UPWARD);
+  std::fesetround(FE_TONEAREST);
+  EXPECT_EQ(out[0], 1.f);
+}
+
+TEST(Launch, IsRefusedPastEachLimit) {
+  Device device(assemble(""));
+  auto refusal = [&](Extent grid, Extent workgroup, u32 dynamicLds = 0) {
+    Launch launch = device.launchOf(grid, workgroup);
+    launch.dynamicLdsBytes = dynamicLds;
+    return errorOf([&] { device.run(launch); });
+  };
+  expectError(refusal({1, 1, 1}, {16, 17, 1}), Status::BadInput, {"cannot launch k", "launch bound of 256"});
+  expectError(refusal({1, 1, 1}, {1 << 16, 1 << 16, 1}), Status::BadInput, {"launch bound of 256"});
+  expectError(refusal({1, 0, 1}, {64, 1, 1}), Status::BadInput, {"empty"});
+  expectError(refusal({1 << 26, 1, 1}, {64, 1, 1}), Status::BadInput, {"2^32"});
+  expectError(refusal({1, 1, 1}, {64, 1, 1}, 65536 - 1023), Status::BadInput, {"65537 bytes of LDS"});
+}
+
+Error faultOf(std::string_view body, const RunOptions &options = {}) {
+  Device device(assemble("s_load_dwordx2 s[4:5], s[0:1], 0\nv_lshlrev_b32 v1, 2, v0\n" + std::string(body),
+                         ".amdhsa_next_free_vgpr 8\n.amdhsa_accum_offset 8"));
+  const std::span out = device.buffer<u32>(100);
+  return errorOf([&] { device.run(device.launchOf({1, 1, 1}, {128, 1, 1}, {out.data()}), options); });
+}
+
+TEST(Faults, AnOverrunNamesTheAllocationLaneAndInstruction) {
+  expectError(faultOf("global_store_dword v1, v0, s[4:5]"), Status::Finding,
+              {"bounds: 4-byte write", "0 bytes after a 400-byte device allocation", "kernel k",
+               "workgroup (0, 0, 0), wave 1, lane 36", "global_store_dword v1, v0, s[4:5]", "k+0xc"});
+}
+
+TEST(Faults, EveryKindOfAccessIsChecked) {
+  const std::pair<std::string_view, std::string_view> cases[] = {
+      {"global_load_dword v2, v1, s[4:5] offset:-4", "4 bytes before"},
+      {"global_load_dwordx2 v[2:3], v1, s[4:5]", "across the end"},
+      {"global_atomic_add v1, v0, s[4:5]", "4-byte atomic"},
+      {"global_atomic_add v1, v0, s[4:5] offset:2", "misaligned atomic"},
+      {"v_mov_b32 v1, 0\nglobal_store_dword v1, v0, s[0:1]", "read-only"},
+      {"v_mov_b64 v[2:3], 0\nflat_load_dword v2, v[2:3]", "at 0x0, which is in no allocation"},
+      {"v_mov_b64 v[2:3], -2\nflat_load_dword v2, v[2:3]", "in no allocation"},
+      {"s_load_dword s6, s[4:5], 400", "0 bytes after"},
+      {"s_mov_b32 s6, -1\ns_mov_b32 s7, 0\nbuffer_store_dword v0, v1, s[4:7], 0 offen", "0 bytes after"},
+      {"ds_write_b32 v1, v0 offset:516", "LDS offset 1024, but the workgroup has 1024 bytes"},
+      {"ds_read2_b32 v[2:3], v1 offset1:255", "LDS offset 1024"},
+      {"scratch_store_dword off, v0, off offset:253", "scratch offset 253, but the lane has 256 bytes"},
+      {"scratch_load_dword v2, v1, off offset:-4", "scratch offset -4"},
+      {"v_mov_b32 v8, 0", "use of v8"},
+      {"v_accvgpr_write_b32 a0, 0", "use of a0"},
+      {"s_set_gpr_idx_on 7, gpr_idx(DST)\nv_mov_b32 v1, 0", "indexed access to v8"},
+      {"s_mov_b32 m0, 500\ns_movreld_b32 s0, 0", "indexed access to s500"},
+      {"s_setpc_b64 s[4:5]", "not the address of an instruction"},
+  };
+  for (const auto &[body, cause] : cases) expectError(faultOf(body), Status::Finding, {"bounds: ", cause});
+}
+
+TEST(Faults, AnEndlessLoopStopsAtTheLimit) {
+  expectError(faultOf("again: s_branch again", {.maxInstructions = 1000}), Status::Finding,
+              {"limit of 1000 instructions", "s_branch"});
+}
+
+TEST(Faults, ATrapStopsTheLaunch) { expectError(faultOf("s_trap 2"), Status::Finding, {"trap", "s_trap 2"}); }
+
+TEST(Faults, WhatIsNotImplementedIsNamed) {
+  expectError(faultOf("ds_gws_barrier v2 gds"), Status::Unsupported, {"instruction ds_gws_barrier is not implemented"});
+  expectError(faultOf("v_add_co_u32 v2, vcc, v0, v1 clamp"), Status::Unsupported, {"'clamp' on v_add_co_u32"});
+  expectError(faultOf("s_getreg_b32 s6, hwreg(HW_REG_TRAPSTS)"), Status::Unsupported, {"HW_REG_TRAPSTS"});
+  expectError(faultOf(".long 0xffffffff"), Status::BadInput, {"not a valid gfx942 instruction", "0xffffffff"});
+}
+
+TEST(Faults, HaveTheSourceLineWithDebugInformation) {
+  Device device(compileIr(R"(
+define amdgpu_kernel void @k(ptr addrspace(1) %out) !dbg !2 {
+  store i32 1, ptr addrspace(1) %out, !dbg !4
+  ret void
+}
+!llvm.dbg.cu = !{!0}
+!llvm.module.flags = !{!5}
+!0 = distinct !DICompileUnit(language: DW_LANG_C, file: !1, emissionKind: LineTablesOnly)
+!1 = !DIFile(filename: "fill.hip", directory: "/src")
+!2 = distinct !DISubprogram(name: "k", file: !1, type: !3, unit: !0, spFlags: DISPFlagDefinition)
+!3 = !DISubroutineType(types: !{})
+!4 = !DILocation(line: 17, scope: !2)
+!5 = !{i32 2, !"Debug Info Version", i32 3})"));
+  expectError(errorOf([&] { device.run(device.launchOf({1, 1, 1}, {1, 1, 1}, {nullptr})); }), Status::Finding,
+              {"fill.hip:17"});
+}
+
+TEST(Memory, KeepsAllocationsApartAndForgetsFreedOnes) {
+  Memory memory;
+  auto address = [](const void *pointer) { return reinterpret_cast<u64>(pointer); };
+  void *first = memory.allocate(4096), *second = memory.allocate(1);
+  EXPECT_EQ(memory.regionAt(address(first) + 4095)->size, 4096u);
+  EXPECT_FALSE(memory.regionAt(address(first) + 4096));
+  EXPECT_EQ(memory.allocatedBytes(), 4097u);
+  EXPECT_TRUE(memory.release(first));
+  EXPECT_FALSE(memory.release(first));
+  EXPECT_GT(memory.allocate(4096), second);
+  EXPECT_FALSE(memory.regionAt(address(first)));
+  EXPECT_EQ(memory.allocate(Memory::Capacity), nullptr);
+
+  std::array<char, 16> own{};
+  EXPECT_TRUE(memory.adopt({address(&own[4]), 8, RegionKind::Registered}));
+  EXPECT_FALSE(memory.adopt({address(&own[0]), 5, RegionKind::Registered}));
+  EXPECT_FALSE(memory.adopt({address(&own[11]), 4, RegionKind::Registered}));
+  EXPECT_TRUE(memory.adopt({address(&own[12]), 4, RegionKind::Registered}));
+}
+
+TEST(Memory, ReusesAddressesOnceTheArenaIsSpent) {
+  Memory memory;
+  char *kept = static_cast<char *>(memory.allocate(1));
+  *kept = 7;
+  for (int i = 0; i < 300; ++i) {
+    char *large = static_cast<char *>(memory.allocate(u64{4} << 30));
+    ASSERT_TRUE(large);
+    ASSERT_EQ(std::exchange(*large, 1), 0);
+    memory.release(large);
+  }
+  EXPECT_EQ(*kept, 7);
+}
+
+} // namespace
+} // namespace regwave::testing
