@@ -53,16 +53,12 @@ Bench::Bench(std::string_view body)
   entry = wave.pc;
 }
 
-const Instruction &Bench::next() { return device.module.program().at(wave.pc); }
-
-void Bench::step() {
-  const Instruction &instruction = next();
-  wave.pc += instruction.size;
-  instruction.execute(wave);
-}
-
-void Bench::runToEnd() {
-  while (wave.state != Wave::State::Ended) step();
+void Bench::runNextCase() {
+  for (wave.state = Wave::State::Running; wave.state != Wave::State::Ended;) {
+    const Instruction &instruction = device.module.program().at(wave.pc);
+    wave.pc += instruction.size;
+    instruction.execute(wave);
+  }
 }
 
 void Bench::setLane(unsigned row, unsigned lane, u64 value, bool wide) {

@@ -43,11 +43,9 @@ class Bench {
 public:
   explicit Bench(std::string_view body);
 
-  /// Executes the next instruction.
-  void step();
-  void runToEnd();
-  const Instruction &next();
-  void rewind() { wave.pc = entry, wave.state = Wave::State::Running; }
+  /// Runs past the next s_endpgm, so that one assembly can hold many cases.
+  void runNextCase();
+  void rewind() { wave.pc = entry; }
 
   Row &v(unsigned index) { return wave.rows[index]; }
   u32 &s(unsigned index) { return wave.sgprs[index]; }
