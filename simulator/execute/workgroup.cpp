@@ -88,7 +88,7 @@ void Workgroup::takeTurn(Wave &wave) {
     const unsigned count =
         listeners.empty() ? runSlice<false>(wave, SliceInstructions) : runSlice<true>(wave, SliceInstructions);
     if (wave.state == Wave::State::Sleeping) wave.state = Wave::State::Running;
-    if (state.maxInstructions && (state.executed += count) > state.maxInstructions)
+    if (state.maxInstructions && state.executed.fetch_add(count) + count > state.maxInstructions)
       throw Fault(Status::Finding, "the launch passed the limit of " + std::to_string(state.maxInstructions) +
                                        " instructions (--max-instructions); it may be in an endless loop");
   } catch (const Fault &fault) {

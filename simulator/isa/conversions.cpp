@@ -11,7 +11,7 @@ template <class To, class From> constexpr auto convert = [](From a) { return sta
 template <class To, class From>
 constexpr auto toInteger = [](From given) -> To {
   using Limits = std::numeric_limits<To>;
-  const Native<From> a = given, end = 2 * Native<From>(Limits::max() / 2 + 1);
+  const Native<From> a = given, end = i64{Limits::max()} + 1;
   const To truncated = static_cast<To>(a > Limits::min() && a < end ? a : 0);
   return a >= end ? Limits::max() : a <= Limits::min() ? Limits::min() : truncated;
 };

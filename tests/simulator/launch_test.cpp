@@ -45,9 +45,9 @@ define amdgpu_kernel void @k(ptr addrspace(1) inreg %out, i64 inreg %value) #0 {
   ret void
 }
 attributes #0 = { "amdgpu-no-dispatch-ptr" "amdgpu-no-queue-ptr" })"));
-  const std::span out = device.buffer<const void *>(1);
+  const std::span out = device.buffer<u64>(1);
   device.run(device.launchOf({1, 1, 1}, {1, 1, 1}, {out.data(), &device}));
-  EXPECT_EQ(out[0], &device);
+  EXPECT_EQ(out[0], reinterpret_cast<u64>(&device));
 }
 
 TEST(Launch, RelocatesPointersAndCallsThroughThemRecursively) {
