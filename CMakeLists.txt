@@ -13,6 +13,7 @@ add_subdirectory(support)
 add_subdirectory(target)
 add_subdirectory(pipeline)
 add_subdirectory(simulator)
+add_subdirectory(host)
 
 if(REGWAVE_TESTS)
   enable_testing()

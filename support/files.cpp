@@ -42,6 +42,14 @@ TemporaryDirectory::TemporaryDirectory() {
   root = created.c_str();
 }
 
+TemporaryDirectory::TemporaryDirectory(const Path &parent) {
+  const std::string context = "cannot make a folder in " + parent.string();
+  orThrow(llvm::errorCodeToError(llvm::sys::fs::create_directories(parent.string())), context);
+  std::string name = parent / "regwave-XXXXXX";
+  if (!mkdtemp(name.data())) orThrow(llvm::errorCodeToError(llvm::errnoAsErrorCode()), context);
+  root = name;
+}
+
 TemporaryDirectory::~TemporaryDirectory() {
   std::error_code ignored;
   std::filesystem::remove_all(root, ignored);

@@ -22,6 +22,8 @@ Path installationRoot();
 class TemporaryDirectory {
 public:
   TemporaryDirectory();
+  /// Inside `parent`, which is made if needed.
+  explicit TemporaryDirectory(const Path &parent);
   ~TemporaryDirectory();
   TemporaryDirectory(const TemporaryDirectory &) = delete;
   TemporaryDirectory &operator=(const TemporaryDirectory &) = delete;

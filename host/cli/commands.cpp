@@ -1,0 +1,126 @@
+#include "host/cli/commands.h"
+
+#include "host/harness/compare.h"
+#include "host/harness/jobs.h"
+#include "host/harness/suite.h"
+#include "host/report/report.h"
+#include "host/report/text_table.h"
+#include "host/run/simulate.h"
+#include "simulator/module.h"
+#include "target/fat_binary.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/raw_ostream.h"
+
+#include <cstring>
+
+namespace regwave::cli {
+namespace {
+
+constexpr std::string_view DefaultTarget = "gfx942";
+
+void requireChecks(const Strings &checks) {
+  for (const std::string &check : checks) {
+    if (check == "bounds" || check == "all") continue;
+    if (llvm::is_contained({"race", "uninit", "waitcnt", "hazard"}, check))
+      throw Error(Status::Unsupported, "the check '" + check + "' is not supported; use bounds or all");
+    throw Error(Status::BadInput, "unknown check '" + check + "'; use bounds or all");
+  }
+}
+
+std::vector<const Gpu *> simulatedTargets(const Strings &names) {
+  std::vector<const Gpu *> targets;
+  for (const std::string &name : names) {
+    const Gpu &gpu = gpuNamed(name);
+    sim::requireSimulated(gpu);
+    if (!llvm::is_contained(targets, &gpu)) targets.push_back(&gpu);
+  }
+  return targets;
+}
+
+llvm::raw_ostream &standardOutput() {
+  llvm::outs().enable_colors(llvm::outs().has_colors() && !std::getenv("NO_COLOR"));
+  return llvm::outs();
+}
+
+int publish(const std::vector<Cell> &cells, const Modes &modes, const Compiler &compiler,
+            const MatrixOptions &options) {
+  const std::string json = cellsAsJson(cells, modes, compiler.version());
+  if (options.json)
+    llvm::outs() << json;
+  else
+    printComparison(standardOutput(), cells);
+  llvm::outs().flush();
+  if (!options.output.empty()) writeFile(options.output, json);
+  return static_cast<int>(statusOf(cells));
+}
+
+void printListing(const Suite &suite) {
+  using enum TextTable::Align;
+  TextTable kernels({Left, Left, Left}), modes({Left, Left, Left});
+  kernels.add({{"kernel", TextTable::Strong}, {"feature", TextTable::Strong}});
+  for (const SuiteKernel &kernel : suite.kernels()) kernels.add({{kernel.name}, {kernel.feature}, {kernel.summary}});
+  modes.add({{"mode", TextTable::Strong}, {"group", TextTable::Strong}, {"flags", TextTable::Strong}});
+  for (const Mode &mode : allModes()) modes.add({{mode.name}, {mode.group}, {llvm::join(mode.flags, " ")}});
+  kernels.print(standardOutput());
+  modes.print(standardOutput() << '\n');
+}
+
+} // namespace
+
+int run(const RunOptions &options) {
+  requireChecks(options.checks);
+  if (options.command.empty()) throw Error(Status::BadInput, "run needs a program: regwave run -- PROGRAM ARGS");
+  const std::string &program = options.command.front();
+  const auto [process, records] = simulate(
+      installationRoot(), {program, {options.command.begin() + 1, options.command.end()}},
+      {.arch = options.arch, .threads = options.threads, .maxInstructions = options.maxInstructions}, runAttached);
+  if (process.signal)
+    llvm::errs() << "regwave: " << program << " ended by a signal: " << strsignal(process.signal) << '\n';
+  if (!records.runtimeStarted) llvm::errs() << "regwave: note: " << program << " did not use the GPU\n";
+  return records.failures.empty() ? process.status : static_cast<int>(records.failures.front().status);
+}
+
+int stats(const StatsOptions &options) {
+  std::vector<TargetFigures> targets;
+  for (const DeviceImage &image : findDeviceImages(readFile(options.file), options.file))
+    targets.push_back({image.targetId, figuresOf(readCodeObject(image.bytes, options.file))});
+  if (targets.empty()) throw Error(Status::BadInput, options.file + " holds no GPU code");
+  if (options.json)
+    llvm::outs() << statsAsJson(targets);
+  else
+    printStats(standardOutput(), targets);
+  return 0;
+}
+
+int compare(const CompareOptions &options) {
+  const Comparison comparison{
+      .compilerArguments = options.compilerArguments,
+      .programArguments = options.programArguments,
+      .modes = selectModes(options.modes),
+      .targets = simulatedTargets(options.targets.empty() ? Strings{std::string(DefaultTarget)} : options.targets),
+      .jobs = options.jobs,
+      .threads = options.threads,
+      .maxInstructions = options.maxInstructions};
+  const Compiler compiler;
+  return publish(regwave::compare(compiler, comparison), comparison.modes, compiler, options);
+}
+
+int suite(const SuiteOptions &options) {
+  const Suite suite;
+  if (options.list) {
+    printListing(suite);
+    return 0;
+  }
+  const Modes modes = selectModes(options.modes);
+  const std::vector<SuiteEntry> entries = suite.select(
+      options.kernels, modes, options.targets.empty() ? simulatedGpus() : simulatedTargets(options.targets));
+  if (entries.empty()) throw Error(Status::Unsupported, "none of these kernels is written for these targets");
+
+  const Compiler compiler;
+  std::vector<Cell> cells(entries.size());
+  runJobs("suite", entries.size(), options.jobs, [&](size_t i) { cells[i] = suite.run(compiler, entries[i]); });
+  return publish(cells, modes, compiler, options);
+}
+
+} // namespace regwave::cli

@@ -1,0 +1,50 @@
+// The subcommands of `regwave`. Each returns the exit status, or throws an Error.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace regwave::cli {
+
+using Strings = std::vector<std::string>;
+
+struct RunOptions {
+  Strings command;
+  std::string arch;
+  unsigned threads = 0;
+  uint64_t maxInstructions = 0;
+  Strings checks;
+};
+
+struct StatsOptions {
+  std::string file;
+  bool json = false;
+};
+
+/// What `compare` and `suite` have in common.
+struct MatrixOptions {
+  Strings modes{"stock", "regwave"};
+  Strings targets;
+  unsigned jobs = 0;
+  bool json = false;
+  std::string output;
+};
+
+struct CompareOptions : MatrixOptions {
+  Strings compilerArguments, programArguments;
+  unsigned threads = 1;
+  uint64_t maxInstructions = 0;
+};
+
+struct SuiteOptions : MatrixOptions {
+  Strings kernels;
+  bool list = false;
+};
+
+int run(const RunOptions &options);
+int stats(const StatsOptions &options);
+int compare(const CompareOptions &options);
+int suite(const SuiteOptions &options);
+
+} // namespace regwave::cli

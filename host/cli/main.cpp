@@ -1,0 +1,129 @@
+// The command line of `regwave`.
+#include "host/cli/commands.h"
+#include "support/error.h"
+
+#include <CLI/CLI.hpp>
+
+namespace regwave::cli {
+namespace {
+
+// CLI11 alone would let a negative number wrap around.
+const CLI::Validator Count(
+    [](const std::string &text) {
+      const bool isCount =
+          !text.empty() && text.size() < 20 && text.find_first_not_of("0123456789") == std::string::npos;
+      return isCount && text.front() != '0' ? "" : "expected a whole number above 0, not '" + text + "'";
+    },
+    "");
+
+/// Takes one comma-separated value each time that it is given, and so leaves the next argument alone.
+void addList(CLI::App &command, const std::string &names, Strings &values, const std::string &help) {
+  command.add_option(names, values, help)->delimiter(',')->allow_extra_args(false)->type_name("LIST");
+}
+
+void addCount(CLI::App &command, const std::string &names, auto &value, const std::string &help) {
+  command.add_option(names, value, help)->check(Count)->type_name("N");
+}
+
+void addMatrixOptions(CLI::App &command, MatrixOptions &options, const std::string &defaultTargets) {
+  addList(command, "--modes", options.modes, "Modes or groups of modes (default: stock,regwave)");
+  addList(command, "--arch,--offload-arch", options.targets, "Targets (default: " + defaultTargets + ")");
+  addCount(command, "-j,--jobs", options.jobs, "Jobs at a time (default: one for each core)");
+  command.add_flag("--json", options.json, "Print JSON instead of the table");
+  command.add_option("--output", options.output, "Also write the JSON to this file")->type_name("FILE");
+}
+
+constexpr const char *LimitHelp = "End a launch that executes more wave instructions than this";
+
+CLI::App &addRun(CLI::App &app, RunOptions &options) {
+  CLI::App &command = *app.add_subcommand("run", "Run a HIP program on the simulator");
+  command.prefix_command()->footer("The program and its arguments follow: regwave run [OPTIONS] -- PROGRAM ARGS");
+  command.add_option("--arch", options.arch, "The GPU to simulate (default: what the program holds)")->type_name("GPU");
+  addCount(command, "--threads", options.threads, "Simulator threads (default: one for each core)");
+  addList(command, "--check", options.checks, "bounds or all; bounds is always on");
+  addCount(command, "--max-instructions", options.maxInstructions, LimitHelp);
+  return command;
+}
+
+CLI::App &addStats(CLI::App &app, StatsOptions &options) {
+  CLI::App &command = *app.add_subcommand("stats", "Show each kernel's registers, scratch, LDS, spills and occupancy");
+  command.add_option("FILE", options.file, "A program, library, object file, bundle or code object")->required();
+  command.add_flag("--json", options.json, "Print JSON instead of the table");
+  return command;
+}
+
+CLI::App &addCompare(CLI::App &app, CompareOptions &options) {
+  CLI::App &command = *app.add_subcommand("compare", "Build and run a program in each mode, and compare it with stock");
+  command.allow_extras()->footer("Sources and other flags go to regwave-hipcc, and what follows -- to the program:\n"
+                                 "regwave compare [OPTIONS] [COMPILER FLAGS] SOURCE... [-- ARGS]");
+  addMatrixOptions(command, options, "gfx942");
+  addCount(command, "--threads", options.threads, "Simulator threads (default: 1, which keeps atomics in one order)");
+  addCount(command, "--max-instructions", options.maxInstructions, LimitHelp);
+  return command;
+}
+
+CLI::App &addSuite(CLI::App &app, SuiteOptions &options) {
+  CLI::App &command =
+      *app.add_subcommand("suite", "Check the bundled kernels in each mode, and compare them with stock");
+  addList(command, "--kernels", options.kernels, "Kernels or features, with * and ? as wildcards (default: all)");
+  addMatrixOptions(command, options, "all that can be simulated");
+  command.add_flag("--list", options.list, "List the kernels and modes");
+  return command;
+}
+
+/// The program may start before the `--`, which is then one of its own arguments.
+Strings commandToRun(Strings before, const Strings &fromSeparator) {
+  if (before.empty()) return {fromSeparator.begin() + !fromSeparator.empty(), fromSeparator.end()};
+  if (before.front().starts_with('-')) throw Error(Status::BadInput, "run has no option " + before.front());
+  before.insert(before.end(), fromSeparator.begin(), fromSeparator.end());
+  return before;
+}
+
+int dispatch(int argc, char **argv) {
+  CLI::App app("Runs AMD GPU kernels, checks their results, and compares them with stock LLVM's.", "regwave");
+  app.set_version_flag("--version", "regwave " REGWAVE_VERSION);
+  app.require_subcommand(0, 1);
+  RunOptions runOptions;
+  StatsOptions statsOptions;
+  CompareOptions compareOptions;
+  SuiteOptions suiteOptions;
+  const CLI::App &runCommand = addRun(app, runOptions), &statsCommand = addStats(app, statsOptions),
+                 &compareCommand = addCompare(app, compareOptions), &suiteCommand = addSuite(app, suiteOptions);
+
+  // A program's arguments bypass CLI11, which would split one such as "[1,2]".
+  const bool runsProgram = argc > 1 && (argv[1] == runCommand.get_name() || argv[1] == compareCommand.get_name());
+  char **end = argv + argc, **separator = runsProgram ? std::find(argv, end, std::string_view("--")) : end;
+  try {
+    app.parse(static_cast<int>(separator - argv), argv);
+  } catch (const CLI::ParseError &error) {
+    if (error.get_exit_code() == 0) return app.exit(error);
+    throw Error(Status::BadInput, std::string(error.what()) + "; see --help");
+  }
+
+  if (runCommand) {
+    runOptions.command = commandToRun(runCommand.remaining(), {separator, end});
+    return run(runOptions);
+  }
+  if (compareCommand) {
+    compareOptions.compilerArguments = compareCommand.remaining();
+    compareOptions.programArguments.assign(separator + (separator != end), end);
+    return compare(compareOptions);
+  }
+  if (statsCommand) return stats(statsOptions);
+  if (suiteCommand) return suite(suiteOptions);
+  std::cerr << app.help();
+  return static_cast<int>(Status::BadInput);
+}
+
+} // namespace
+} // namespace regwave::cli
+
+int main(int argc, char **argv) {
+  try {
+    return regwave::cli::dispatch(argc, argv);
+  } catch (const std::exception &failure) {
+    std::cerr << "regwave: " << failure.what() << '\n';
+    const auto *error = dynamic_cast<const regwave::Error *>(&failure);
+    return static_cast<int>(error ? error->status : regwave::Status::BadInput);
+  }
+}

@@ -1,0 +1,31 @@
+// What the harness knows of the suite's kernels. The build writes it from the registrations in kernels/.
+#pragma once
+
+#include <limits>
+#include <string>
+#include <vector>
+
+namespace regwave {
+
+/// A range that one figure must stay in.
+struct Expectation {
+  std::string mode;
+  std::string metric; ///< A key from metrics.cpp.
+  double least = 0, most = std::numeric_limits<double>::max();
+  std::string target{}; ///< Empty for all.
+
+  Expectation on(std::string name) const { return {mode, metric, least, most, std::move(name)}; }
+};
+
+struct SuiteKernel {
+  std::string feature{}, name{}; ///< Its device code is kernels/FEATURE/NAME.hip.
+  std::string summary;
+  std::vector<std::string> targets{}; ///< Empty for all.
+  std::vector<Expectation> expectations{};
+};
+
+std::string formatCatalogue(const std::vector<SuiteKernel> &kernels);
+/// Throws as bad input, starting with `origin`.
+std::vector<SuiteKernel> parseCatalogue(const std::string &text, const std::string &origin);
+
+} // namespace regwave

@@ -1,0 +1,172 @@
+#include "host/harness/compare.h"
+
+#include "host/harness/jobs.h"
+#include "host/harness/trial.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/Support/Regex.h"
+
+#include <csignal>
+
+namespace regwave {
+namespace {
+
+using Launches = std::span<const LaunchRecord>;
+
+/// Also checks, before any work is done, that each source can be read.
+std::string firstSource(const std::vector<std::string> &arguments) {
+  constexpr std::string_view Extensions[] = {".hip", ".cu", ".cpp", ".cc", ".cxx", ".C", ".c"};
+  std::string first;
+  for (const std::string &argument : arguments) {
+    if (llvm::is_contained({"-o", "-c", "-S", "-E", "--genco"}, argument))
+      throw Error(Status::BadInput, "compare builds and runs a whole program, so it cannot take " + argument);
+    if (argument.starts_with('-') || !llvm::is_contained(Extensions, Path(argument).extension().string())) continue;
+    readFile(argument);
+    if (first.empty()) first = argument;
+  }
+  if (first.empty()) throw Error(Status::BadInput, "compare needs a source file: .hip, .cu, .cpp, .cc or .cxx");
+  return first;
+}
+
+// Many programs print their verdict and exit with 0 either way.
+Verdict programsOwnCheck(const ProcessResult &process) {
+  if (process.signal == SIGABRT) return Verdict::wrong("the program aborted" + lastLines(process));
+  if (process.signal) return {};
+  if (process.status != 0)
+    return Verdict::wrong("the program exited with status " + std::to_string(process.status) + lastLines(process));
+  const std::string output = process.out + process.err;
+  llvm::SmallVector<llvm::StringRef> line;
+  const llvm::Regex failure("^(.*[^[:alnum:]_])?FAIL(ED|URE)?([^[:alnum:]_].*)?$", llvm::Regex::Newline);
+  if (output.find("FAIL") != std::string::npos && failure.match(output, &line))
+    return Verdict::wrong("the program printed: " + line[0].take_front(200).str());
+  return {};
+}
+
+/// A miscompiled loop may never end, so a mode gets a generous multiple of the baseline's longest launch.
+uint64_t instructionLimit(Launches baseline) {
+  constexpr uint64_t Multiple = 200, Least = 100'000'000;
+  uint64_t limit = Least;
+  for (const LaunchRecord &launch : baseline) limit = std::max(limit, Multiple * launch.counts.instructions);
+  return limit;
+}
+
+struct Difference {
+  size_t launch;
+  std::string data; ///< Empty if the launch itself is another one, or missing.
+
+  bool operator==(const Difference &) const = default;
+};
+
+std::vector<Difference> differences(Launches launches, Launches baseline) {
+  std::vector<Difference> found;
+  for (size_t i = 0; i < std::max(launches.size(), baseline.size()); ++i) {
+    if (i == launches.size() || i == baseline.size() || launches[i].kernel != baseline[i].kernel) {
+      found.push_back({i, ""});
+      break;
+    }
+    // A variable that one build has optimised away cannot be compared.
+    for (const auto &[data, digest] : launches[i].digests)
+      if (auto other = baseline[i].digests.find(data); other != baseline[i].digests.end() && other->second != digest)
+        found.push_back({i, data});
+  }
+  return found;
+}
+
+std::string describe(const Difference &difference, Launches launches, Launches baseline) {
+  auto kernelIn = [&](Launches list) {
+    return difference.launch < list.size() ? llvm::demangle(list[difference.launch].kernel) : "missing";
+  };
+  const std::string launch = "launch " + std::to_string(difference.launch + 1);
+  if (difference.data.empty()) return launch + " is " + kernelIn(launches) + ", and in stock " + kernelIn(baseline);
+  return difference.data + " differs from stock's after " + launch + ", of " + kernelIn(launches);
+}
+
+struct Build {
+  Cell cell;
+  Compiled compiled{};
+  std::vector<LaunchRecord> launches{};
+};
+
+std::vector<LaunchRecord> run(Cell &cell, const Compiled &compiled, const Comparison &comparison, uint64_t limit) {
+  const RunSettings settings{.threads = comparison.threads,
+                             .maxInstructions = comparison.maxInstructions ? comparison.maxInstructions : limit,
+                             .digestMemory = true};
+  return runTrial(installationRoot(), cell, compiled, {compiled.output, comparison.programArguments}, settings,
+                  programsOwnCheck);
+}
+
+void runAgainst(Build &build, const Build &baseline, const Comparison &comparison) {
+  const bool hasReference = baseline.cell.verdict.passed();
+  const std::vector<LaunchRecord> launches =
+      run(build.cell, build.compiled, comparison, hasReference ? instructionLimit(baseline.launches) : 0);
+  Verdict &verdict = build.cell.verdict;
+  if (!hasReference) {
+    if (verdict.passed())
+      verdict = Verdict::couldNotRun("it found no fault in itself, but " + baseline.cell.mode +
+                                     " did not pass, so there is nothing to compare it with");
+    return;
+  }
+  if (!verdict.passed() && verdict.outcome != Outcome::Wrong) return;
+  Verdict compared = compareLaunches(launches, baseline.launches, [&] {
+    Cell again = baseline.cell;
+    return run(again, baseline.compiled, comparison, 0);
+  });
+  if (verdict.passed())
+    verdict = compared;
+  else if (compared.outcome == Outcome::Wrong)
+    verdict.reason += "\n" + compared.reason;
+}
+
+} // namespace
+
+Verdict compareLaunches(Launches launches, Launches baseline,
+                        const std::function<std::vector<LaunchRecord>()> &repeatBaseline) {
+  const std::vector<Difference> found = differences(launches, baseline);
+  if (found.empty()) return {};
+  const std::vector<LaunchRecord> repeated = repeatBaseline();
+  const std::vector<Difference> noise = differences(repeated, baseline);
+  // What a launch computes from unrepeatable data may agree by chance, so only earlier differences are evidence.
+  if (noise.empty() || found.front().launch < noise.front().launch)
+    return Verdict::wrong(describe(found.front(), launches, baseline));
+  return Verdict::couldNotRun("the program is not repeatable, so its builds cannot be compared: in a second run of "
+                              "stock, " +
+                              describe(noise.front(), repeated, baseline) +
+                              "\nGive it a fixed seed, and keep times, host addresses and uninitialised data out of "
+                              "device memory.");
+}
+
+std::vector<Cell> compare(const Compiler &compiler, const Comparison &comparison) {
+  const std::string subject = firstSource(comparison.compilerArguments);
+  std::vector<Build> builds;
+  for (const Gpu *target : comparison.targets)
+    for (const Mode *mode : comparison.modes)
+      builds.push_back({{subject, mode->name, mode->baseline, std::string(target->name)}});
+
+  runJobs("compiling", builds.size(), comparison.jobs, [&](size_t index) {
+    std::vector<std::string> arguments = comparison.compilerArguments;
+    arguments.push_back("--offload-arch=" + builds[index].cell.target);
+    llvm::append_range(arguments, comparison.modes[index % comparison.modes.size()]->flags);
+    builds[index].compiled = compiler.compile(arguments);
+  });
+
+  // One at a time, because the program may write files in the working folder.
+  runJobs("running", builds.size(), 1, [&](size_t index) {
+    Build &build = builds[index];
+    const Build &baseline = *llvm::find_if(builds, [&](const Build &other) {
+      return other.cell.target == build.cell.target && other.cell.mode == build.cell.baseline;
+    });
+    if (&baseline == &build)
+      build.launches = run(build.cell, build.compiled, comparison, 0);
+    else
+      runAgainst(build, baseline, comparison);
+  });
+
+  std::vector<Cell> cells;
+  cells.reserve(builds.size());
+  for (Build &build : builds) cells.push_back(std::move(build.cell));
+  return cells;
+}
+
+} // namespace regwave

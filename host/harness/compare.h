@@ -1,0 +1,31 @@
+// Builds a user's program in several modes, and holds each to stock's device memory after every launch.
+#pragma once
+
+#include "host/harness/cell.h"
+#include "host/harness/compiler.h"
+#include "host/harness/modes.h"
+
+#include <functional>
+
+namespace regwave {
+
+struct Comparison {
+  std::vector<std::string> compilerArguments; ///< Sources and flags, in the user's order.
+  std::vector<std::string> programArguments{};
+  Modes modes{}; ///< From selectModes().
+  std::vector<const Gpu *> targets{};
+  unsigned jobs = 0;
+  /// With more than one, atomics may take another order in each run, and leave other results.
+  unsigned threads = 1;
+  uint64_t maxInstructions = 0;
+};
+
+/// One cell for each target and mode. Throws as bad input if there is no source to build.
+std::vector<Cell> compare(const Compiler &compiler, const Comparison &comparison);
+
+/// The verdict on `launches`, given those of the baseline. `repeatBaseline` runs the baseline again, and is called only
+/// if there is a difference: data that two runs of one build disagree on is no evidence against another build.
+Verdict compareLaunches(std::span<const LaunchRecord> launches, std::span<const LaunchRecord> baseline,
+                        const std::function<std::vector<LaunchRecord>()> &repeatBaseline);
+
+} // namespace regwave

@@ -1,0 +1,153 @@
+#include "host/harness/compiler.h"
+
+#include "support/llvm_error.h"
+#include "support/process.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/CachePruning.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/xxhash.h"
+
+#include <set>
+
+namespace regwave {
+namespace {
+
+namespace fs = std::filesystem;
+using llvm::StringRef;
+
+constexpr uint64_t MaxCacheBytes = uint64_t{2} << 30;
+constexpr StringRef ManifestHeader = "regwave manifest 1";
+/// Those that change which files a compile reads.
+constexpr const char *CompilerVariables[] = {
+    "CPATH",     "CPLUS_INCLUDE_PATH",  "C_INCLUDE_PATH",         "LIBRARY_PATH",        "HIP_PATH",
+    "ROCM_PATH", "HIP_DEVICE_LIB_PATH", "HIP_COMPILE_CXX_AS_HIP", "CCC_OVERRIDE_OPTIONS"};
+
+std::string digest(StringRef bytes) {
+  const llvm::XXH128_hash_t hash = llvm::xxh3_128bits(llvm::arrayRefFromStringRef(bytes));
+  return llvm::utohexstr(hash.high64, true, 16) + llvm::utohexstr(hash.low64, true, 16);
+}
+
+bool isFile(const Path &path) {
+  std::error_code ignored;
+  return fs::is_regular_file(path, ignored);
+}
+
+std::string digestOfFile(const Path &path) { return isFile(path) ? digest(readFile(path)) : "absent"; }
+
+/// LLVM prunes only the files that have this prefix.
+Path entry(const Path &cache, const std::string &name) { return cache / ("llvmcache-" + name); }
+
+/// The files that the arguments name: sources, objects, response files, and archives found through -L and -l.
+std::vector<Path> inputsOf(const std::vector<std::string> &arguments) {
+  std::vector<Path> inputs, folders, archives;
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    StringRef argument = arguments[i];
+    auto value = [&] { return argument.empty() && i + 1 < arguments.size() ? arguments[++i] : argument.str(); };
+    if (argument.consume_front("-L"))
+      folders.emplace_back(value());
+    else if (argument.consume_front("-l"))
+      archives.emplace_back("lib" + value() + ".a");
+    else if (argument.contains('='))
+      inputs.insert(inputs.end(), {argument.str(), argument.rsplit('=').second.str()});
+    else
+      inputs.emplace_back(argument.ltrim('@').str());
+  }
+  for (const Path &folder : folders)
+    for (const Path &archive : archives) inputs.push_back(folder / archive);
+  std::erase_if(inputs, [](const Path &path) { return !isFile(path); });
+  return inputs;
+}
+
+std::string keyOf(const std::string &toolchain, const std::vector<std::string> &arguments) {
+  std::vector<std::string> parts = arguments;
+  parts.push_back(toolchain);
+  for (const Path &input : inputsOf(arguments)) parts.push_back(fs::absolute(input).string() + digestOfFile(input));
+  return digest(llvm::join(parts, StringRef("\0", 1)));
+}
+
+/// The output that a manifest names, or nothing if it is missing, damaged or out of date.
+Path lookUp(const Path &manifest) {
+  if (!isFile(manifest)) return {};
+  const std::string text = readFile(manifest);
+  llvm::SmallVector<StringRef> lines;
+  StringRef(text).split(lines, '\n', -1, /*KeepEmpty=*/false);
+  if (lines.size() < 2 || lines[0] != ManifestHeader) return {};
+  for (StringRef line : llvm::drop_begin(lines, 2))
+    if (auto [expected, header] = line.split(' '); digestOfFile(header.str()) != expected) return {};
+  Path output = entry(manifest.parent_path(), lines[1].str());
+  return digestOfFile(output) == lines[1] ? output : Path();
+}
+
+/// Clang lists them one to a line, escaped as in a string literal.
+std::set<Path> headersIn(const Path &listing) {
+  std::set<Path> headers;
+  const std::string text = isFile(listing) ? readFile(listing) : "";
+  for (StringRef line : llvm::split(text, '\n')) {
+    std::string path;
+    for (size_t i = 0; i < line.size(); ++i) path += line[i] == '\\' && i + 1 < line.size() ? line[++i] : line[i];
+    if (!path.empty() && !path.starts_with('<')) headers.insert(path);
+  }
+  return headers;
+}
+
+/// A file that was saved during the compile may differ from what the compiler read.
+bool changedSince(const Path &path, fs::file_time_type start) {
+  std::error_code failure;
+  return fs::last_write_time(path, failure) >= start || failure;
+}
+
+} // namespace
+
+Compiler::Compiler(const Path &root, Path cache) : driver(root / "bin/regwave-hipcc"), cache(std::move(cache)) {
+  const ProcessResult answer = runCaptured({driver, {"--version"}});
+  if (answer.status != 0) throw Error(Status::BadInput, driver.string() + " does not work:\n" + answer.err);
+  clangVersion = StringRef(answer.out).split('\n').second.split('\n').first;
+  toolchain = answer.out + digestOfFile(driver) + digestOfFile(root / "lib/regwave/regwave-plugin.so");
+  for (const char *name : CompilerVariables)
+    if (const char *value = std::getenv(name)) toolchain.append(name).append("=").append(value);
+
+  llvm::CachePruningPolicy policy;
+  policy.MaxSizeBytes = MaxCacheBytes;
+  llvm::pruneCache(this->cache.string(), policy);
+}
+
+Path Compiler::defaultCache() {
+  if (const char *chosen = std::getenv("REGWAVE_CACHE"); chosen && *chosen) return fs::absolute(chosen);
+  llvm::SmallString<128> folder;
+  if (!llvm::sys::path::cache_directory(folder))
+    throw Error(Status::BadInput, "there is no home folder for the compile cache; set REGWAVE_CACHE");
+  return Path(folder.c_str()) / "regwave";
+}
+
+Compiled Compiler::compile(std::vector<std::string> arguments) const {
+  // Inside the cache, so that a rename can put the output in place.
+  TemporaryDirectory folder(cache);
+  const fs::file_time_type start = fs::last_write_time(folder.path());
+  const Path manifest = entry(cache, keyOf(toolchain, arguments) + ".manifest");
+  if (Path output = lookUp(manifest); !output.empty()) return {std::move(output), "", true};
+
+  const std::vector<Path> inputs = inputsOf(arguments);
+  const Path built = folder / "output", listing = folder / "headers";
+  arguments.insert(arguments.end(), {"-o", built});
+  // Unlike -MD, this gathers the headers of every source, for host and device, in one file.
+  const ProcessResult result =
+      runCaptured({driver, arguments, {{"CC_PRINT_HEADERS", "1"}, {"CC_PRINT_HEADERS_FILE", listing}}});
+  if (result.status != 0 || !isFile(built))
+    return {{},
+            result.err.empty() ? "regwave-hipcc wrote nothing; status " + std::to_string(result.status) : result.err};
+
+  const std::string name = digestOfFile(built);
+  const Path output = entry(cache, name);
+  orThrow(llvm::errorCodeToError(llvm::sys::fs::rename(built.string(), output.string())), "cannot write to the cache");
+
+  std::string text = ManifestHeader.str() + "\n" + name + "\n";
+  const std::set<Path> headers = headersIn(listing);
+  for (const Path &header : headers) text += digestOfFile(header) + " " + header.string() + "\n";
+  auto isStale = [&](const Path &path) { return changedSince(path, start); };
+  if (llvm::none_of(inputs, isStale) && llvm::none_of(headers, isStale)) writeFile(manifest, text);
+  return {output, result.err};
+}
+
+} // namespace regwave

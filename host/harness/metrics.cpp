@@ -1,0 +1,56 @@
+#include "host/harness/metrics.h"
+
+namespace regwave {
+namespace {
+
+using Value = std::optional<double>;
+
+template <auto Field> Value ofKernel(const KernelFigures &figures) { return figures.kernel.*Field; }
+template <auto Field> Value ofResources(const KernelFigures &figures) { return figures.kernel.resources.*Field; }
+Value wavesPerSimd(const KernelFigures &figures) { return figures.occupancy.waves; }
+
+template <auto Field> Value ofExecution(const KernelFigures &figures) {
+  return figures.execution ? Value(*figures.execution.*Field) : std::nullopt;
+}
+
+template <auto Field> Value ofCounts(const KernelFigures &figures) {
+  return figures.execution ? Value(figures.execution->counts.*Field) : std::nullopt;
+}
+
+using enum Metric::Unit;
+using enum Metric::Better;
+using sim::Counts;
+
+// clang-format off
+constexpr Metric Metrics[] = {
+  {"vgprs",                 "VGPRs",     "",             Count,   Lower,  ofKernel<&Kernel::vgprs>},
+  {"agprs",                 "AGPRs",     "",             Count,   Lower,  ofKernel<&Kernel::agprs>},
+  {"sgprs",                 "SGPRs",     "",             Count,   Lower,  ofResources<&ResourceUse::sgprs>},
+  {"scratch_bytes",         "scratch",   "bytes",        Count,   Lower,  ofKernel<&Kernel::scratchBytes>},
+  {"vgpr_spills",           "VGPR",      "spills",       Count,   Lower,  ofKernel<&Kernel::vgprSpills>},
+  {"sgpr_spills",           "SGPR",      "spills",       Count,   Lower,  ofKernel<&Kernel::sgprSpills>},
+  {"lds_bytes",             "",          "",             Count,   Lower,  ofResources<&ResourceUse::ldsBytes>},
+  {"occupancy",             "occupancy", "",             Count,   Higher, wavesPerSimd},
+  {"launches",              "",          "",             Count,   Lower,  ofExecution<&Execution::launches>},
+  {"waves",                 "",          "",             Count,   Lower,  ofCounts<&Counts::waves>},
+  {"instructions",          "executed",  "instructions", Count,   Lower,  ofCounts<&Counts::instructions>},
+  {"matrix_instructions",   "",          "",             Count,   Lower,  ofCounts<&Counts::matrixInstructions>},
+  {"agpr_copies",           "",          "",             Count,   Lower,  ofCounts<&Counts::agprCopies>},
+  {"global_traffic_bytes",  "",          "",             Bytes,   Lower,  ofCounts<&Counts::globalBytes>},
+  {"lds_traffic_bytes",     "",          "",             Bytes,   Lower,  ofCounts<&Counts::ldsBytes>},
+  {"scratch_traffic_bytes", "scratch",   "traffic",      Bytes,   Lower,  ofCounts<&Counts::scratchBytes>},
+  {"modelled_seconds",      "modelled",  "time",         Seconds, Lower,  ofExecution<&Execution::modelledSeconds>},
+};
+// clang-format on
+
+} // namespace
+
+std::span<const Metric> allMetrics() { return Metrics; }
+
+const Metric &metricNamed(std::string_view key) {
+  for (const Metric &metric : Metrics)
+    if (metric.key == key) return metric;
+  throw Error(Status::BadInput, "unknown figure '" + std::string(key) + "'");
+}
+
+} // namespace regwave

@@ -1,0 +1,25 @@
+// The one list of figures, from which tables, JSON, benchmark counters and expectations take their names.
+#pragma once
+
+#include "host/harness/cell.h"
+
+namespace regwave {
+
+struct Metric {
+  enum Unit { Count, Bytes, Seconds };
+  enum Better { Lower, Higher };
+
+  std::string_view key;
+  std::string_view heading, subheading; ///< The comparison table leaves out a metric that has no heading.
+  Unit unit;
+  Better better;
+  /// Absent for a figure of execution if the kernel was not run.
+  std::optional<double> (*of)(const KernelFigures &);
+};
+
+std::span<const Metric> allMetrics();
+
+/// Throws as bad input if there is none.
+const Metric &metricNamed(std::string_view key);
+
+} // namespace regwave

@@ -1,0 +1,82 @@
+#include "host/harness/trial.h"
+
+#include "target/fat_binary.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+#include <cstring>
+
+namespace regwave {
+namespace {
+
+void addStaticFigures(Cell &cell, const Path &file) {
+  for (const DeviceImage &image : findDeviceImages(readFile(file), cell.subject)) {
+    if (findGpu(image.targetId) != findGpu(cell.target)) continue;
+    // A template that two translation units instantiate is in both of their code objects.
+    for (KernelFigures &figures : figuresOf(readCodeObject(image.bytes, cell.subject)))
+      if (!cell.findKernel(figures.kernel.name)) cell.kernels.push_back(std::move(figures));
+  }
+}
+
+void addExecutions(Cell &cell, const std::vector<LaunchRecord> &launches) {
+  std::map<std::string, Execution> executions;
+  for (const LaunchRecord &launch : launches) {
+    Execution &execution = executions[launch.kernel];
+    ++execution.launches;
+    execution.counts += launch.counts;
+    execution.modelledSeconds += launch.modelledSeconds;
+  }
+  for (KernelFigures &figures : cell.kernels)
+    if (auto found = executions.find(figures.kernel.name); found != executions.end()) figures.execution = found->second;
+}
+
+Verdict verdictOf(const FailureRecord &failure) {
+  return failure.status == Status::Finding ? Verdict::wrong(failure.message)
+                                           : Verdict::couldNotRun(failure.message, failure.status);
+}
+
+Verdict judge(const SimulatedRun &run, OwnCheck ownCheck) {
+  if (!run.records.failures.empty()) return verdictOf(run.records.failures.front());
+  if (Verdict own = ownCheck(run.process); !own.passed()) return own;
+  if (run.process.signal)
+    return Verdict::couldNotRun(std::string("ended by a signal: ") + strsignal(run.process.signal) +
+                                lastLines(run.process));
+  if (run.records.launches.empty()) return Verdict::couldNotRun("it launched no kernel" + lastLines(run.process));
+  return {};
+}
+
+} // namespace
+
+std::vector<LaunchRecord> runTrial(const Path &root, Cell &cell, const Compiled &compiled, const Command &command,
+                                   RunSettings settings, OwnCheck ownCheck) {
+  if (compiled.output.empty()) {
+    cell.verdict = Verdict::couldNotCompile(compiled.diagnostics);
+    return {};
+  }
+  try {
+    addStaticFigures(cell, compiled.output);
+    settings.arch = cell.target;
+    settings.measure = true;
+    SimulatedRun run = simulate(root, command, settings, runCaptured);
+    addExecutions(cell, run.records.launches);
+    cell.verdict = judge(run, ownCheck);
+    return std::move(run.records.launches);
+  } catch (const Error &error) {
+    cell.verdict = Verdict::couldNotRun(error.what(), error.status);
+    return {};
+  }
+}
+
+std::string lastLines(const ProcessResult &process) {
+  constexpr size_t LinesOfEach = 3, MaxLength = 200;
+  std::string quoted;
+  for (llvm::StringRef text : {llvm::StringRef(process.out), llvm::StringRef(process.err)}) {
+    llvm::SmallVector<llvm::StringRef> lines;
+    text.split(lines, '\n', -1, /*KeepEmpty=*/false);
+    for (llvm::StringRef line : llvm::ArrayRef(lines).take_back(LinesOfEach))
+      quoted += "\n" + line.take_front(MaxLength).str();
+  }
+  return quoted;
+}
+
+} // namespace regwave

@@ -1,0 +1,32 @@
+#include "host/hip/binary.h"
+
+#include "host/run/images.h"
+
+#include <cstring>
+
+namespace regwave::hip {
+
+const Gpu &Binary::preferredGpu() const {
+  return gpuNamed(chooseImage(findDeviceImages(deviceBinaryAt(start), origin), nullptr, origin).targetId);
+}
+
+const sim::Module &Binary::load(sim::Memory &memory, const Gpu &gpu) {
+  if (module) return *module;
+  const std::vector<DeviceImage> images = findDeviceImages(deviceBinaryAt(start), origin);
+  module = std::make_unique<sim::Module>(memory, readCodeObject(chooseImage(images, &gpu, origin).bytes, origin));
+  for (const auto &[name, storage] : managed)
+    if (const CodeObject::Symbol *pointer = module->code().findSymbol(name)) {
+      const auto address = reinterpret_cast<uint64_t>(storage.data());
+      std::memcpy(reinterpret_cast<void *>(module->base() + pointer->address), &address, sizeof address);
+    }
+  return *module;
+}
+
+std::optional<std::span<char>> Binary::findVariable(const std::string &name) const {
+  if (auto found = managed.find(name); found != managed.end()) return found->second;
+  const CodeObject::Symbol *symbol = module->code().findSymbol(name);
+  if (!symbol || symbol->isFunction) return std::nullopt;
+  return std::span(reinterpret_cast<char *>(module->base() + symbol->address), symbol->size);
+}
+
+} // namespace regwave::hip

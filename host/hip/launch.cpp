@@ -1,0 +1,188 @@
+// The ways to launch a kernel, which all end in execute().
+#include "host/hip/digests.h"
+#include "host/hip/runtime.h"
+#include "host/run/records.h"
+#include "simulator/observers/timing.h"
+
+#include <cinttypes>
+#include <cstring>
+#include <unistd.h>
+#include <utility>
+
+using namespace regwave;
+using namespace regwave::hip;
+
+namespace {
+
+struct Configuration {
+  dim3 grid, workgroup;
+  size_t dynamicLdsBytes;
+  hipStream_t stream;
+};
+
+/// `kernel<<<...>>>(arguments)` pushes, evaluates the arguments, which may launch too, and pops. The stack is plain
+/// data so that it still works in a destructor that runs after those of the thread's own variables.
+struct ConfigurationStack {
+  std::array<Configuration, 64> entries;
+  size_t depth = 0;
+};
+thread_local ConfigurationStack configurations;
+
+std::string packArguments(const Kernel &kernel, void **values) {
+  std::string bytes;
+  for (const KernelArgument &argument : kernel.arguments) {
+    if (argument.isHidden()) continue;
+    require(values && *values);
+    bytes.resize(std::max<size_t>(bytes.size(), argument.offset + argument.size));
+    std::memcpy(bytes.data() + argument.offset, *values++, argument.size);
+  }
+  return bytes;
+}
+
+/// `extra` is a list of keys and values that gives the arguments already laid out.
+std::string packedArguments(const Kernel &kernel, void **extra) {
+  const char *buffer = nullptr;
+  const size_t *size = nullptr;
+  for (; *extra != HIP_LAUNCH_PARAM_END; extra += 2) {
+    require(*extra == HIP_LAUNCH_PARAM_BUFFER_POINTER || *extra == HIP_LAUNCH_PARAM_BUFFER_SIZE);
+    if (*extra == HIP_LAUNCH_PARAM_BUFFER_POINTER)
+      buffer = static_cast<const char *>(extra[1]);
+    else
+      size = static_cast<const size_t *>(extra[1]);
+  }
+  require(buffer && size);
+  size_t needed = 0;
+  for (const KernelArgument &argument : kernel.arguments)
+    if (!argument.isHidden()) needed = std::max<size_t>(needed, argument.offset + argument.size);
+  std::string bytes(buffer, std::min(*size, needed));
+  bytes.resize(needed);
+  return bytes;
+}
+
+sim::Launch describe(Runtime &runtime, const void *function, const Configuration &configuration,
+                     std::string_view arguments) {
+  auto [module, kernel] = runtime.kernel(function);
+  const auto &[grid, workgroup, dynamicLdsBytes, stream] = configuration;
+  return {.module = module,
+          .kernel = kernel,
+          .grid = {grid.x, grid.y, grid.z},
+          .workgroup = {workgroup.x, workgroup.y, workgroup.z},
+          .arguments = arguments,
+          .dynamicLdsBytes = static_cast<uint32_t>(std::min<size_t>(dynamicLdsBytes, UINT32_MAX))};
+}
+
+/// The real runtime's answer to a launch that the simulator has refused.
+hipError_t codeFor(const sim::Launch &launch) {
+  const auto [x, y, z] = launch.workgroup;
+  const double size = static_cast<double>(x) * y * z;
+  const ResourceUse &use = launch.kernel.resources;
+  if (size > Gpu::MaxWorkgroupSize) return hipErrorInvalidConfiguration;
+  if (size > use.maxWorkgroupSize) return hipErrorLaunchFailure;
+  if (uint64_t{launch.dynamicLdsBytes} + use.ldsBytes > launch.module.code().gpu->ldsPerWorkgroup)
+    return hipErrorInvalidValue;
+  return hipErrorInvalidConfiguration;
+}
+
+void validate(Runtime &runtime, const sim::Launch &launch) {
+  try {
+    sim::validate(launch);
+  } catch (const Error &error) {
+    // Correct programs launch an empty grid for an empty input, and ignore the error.
+    runtime.report(launch.workgroupCount() == 0 ? Status::Success : error.status, error.what());
+    throw Refusal{codeFor(launch)};
+  }
+}
+
+constexpr const char *ClearLine = "\r\033[K";
+bool progressIsShown = false;
+
+void showProgress(const sim::Launch &launch, uint64_t finished) {
+  progressIsShown = true;
+  std::fprintf(stderr, "%sregwave: %.40s: %" PRIu64 " of %" PRIu64 " workgroups", ClearLine,
+               launch.kernel.readableName().c_str(), finished, launch.workgroupCount());
+}
+
+void runWatched(Runtime &runtime, const sim::Launch &launch, std::span<sim::Observer *const> observers) {
+  struct ProgressEraser {
+    ~ProgressEraser() {
+      if (std::exchange(progressIsShown, false)) std::fputs(ClearLine, stderr);
+    }
+  } eraser;
+  static const bool isTerminal = isatty(STDERR_FILENO);
+  sim::run(runtime.memory, launch,
+           {.threads = runtime.settings.threads,
+            .maxInstructions = runtime.settings.maxInstructions,
+            .progress = isTerminal ? showProgress : nullptr},
+           observers);
+}
+
+void execute(Runtime &runtime, const sim::Launch &launch) {
+  if (!runtime.settings.measure) return runWatched(runtime, launch, {});
+  sim::Counters counters;
+  sim::TimingModel timing(launch);
+  runWatched(runtime, launch, std::array<sim::Observer *, 2>{&counters, &timing});
+  LaunchRecord record{launch.kernel.name, counters.counts, timing.modelledSeconds(), {}};
+  if (runtime.settings.digestMemory) record.digests = digestMemory(runtime);
+  recordLaunch(runtime.settings.recordFile, record);
+}
+
+void launch(Runtime &runtime, const void *function, const Configuration &configuration, void **values,
+            void **extra = nullptr) {
+  require(!values || !extra);
+  const Kernel &kernel = runtime.kernel(function).second;
+  std::string arguments = extra ? packedArguments(kernel, extra) : packArguments(kernel, values);
+  validate(runtime, describe(runtime, function, configuration, arguments));
+  runtime.submit(configuration.stream, [&runtime, function, configuration, arguments = std::move(arguments)] {
+    execute(runtime, describe(runtime, function, configuration, arguments));
+  });
+}
+
+} // namespace
+
+hipError_t __hipPushCallConfiguration(dim3 grid, dim3 workgroup, size_t dynamicLdsBytes, hipStream_t stream) {
+  if (configurations.depth == configurations.entries.size()) return lastError() = hipErrorInvalidConfiguration;
+  configurations.entries[configurations.depth++] = {grid, workgroup, dynamicLdsBytes, stream};
+  return hipSuccess;
+}
+
+hipError_t __hipPopCallConfiguration(dim3 *grid, dim3 *workgroup, size_t *dynamicLdsBytes, hipStream_t *stream) {
+  if (configurations.depth == 0) return lastError() = hipErrorMissingConfiguration;
+  const Configuration &top = configurations.entries[--configurations.depth];
+  std::tie(*grid, *workgroup, *dynamicLdsBytes, *stream) =
+      std::tie(top.grid, top.workgroup, top.dynamicLdsBytes, top.stream);
+  return hipSuccess;
+}
+
+hipError_t hipExtLaunchKernel(const void *function, dim3 grid, dim3 workgroup, void **arguments, size_t dynamicLdsBytes,
+                              hipStream_t stream, hipEvent_t start, hipEvent_t stop, int) {
+  return api([&](Runtime &runtime) {
+    if (start) runtime.recordEvent(start, stream);
+    launch(runtime, function, {grid, workgroup, dynamicLdsBytes, stream}, arguments);
+    if (stop) runtime.recordEvent(stop, stream);
+  });
+}
+
+hipError_t hipLaunchKernel(const void *function, dim3 grid, dim3 workgroup, void **arguments, size_t dynamicLdsBytes,
+                           hipStream_t stream) {
+  return hipExtLaunchKernel(function, grid, workgroup, arguments, dynamicLdsBytes, stream, nullptr, nullptr, 0);
+}
+
+hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned gridX, unsigned gridY, unsigned gridZ, unsigned x,
+                                 unsigned y, unsigned z, unsigned dynamicLdsBytes, hipStream_t stream, void **arguments,
+                                 void **extra) {
+  return api([&](Runtime &runtime) {
+    launch(runtime, function, {{gridX, gridY, gridZ}, {x, y, z}, dynamicLdsBytes, stream}, arguments, extra);
+  });
+}
+
+hipError_t hipLaunchCooperativeKernel(const void *function, dim3 grid, dim3 workgroup, void **arguments,
+                                      unsigned dynamicLdsBytes, hipStream_t stream) {
+  return api([&](Runtime &runtime) {
+    // The simulator finishes one workgroup before it starts the next, so they cannot wait for each other.
+    if (grid.x > 1 || grid.y > 1 || grid.z > 1) {
+      runtime.report(Status::Unsupported, "hipLaunchCooperativeKernel is not supported with more than one workgroup");
+      throw Refusal{hipErrorCooperativeLaunchTooLarge};
+    }
+    launch(runtime, function, {grid, workgroup, dynamicLdsBytes, stream}, arguments);
+  });
+}

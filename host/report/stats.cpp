@@ -1,0 +1,44 @@
+#include "host/report/report.h"
+#include "host/report/text_table.h"
+
+namespace regwave {
+
+void printStats(llvm::raw_ostream &out, std::span<const TargetFigures> targets) {
+  using enum TextTable::Align;
+  // The name comes last, because a template's may be longer than the rest of the line.
+  TextTable table({Left, Right, Right, Right, Right, Right, Right, Right, Right, Left, Left});
+  table.add({{"target"},
+             {"VGPRs"},
+             {"AGPRs"},
+             {"SGPRs"},
+             {"scratch"},
+             {"LDS"},
+             {"VGPR"},
+             {"SGPR"},
+             {"occupancy"},
+             {"limited by"},
+             {"kernel"}});
+  table.add({{}, {}, {}, {}, {"bytes/lane"}, {"bytes/block"}, {"spills"}, {"spills"}, {"waves/SIMD"}});
+
+  bool anyDynamicStack = false;
+  auto number = [](unsigned value) { return TextTable::Entry{std::to_string(value)}; };
+  for (const auto &[target, kernels] : targets)
+    for (const auto &[kernel, occupancy, execution] : kernels) {
+      anyDynamicStack |= kernel.usesDynamicStack;
+      table.add({{target},
+                 number(kernel.vgprs),
+                 number(kernel.agprs),
+                 number(kernel.resources.sgprs),
+                 {std::to_string(kernel.scratchBytes) + (kernel.usesDynamicStack ? "+" : "")},
+                 number(kernel.resources.ldsBytes),
+                 number(kernel.vgprSpills),
+                 number(kernel.sgprSpills),
+                 number(occupancy.waves),
+                 {std::string(nameOf(occupancy.limit))},
+                 {kernel.readableName(), TextTable::Strong}});
+    }
+  table.print(out);
+  if (anyDynamicStack) out << "\n+ and a stack whose depth is known only at run time\n";
+}
+
+} // namespace regwave

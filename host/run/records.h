@@ -1,0 +1,38 @@
+// What the drop-in runtime tells `regwave`: one line of JSON for each event, appended as it happens, so that a program
+// that crashes or forks loses nothing.
+#pragma once
+
+#include "simulator/observers/counters.h"
+#include "support/error.h"
+
+#include <map>
+#include <vector>
+
+namespace regwave {
+
+struct LaunchRecord {
+  std::string kernel; ///< As mangled.
+  sim::Counts counts;
+  double modelledSeconds = 0;
+  /// After the launch, by a name that is the same in every build, such as "buffer 2" or "variable table".
+  std::map<std::string, uint64_t> digests;
+};
+
+struct FailureRecord {
+  Status status;
+  std::string message;
+};
+
+struct Records {
+  bool runtimeStarted = false;
+  std::vector<LaunchRecord> launches;
+  std::vector<FailureRecord> failures;
+};
+
+void recordStart(const std::string &file);
+void recordLaunch(const std::string &file, const LaunchRecord &launch);
+void recordFailure(const std::string &file, const FailureRecord &failure);
+
+Records readRecords(const std::string &file);
+
+} // namespace regwave

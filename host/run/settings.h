@@ -1,0 +1,25 @@
+// What `regwave` tells the drop-in runtime. It travels in the environment, so it also reaches a program that a script
+// starts.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+
+namespace regwave {
+
+struct RunSettings {
+  std::string arch;             ///< Empty takes the first target of the program that can be simulated.
+  unsigned threads = 0;         ///< 0 uses every core.
+  uint64_t maxInstructions = 0; ///< Wave instructions for each launch. 0 sets no limit.
+  bool measure = false;         ///< Records each launch with its counts and modelled time.
+  bool digestMemory = false;    ///< Adds a digest of each buffer and variable to those records.
+  std::string recordFile;       ///< Empty records nothing.
+  int supervisor = 0;           ///< A program that this process started ends when it does.
+
+  std::map<std::string, std::string> toEnvironment() const;
+  /// Throws as bad input if a variable is malformed.
+  static RunSettings fromEnvironment();
+};
+
+} // namespace regwave

@@ -1,0 +1,64 @@
+#include "host/run/simulate.h"
+
+#include "host/run/images.h"
+#include "simulator/module.h"
+#include "support/llvm_error.h"
+
+#include "llvm/BinaryFormat/Magic.h"
+#include "llvm/Support/Program.h"
+
+#include <unistd.h>
+
+namespace regwave {
+namespace {
+
+Path locate(const Path &program) {
+  if (program.empty()) throw Error(Status::BadInput, "the program's name is empty");
+  return orThrow(llvm::errorOrToExpected(llvm::sys::findProgramByName(program.string())),
+                 "cannot find " + program.string() + " on PATH");
+}
+
+/// Empty for a script, and for a program that loads its kernels while it runs.
+std::vector<DeviceImage> imagesInProgram(const Path &program) {
+  const std::string bytes = readFile(program);
+  if (bytes.starts_with("#!")) return {};
+  std::vector<DeviceImage> images = findDeviceImages(bytes, program);
+  const llvm::file_magic kind = llvm::identify_magic(bytes);
+  const bool isLinked = kind == llvm::file_magic::elf_executable || kind == llvm::file_magic::elf_shared_object;
+  if (!isLinked || (images.size() == 1 && images[0].bytes.size() == bytes.size()))
+    throw Error(Status::BadInput, program.string() + " is a code object or an object file, not a program");
+  return images;
+}
+
+std::string librarySearchPath(const Path &root) {
+  const std::string ours = root / "lib/regwave";
+  const char *inherited = std::getenv("LD_LIBRARY_PATH");
+  return inherited && *inherited ? ours + ":" + inherited : ours;
+}
+
+} // namespace
+
+SimulatedRun simulate(const Path &root, Command command, RunSettings settings,
+                      ProcessResult (*start)(const Command &)) {
+  const Gpu *wanted = settings.arch.empty() ? nullptr : &gpuNamed(settings.arch);
+  if (wanted) sim::requireSimulated(*wanted);
+  const std::vector<DeviceImage> images = imagesInProgram(locate(command.program));
+  if (!images.empty()) settings.arch = gpuNamed(chooseImage(images, wanted, command.program).targetId).name;
+
+  TemporaryDirectory folder;
+  settings.recordFile = std::filesystem::absolute(folder / "records");
+  settings.supervisor = getpid();
+  writeFile(settings.recordFile, "");
+  command.environment.merge(settings.toEnvironment());
+  command.environment["LD_LIBRARY_PATH"] = librarySearchPath(root);
+
+  SimulatedRun run{start(command), readRecords(settings.recordFile)};
+  if (!images.empty() && !run.records.runtimeStarted)
+    throw Error(Status::Unsupported, command.program.string() +
+                                         " did not load " REGWAVE_HIP_SONAME
+                                         " from regwave: it lacks a library, needs another version of HIP, or names"
+                                         " another runtime in its DT_RPATH");
+  return run;
+}
+
+} // namespace regwave
