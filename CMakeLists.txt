@@ -14,6 +14,7 @@ add_subdirectory(target)
 add_subdirectory(pipeline)
 add_subdirectory(simulator)
 add_subdirectory(host)
+add_subdirectory(kernels)
 
 if(REGWAVE_TESTS)
   enable_testing()
