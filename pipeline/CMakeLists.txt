@@ -28,3 +28,4 @@ configure_file(include/regwave/attributes.h "${REGWAVE_DATA_DIRECTORY}/include/r
 add_subdirectory(hip_5_2)
 
 # Each feature adds its own sources to regwave_plugin.
+add_subdirectory(vgpr_arrays)

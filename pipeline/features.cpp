@@ -1,5 +1,7 @@
 #include "pipeline/features.h"
 
+#include "pipeline/vgpr_arrays/passes.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
 
@@ -10,7 +12,12 @@ namespace regwave {
 std::span<const Feature> allFeatures() {
   // A pass is a row such as {"regwave-name", Stage::BeforeScheduling, function}.
   static const Feature Features[] = {
-      {"vgpr-arrays", {}},
+      {"vgpr-arrays",
+       {{"regwave-place-vgpr-objects", Stage::CodeGenStart, vgpr::placeObjects},
+        {"regwave-lower-vgpr-objects", Stage::CodeGenStart, vgpr::lowerObjects},
+        {"regwave-scalarize-vgpr-indices", Stage::AfterSelection, vgpr::scalarizeIndices},
+        {"regwave-pin-vgpr-objects", Stage::AfterControlFlowLowering, vgpr::pinRegisters},
+        {"regwave-expand-vgpr-markers", Stage::BeforeWaitInsertion, vgpr::expandMarkers}}},
 
       {"mfma", {}},
 

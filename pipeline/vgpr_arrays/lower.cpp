@@ -1,0 +1,100 @@
+// Replaces placed objects with markers, so that the back end sees no memory:
+//
+//   %p = getelementptr i32, ptr %a, i32 %i
+//   %x = load i32, ptr %p                   ; %x = call i32 asm "regwave.vgpr.read.at 0 96 0"(i32 %i)
+//
+// 1. Bring every access down to a load or a store, and mark where lifetimes start and end.
+// 2. Restate each pointer as an offset.
+// 3. Lower each access by what is known of its offset, and remove the objects.
+#include "pipeline/vgpr_arrays/access.h"
+#include "pipeline/vgpr_arrays/lifetime.h"
+#include "pipeline/vgpr_arrays/passes.h"
+#include "pipeline/vgpr_arrays/simplify.h"
+
+#include "llvm/CodeGen/TargetSubtargetInfo.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/PassManager.h"
+#include "llvm/Target/TargetMachine.h"
+#include "llvm/Transforms/Utils/Local.h"
+
+using namespace llvm;
+
+namespace regwave::vgpr {
+namespace {
+
+using Replacements = SmallDenseMap<Instruction *, WeakTrackingVH>;
+
+/// What a comparison of pointers, or a pointer's integer value, comes to in offsets.
+Value *restate(Instruction &user, Offsets &offsets) {
+  IRBuilder<> builder(&user);
+  Value *first = offsets.addressOf(builder, user.getOperand(0));
+  auto *comparison = dyn_cast<ICmpInst>(&user);
+  if (!comparison) return builder.CreateZExtOrTrunc(first, user.getType());
+  return builder.CreateICmp(comparison->getPredicate(), first, offsets.addressOf(builder, user.getOperand(1)));
+}
+
+std::vector<Access> restatePointers(ArrayRef<Object> objects) {
+  std::vector<std::tuple<Instruction *, Registers, Offset>> found;
+  Replacements replacements;
+  for (const Object &object : objects) {
+    Offsets offsets(object);
+    for (Instruction *user : object.users) {
+      if (Value *pointer = getLoadStorePointerOperand(user))
+        found.emplace_back(user, *object.placement(), offsets.of(pointer));
+      else if (!isHint(*user) && !replacements.contains(user))
+        replacements[user] = restate(*user, offsets);
+    }
+  }
+  std::vector<Access> accesses;
+  for (auto [instruction, registers, offset] : found) accesses.emplace_back(*instruction, registers, offset);
+  // This comes last because offsets may hold the old values. It precedes the analyses, to which a flat pointer into
+  // private memory is divergent.
+  for (const auto &[user, replacement] : replacements) user->replaceAllUsesWith(replacement);
+  return accesses;
+}
+
+void erase(ArrayRef<Object> objects) {
+  SetVector<Instruction *> dead;
+  for (const Object &object : objects) dead.insert_range(concat<Instruction *const>(object.users, object.pointers));
+  for (Instruction *instruction : dead) instruction->replaceAllUsesWith(PoisonValue::get(instruction->getType()));
+  for (Instruction *instruction : dead) instruction->eraseFromParent();
+}
+
+/// The back end would otherwise sink a call without side effects towards its use, and so perhaps into a lifetime.
+void anchorCalls(Function &function) {
+  for (Instruction &instruction : instructions(function))
+    if (auto *call = dyn_cast<CallBase>(&instruction); call && !isa<IntrinsicInst>(call)) call->setConvergent();
+}
+
+void eraseUnusedArithmetic(Function &function) {
+  SmallVector<WeakTrackingVH> all(make_pointer_range(instructions(function)));
+  RecursivelyDeleteTriviallyDeadInstructionsPermissive(all);
+}
+
+} // namespace
+
+bool lowerObjects(Function &function, const TargetMachine &target, FunctionAnalysisManager &analyses) {
+  std::vector<Object> objects = findObjects(function);
+  if (objects.empty()) return false;
+  if (!all_of(objects, [](const Object &object) { return object.placement().has_value(); }))
+    reportFatalUsageError("VGPR objects must be placed before they are lowered; run regwave-place-vgpr-objects first");
+  simplifyAccesses(function, analyses);
+  markLifetimes(function, findObjects(function));
+  // Splitting edges can add PHIs of pointers.
+  objects = findObjects(function);
+
+  std::vector<Access> accesses = restatePointers(objects);
+  analyses.invalidate(function, PreservedAnalyses::none());
+  for (Access &access : accesses) access.analyze(analyses);
+  analyses.invalidate(function, PreservedAnalyses::none());
+  const unsigned waveSize = target.getSubtargetImpl(function)->checkFeatures("+wavefrontsize64") ? 64 : 32;
+  for (Access &access : accesses) access.lower(waveSize);
+  erase(objects);
+  anchorCalls(function);
+  eraseUnusedArithmetic(function);
+  return true;
+}
+
+} // namespace regwave::vgpr

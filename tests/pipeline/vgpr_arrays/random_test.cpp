@@ -1,0 +1,52 @@
+// REGWAVE_RANDOM_BATCHES=FIRST,COUNT runs more batches than the few that the tests do.
+#include "tests/pipeline/vgpr_arrays/generator.h"
+#include "tests/pipeline/vgpr_arrays/programs.h"
+
+#include <gtest/gtest.h>
+
+namespace regwave::testing {
+namespace {
+
+constexpr unsigned ProgramsPerBatch = 5;
+
+/// Batches take these in turn.
+const Arguments Configurations[] = {
+    {"-O3"},
+    {"-O0"},
+    {"-O2", "-vgpr-arrays-divergent=loop"},
+    {"-O1", "-vgpr-arrays-divergent=select"},
+    {"-O3", "-enable-new-pm", "-vgpr-arrays-divergent=loop"},
+    {"-O2", "-regalloc-npm=fast<sgpr>,fast<wwm>,fast<vgpr>"},
+    {"-O0", "-regalloc-npm=greedy<sgpr>,greedy<wwm>,greedy<vgpr>"},
+    {"-O2", "-mllvm", "-global-isel"},
+    {"-O3", "-g"},
+};
+
+std::string batchOfPrograms(unsigned batch) {
+  std::string source;
+  for (unsigned i = 0; i < ProgramsPerBatch; ++i) source += randomProgram(batch * ProgramsPerBatch + i);
+  return source;
+}
+
+auto batches() {
+  unsigned first = 0, count = std::size(Configurations);
+  if (const char *range = std::getenv("REGWAVE_RANDOM_BATCHES")) std::sscanf(range, "%u,%u", &first, &count); // NOLINT
+  return ::testing::Range(first, first + count);
+}
+
+using RandomVgprPrograms = ::testing::TestWithParam<unsigned>;
+
+TEST_P(RandomVgprPrograms, AgreeWithTheHost) {
+  const Arguments &flags = Configurations[GetParam() % std::size(Configurations)];
+  const std::string source = batchOfPrograms(GetParam());
+  SCOPED_TRACE(::testing::PrintToString(flags));
+  Arguments wrong;
+  EXPECT_NO_THROW(wrong = Programs(source).wrongWith(flags));
+  EXPECT_EQ(wrong, Arguments{});
+  if (HasFailure()) writeFile(builtPath("tests/failed_vgpr_batch_" + std::to_string(GetParam()) + ".hip"), source);
+}
+
+INSTANTIATE_TEST_SUITE_P(Batch, RandomVgprPrograms, batches(), ::testing::PrintToStringParamName());
+
+} // namespace
+} // namespace regwave::testing
