@@ -1,12 +1,12 @@
 add_library(regwave_simulator STATIC
-  fault.cpp host_isa.cpp launch.cpp memory.cpp module.cpp
+  coverage.cpp fault.cpp host_isa.cpp launch.cpp memory.cpp module.cpp
   decode/disassembler.cpp decode/program.cpp decode/syntax.cpp
   execute/dispatch.cpp execute/workgroup.cpp
   isa/comparisons.cpp isa/control.cpp isa/conversions.cpp isa/cross_lane.cpp isa/division.cpp isa/dot_products.cpp
   isa/dpp.cpp isa/instruction_set.cpp isa/lds.cpp isa/matrix.cpp isa/scalar_alu.cpp isa/scalar_memory.cpp
   isa/transfer.cpp isa/vector_binding.cpp isa/vector_float.cpp isa/vector_integer.cpp isa/vector_memory.cpp
-  isa/vector_operation.cpp
-  observers/counters.cpp observers/timing.cpp)
+  isa/vector_operation.cpp isa/rdna_names.cpp isa/scalar_float.cpp isa/synchronisation.cpp isa/wave_state.cpp
+  observers/approximations.cpp observers/counters.cpp observers/timing.cpp)
 target_link_libraries(regwave_simulator PUBLIC regwave_target Threads::Threads PRIVATE regwave_llvm)
 # Setting errno keeps maths calls out of vector code. Some instructions, such as v_sin, stay scalar loops regardless.
 target_compile_options(regwave_simulator PRIVATE -fno-math-errno -Wno-pass-failed)

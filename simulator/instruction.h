@@ -16,14 +16,20 @@ enum class Accuracy : uint8_t { Exact, Approximate };
 
 struct Traits {
   Unit unit = Unit::Scalar;
-  uint16_t cycles = 4; ///< For which it holds its unit.
+  uint16_t cycles = 4; ///< For which it holds its unit on CDNA, where a full-rate instruction takes four.
   Accuracy accuracy = Accuracy::Exact;
 };
 
-/// How many operations a wait leaves outstanding.
+/// What counts a memory operation until it completes. A GPU without the later ones uses the one before instead.
+enum class Counter : uint8_t { VectorMemory, Stores, Lds, ScalarMemory };
+constexpr unsigned CounterCount = 4;
+
+/// How many operations a wait leaves outstanding on each counter.
 struct WaitCounts {
   static constexpr uint8_t Any = 255;
-  uint8_t vectorMemory = Any, ldsAndScalar = Any;
+  std::array<uint8_t, CounterCount> limits{Any, Any, Any, Any};
+
+  uint8_t &operator[](Counter counter) { return limits[static_cast<unsigned>(counter)]; }
 };
 
 struct Instruction {
@@ -45,6 +51,8 @@ struct Instruction {
   uint16_t vgprEnd = 0, agprEnd = 0; ///< One past the highest register that it names.
   Traits traits;
   WaitCounts wait;
+  Counter counter = Counter::VectorMemory; ///< Of a memory instruction.
+  bool returnsData = false;                ///< Of a vector memory instruction.
   bool copiesAgpr = false;
   uint64_t address = 0;
   std::string text;

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cfenv>
 #include <chrono>
+#include <deque>
 #include <mutex>
 #include <thread>
 
@@ -15,7 +16,8 @@ namespace regwave::sim {
 namespace {
 
 using Clock = std::chrono::steady_clock;
-using Listeners = std::vector<std::unique_ptr<Listener>>;
+
+constexpr uint64_t MaxResidentWaves = 16384;
 
 /// The hardware's limit on a wave's scratch, shared between its lanes.
 constexpr uint64_t MaxScratchBytesPerWave = 8191 * 1024;
@@ -37,34 +39,76 @@ private:
   std::fenv_t saved{};
 };
 
-/// Hands out workgroups in order, as the hardware does, so one that waits for an earlier one makes progress.
+/// Hands out workgroups in order. One that waits for another is set aside while its thread starts more, up to about
+/// as many as a GPU holds at once.
 class Scheduler {
 public:
-  Scheduler(Memory &memory, const Launch &launch, const RunOptions &options, unsigned threads)
-      : dispatch(memory, launch), options(options), total(launch.workgroupCount()),
+  Scheduler(Memory &memory, const Launch &launch, const RunOptions &options, unsigned threads,
+            std::span<Observer *const> observers)
+      : dispatch(memory, launch), options(options), observers(observers), total(launch.workgroupCount()),
         batch(std::clamp<uint64_t>(total / (64 * threads), 1, 32)) {
     state.maxInstructions = options.maxInstructions;
   }
 
-  void work(const Listeners &listeners, bool reportsProgress) {
+  void work(bool reportsProgress) {
     const DefaultFloatingPoint floatingPoint;
-    uint64_t number = 0;
+    std::vector<Workgroup *> vacant, waiting;
+    const Workgroup *running = nullptr;
+    auto finishes = [&](Workgroup *workgroup) {
+      running = workgroup;
+      const bool finished = workgroup->advance();
+      if (finished) vacant.push_back(workgroup);
+      return finished;
+    };
     try {
-      Workgroup workgroup(dispatch, state, listeners);
-      while (!state.stopped && (number = next.fetch_add(batch)) < total) {
-        if (reportsProgress) showProgress(number);
-        for (const uint64_t end = std::min(number + batch, total); number < end; ++number) workgroup.run(number);
+      for (uint64_t number = 0, end = 0; !state.stopped;) {
+        if (number == end && end < total) {
+          number = std::min(next.fetch_add(batch), total), end = std::min(number + batch, total);
+          if (reportsProgress) showProgress(number);
+        }
+        if (number < end && waiting.size() * dispatch.wavesPerWorkgroup < MaxResidentWaves) {
+          Workgroup *workgroup = take(vacant);
+          workgroup->start(number++);
+          if (!finishes(workgroup)) {
+            waiting.push_back(workgroup);
+            continue;
+          }
+        } else if (waiting.empty()) {
+          return;
+        }
+        std::erase_if(waiting, finishes);
       }
     } catch (...) {
-      const std::scoped_lock lock(failureMutex);
-      if (!failure || number < failedWorkgroup) failure = std::current_exception(), failedWorkgroup = number;
-      state.stopped = true;
+      fail(running ? running->number : 0);
     }
   }
 
-  std::exception_ptr failure;
+  void finish() {
+    if (failure) std::rethrow_exception(failure);
+    for (const Workgroup &workgroup : workgroups)
+      for (const auto &listener : workgroup.listeners) listener->finished();
+  }
 
 private:
+  Workgroup *take(std::vector<Workgroup *> &vacant) {
+    if (!vacant.empty()) {
+      Workgroup *workgroup = vacant.back();
+      vacant.pop_back();
+      return workgroup;
+    }
+    const std::scoped_lock lock(mutex);
+    std::vector<std::unique_ptr<Listener>> listeners;
+    listeners.reserve(observers.size());
+    for (Observer *observer : observers) listeners.push_back(observer->listen(dispatch.launch));
+    return &workgroups.emplace_back(dispatch, state, std::move(listeners));
+  }
+
+  void fail(uint64_t workgroup) {
+    const std::scoped_lock lock(mutex);
+    if (!failure || workgroup < failedWorkgroup) failure = std::current_exception(), failedWorkgroup = workgroup;
+    state.stopped = true;
+  }
+
   void showProgress(uint64_t finished) {
     if (!options.progress || Clock::now() - lastProgress < std::chrono::seconds(1)) return;
     options.progress(dispatch.launch, finished);
@@ -73,11 +117,14 @@ private:
 
   const Dispatch dispatch;
   const RunOptions &options;
+  const std::span<Observer *const> observers;
   const uint64_t total, batch;
   LaunchState state;
   std::atomic<uint64_t> next = 0;
   Clock::time_point lastProgress = Clock::now();
-  std::mutex failureMutex;
+  std::mutex mutex;
+  std::deque<Workgroup> workgroups;
+  std::exception_ptr failure;
   uint64_t failedWorkgroup = 0;
 };
 
@@ -115,19 +162,13 @@ void run(Memory &memory, const Launch &launch, const RunOptions &options, std::s
   validate(launch);
   static const unsigned cores = llvm::hardware_concurrency().compute_thread_count();
   const unsigned threads = std::min<uint64_t>(options.threads ? options.threads : cores, launch.workgroupCount());
-  std::vector<Listeners> listeners(threads);
-  for (Listeners &ofThread : listeners)
-    for (Observer *observer : observers) ofThread.push_back(observer->listen(launch));
-
-  Scheduler scheduler(memory, launch, options, threads);
+  Scheduler scheduler(memory, launch, options, threads, observers);
   {
     std::vector<std::jthread> helpers;
-    for (unsigned i = 1; i < threads; ++i) helpers.emplace_back([&, i] { scheduler.work(listeners[i], false); });
-    scheduler.work(listeners[0], true);
+    for (unsigned i = 1; i < threads; ++i) helpers.emplace_back([&] { scheduler.work(false); });
+    scheduler.work(true);
   }
-  if (scheduler.failure) std::rethrow_exception(scheduler.failure);
-  for (const Listeners &ofThread : listeners)
-    for (const auto &listener : ofThread) listener->finished();
+  scheduler.finish();
 }
 
 } // namespace regwave::sim

@@ -4,6 +4,7 @@
 #include "simulator/module.h"
 
 #include <array>
+#include <functional>
 
 namespace regwave::sim {
 
@@ -21,13 +22,19 @@ struct Launch {
   uint32_t dynamicLdsBytes = 0;
   /// The least scratch for each lane of a kernel that recurses or calls through pointers.
   uint32_t stackBytes = 1024;
+  /// The runtime's buffers, by the kind of hidden argument that points at each, such as "hidden_hostcall_buffer".
+  /// A kernel that uses one which is missing here is reported as unsupported.
+  std::map<std::string, uint64_t, std::less<>> services{};
+  /// Called on a simulator thread when a wave sends the host an interrupt. It may allocate device memory.
+  std::function<void()> interrupt{};
 
   uint32_t workgroupSize() const { return workgroup[0] * workgroup[1] * workgroup[2]; }
   uint64_t workgroupCount() const { return uint64_t{grid[0]} * grid[1] * grid[2]; }
 };
 
 struct RunOptions {
-  unsigned threads = 0;         ///< 0 uses every core.
+  unsigned threads =
+      0; ///< 0 uses every core. With 1, the order of atomics does not depend on how the code was compiled.
   uint64_t maxInstructions = 0; ///< Wave instructions for each launch. 0 sets no limit.
   /// Called about once a second, on the launching thread's behalf, while a long launch runs.
   void (*progress)(const Launch &, uint64_t finishedWorkgroups) = nullptr;

@@ -7,22 +7,12 @@
 
 namespace regwave::sim {
 
-bool canSimulate(const Gpu &gpu) { return gpu.architecture == Architecture::Cdna3; }
-
-void requireSimulated(const Gpu &gpu) {
-  if (canSimulate(gpu)) return;
-  std::string message = "the simulator does not support " + std::string(gpu.name) + "; it runs";
-  for (const Gpu &other : allGpus())
-    if (canSimulate(other)) message.append(" ").append(other.name);
-  throw Error(Status::Unsupported, message);
-}
-
 void Module::Unmap::operator()(char *start) const { munmap(start, size); }
 
 // The image has a mapping of its own, so that the size of the code does not move the program's allocations.
 Module::Module(Memory &memory, CodeObject code)
     : memory(memory), codeObject(std::move(code)), image(nullptr, {codeObject.imageSize}) {
-  requireSimulated(*codeObject.gpu);
+
   if (!codeObject.undefinedSymbols.empty())
     throw Error(Status::BadInput, "the code object needs the undefined symbol " + codeObject.undefinedSymbols[0]);
   void *start = mmap(nullptr, codeObject.imageSize, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

@@ -12,7 +12,7 @@ class Program;
 
 class Module {
 public:
-  /// Throws as unsupported if the simulator cannot run the code object's GPU. `memory` must outlive the module.
+  /// Throws as bad input if the code object cannot be loaded. `memory` must outlive the module.
   Module(Memory &memory, CodeObject code);
   ~Module();
   Module(const Module &) = delete;
@@ -35,8 +35,8 @@ private:
   std::unique_ptr<Program> decoded;
 };
 
-bool canSimulate(const Gpu &gpu);
-/// Throws as unsupported, naming the GPUs that can be simulated.
-void requireSimulated(const Gpu &gpu);
+/// The simulator runs every GPU in the table.
+inline bool canSimulate(const Gpu &) { return true; }
+inline void requireSimulated(const Gpu &) {}
 
 } // namespace regwave::sim

@@ -24,7 +24,7 @@ struct MemoryAccess {
   std::span<const uint64_t> addresses;
 };
 
-/// Follows the workgroups of one simulator thread, one after another, and so needs no locks.
+/// Follows one workgroup after another on one simulator thread, and so needs no locks.
 class Listener {
 public:
   virtual ~Listener() = default;
@@ -44,7 +44,7 @@ class Observer {
 public:
   virtual ~Observer() = default;
 
-  /// Called on the launching thread, once for each simulator thread.
+  /// Called once for each workgroup that is in progress at the same time as others. The calls do not overlap.
   virtual std::unique_ptr<Listener> listen(const Launch &launch) = 0;
 };
 

@@ -18,6 +18,8 @@ struct alignas(64) Row : std::array<uint32_t, MaxLanes> {};
 constexpr unsigned FirstAgpr = 256;
 /// With room after the last register, for operands that are read in pairs and for staging.
 constexpr unsigned RowsPerWave = 2 * FirstAgpr + 32;
+/// Rows that no instruction can name, for values on their way elsewhere.
+constexpr unsigned StagingRow = RowsPerWave - 4;
 
 /// Scalar registers have the hardware's numbers. SCC and MODE follow them, so that they can be operands too.
 namespace sgpr {
@@ -45,7 +47,8 @@ struct Mode {
 };
 
 struct Wave {
-  enum class State { Running, Sleeping, AtBarrier, Ended };
+  /// A waiting wave can go on, but wants another to run first.
+  enum class State { Running, Waiting, AtBarrier, Ended };
 
   uint64_t pc = 0; ///< While an instruction executes, the address of the next one.
   State state = State::Running;
@@ -55,7 +58,8 @@ struct Wave {
   unsigned size = MaxLanes;
   unsigned index = 0; ///< Within its workgroup.
   uint64_t executed = 0;
-  Row *scratch = nullptr; ///< Row n holds each lane's dword n, as the hardware interleaves them.
+  uint64_t awaitedArrivals = 0; ///< At the grid-wide barrier, while the wave is in it.
+  Row *scratch = nullptr;       ///< Row n holds each lane's dword n, as the hardware interleaves them.
   Workgroup *workgroup = nullptr;
 
   uint64_t pair(unsigned first) const { return sgprs[first] | uint64_t{sgprs[first + 1]} << 32; }

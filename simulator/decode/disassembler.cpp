@@ -18,9 +18,10 @@ LLVMDisasmContextRef createContext(const Gpu &gpu, unsigned waveSize) {
     LLVMInitializeAMDGPUTargetMC();
     LLVMInitializeAMDGPUDisassembler();
   });
+  // With true 16-bit registers, the text says which half an operand is.
+  const std::string features = "+wavefrontsize" + std::to_string(waveSize) + (gpu.isCdna() ? "" : ",+real-true16");
   LLVMDisasmContextRef context = LLVMCreateDisasmCPUFeatures("amdgcn-amd-amdhsa", std::string(gpu.name).c_str(),
-                                                             waveSize == 32 ? "+wavefrontsize32" : "+wavefrontsize64",
-                                                             nullptr, 0, nullptr, nullptr);
+                                                             features.c_str(), nullptr, 0, nullptr, nullptr);
   if (!context) throw Error(Status::Unsupported, "this LLVM cannot disassemble " + std::string(gpu.name));
   return context;
 }

@@ -6,17 +6,6 @@
 #include <algorithm>
 
 namespace regwave::sim {
-namespace {
-
-void countRegisters(const Syntax &syntax, Instruction &instruction) {
-  for (const Operand &operand : syntax.operands) {
-    if (operand.kind != Operand::Kind::Vector) continue;
-    uint16_t &end = operand.index < FirstAgpr ? instruction.vgprEnd : instruction.agprEnd;
-    end = std::max<unsigned>(end, operand.index % FirstAgpr + operand.count);
-  }
-}
-
-} // namespace
 
 Program::Program(const CodeObject &code, uint64_t base)
     : code(code), disassembler(*code.gpu, code.kernels.empty() ? 64 : code.kernels[0].resources.waveSize) {
@@ -44,9 +33,7 @@ const Instruction &Program::decode(uint64_t address) {
   try {
     if (!line) throw Fault(Status::BadInput, "not a valid " + std::string(code.gpu->name) + " instruction");
     instruction.size = line->size;
-    Syntax syntax(line->text, firstWord);
-    countRegisters(syntax, instruction);
-    InstructionSet::of(*code.gpu).bind(syntax, instruction);
+    InstructionSet::of(*code.gpu).decode(firstWord, instruction);
   } catch (const Fault &fault) {
     instruction.bind([fault](Wave &) { throw Fault(fault); });
   }

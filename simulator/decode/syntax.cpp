@@ -89,6 +89,7 @@ std::optional<Operand> parseNamed(std::string_view text) {
   if (text == "src_scc") return Operand{.kind = Kind::Scalar, .index = sgpr::Scc, .count = 1};
   if (text == "src_shared_base") return Operand{.kind = Kind::Integer, .integer = LdsAperture};
   if (text == "src_private_base") return Operand{.kind = Kind::Integer, .integer = ScratchAperture};
+  if (text == "null") return Operand{.kind = Kind::Integer, .isNull = true};
   if (text == "off") return Operand{};
   return std::nullopt;
 }
@@ -98,10 +99,13 @@ std::optional<Operand> parseOperand(std::string_view text) {
   const bool signExtend = strip(text, "sext(", ")");
   const bool negate = strip(text, "neg(", ")") || strip(text, "-");
   const bool absolute = strip(text, "|", "|");
+  const bool highHalf = strip(text, "", ".h");
+  strip(text, "", ".l");
   for (auto parse : {parseConstant, parseNumbered, parseNamed}) {
     std::optional<Operand> operand = parse(text);
     if (!operand) continue;
     operand->negate = negate, operand->absolute = absolute, operand->signExtend = signExtend;
+    operand->highHalf = highHalf;
     return operand;
   }
   return std::nullopt;
@@ -114,6 +118,7 @@ uint64_t Operand::bits(ValueType type) const {
     if (isWide(type)) return std::bit_cast<uint64_t>(real);
     if (type == ValueType::Half || type == ValueType::HalfPair)
       return std::bit_cast<uint16_t>(static_cast<_Float16>(real));
+    if (type == ValueType::BfloatPair) return std::bit_cast<uint32_t>(static_cast<float>(real)) >> 16;
     return std::bit_cast<uint32_t>(static_cast<float>(real));
   }
   if (kind == Kind::Literal && integer == static_cast<uint32_t>(integer)) {
@@ -151,6 +156,7 @@ unsigned Syntax::row(unsigned position) const {
 }
 
 unsigned Syntax::scalar(unsigned position) const {
+  if (operand(position).isNull) return sgpr::Discard;
   if (operand(position).kind != Kind::Scalar) failUnsupported("this form of " + mnemonic);
   return operands[position].index;
 }

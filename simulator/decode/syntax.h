@@ -13,6 +13,8 @@ namespace regwave::sim {
 
 /// The high halves of the flat addresses at which a wave sees its LDS and its scratch.
 constexpr uint64_t LdsAperture = uint64_t{1} << 48, ScratchAperture = uint64_t{2} << 48;
+/// The base of the buffer through which gfx90a reaches scratch. Nothing on the host has this address.
+constexpr uint64_t ScratchBufferBase = uint64_t{0xff} << 40;
 
 /// What an instruction takes an operand for. It decides how a constant widens and where the sign is.
 enum class ValueType : uint8_t {
@@ -23,11 +25,13 @@ enum class ValueType : uint8_t {
   Signed64,
   Half,
   HalfPair,
+  BfloatPair,
   Float,
   Double,
-  Mask,   ///< One bit of a scalar operand for each lane.
-  LaneId, ///< Not written in assembly.
-  Mode,   ///< Not written in assembly.
+  Mask,     ///< One bit of a scalar operand for each lane.
+  LaneId,   ///< Not written in assembly.
+  Mode,     ///< Not written in assembly.
+  Selector, ///< Written as a modifier.
 };
 
 constexpr bool isWide(ValueType type) {
@@ -46,6 +50,8 @@ struct Operand {
   int64_t integer = 0;
   double real = 0;
   bool negate = false, absolute = false, signExtend = false;
+  bool highHalf = false;
+  bool isNull = false; ///< The constant 0 as a source, and nowhere as a destination.
 
   bool isConstant() const { return kind == Kind::Integer || kind == Kind::Literal || kind == Kind::Real; }
   /// A constant's value as an operand of that type.
@@ -73,6 +79,8 @@ public:
   /// "op_sel:[1,0,1]" as 0b101.
   unsigned bitList(std::string_view name, unsigned otherwise = 0);
 
+  /// For an instruction whose modifiers are all hints.
+  void ignoreModifiers() { modifiers.clear(); }
   /// Fails as unsupported if a modifier was never asked for.
   void requireUnderstood() const;
 

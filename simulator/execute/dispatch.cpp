@@ -47,6 +47,7 @@ unsigned dimensionsOf(const Launch &launch) {
 }
 
 uint64_t hiddenValue(std::string_view kind, const Launch &launch, uint64_t queue) {
+  if (const auto given = launch.services.find(kind); given != launch.services.end()) return given->second;
   for (const Service &service : Services)
     if (kind == service.argument) return FirstServiceAddress + (static_cast<uint64_t>(&service - Services) << 32);
   for (unsigned axis = 0; axis < 3; ++axis) {
@@ -72,8 +73,11 @@ kernel_descriptor_t descriptorOf(const Launch &launch) {
   return descriptor;
 }
 
-uint32_t initialMode(const kernel_descriptor_t &descriptor) {
-  const uint32_t bits = descriptor.compute_pgm_rsrc1;
+uint32_t initialMode(const Gpu &gpu, const kernel_descriptor_t &descriptor) {
+  uint32_t bits = descriptor.compute_pgm_rsrc1;
+  // RDNA4 has other uses for these two bits, and always behaves this way.
+  if (gpu.architecture == Architecture::Rdna4)
+    bits = (bits | COMPUTE_PGM_RSRC1_GFX6_GFX11_ENABLE_DX10_CLAMP) & ~COMPUTE_PGM_RSRC1_GFX6_GFX11_ENABLE_IEEE_MODE;
   return (bits >> COMPUTE_PGM_RSRC1_FLOAT_ROUND_MODE_32_SHIFT & (Mode::Rounding | Mode::Denormals)) |
          (bits & COMPUTE_PGM_RSRC1_GFX6_GFX11_ENABLE_DX10_CLAMP ? Mode::Dx10Clamp : 0) |
          (bits & COMPUTE_PGM_RSRC1_GFX6_GFX11_ENABLE_IEEE_MODE ? Mode::Ieee : 0) |
@@ -90,7 +94,7 @@ unsigned setUserSgprs(Wave &wave, const kernel_descriptor_t &descriptor, std::sp
     std::memcpy(&wave.sgprs[next], &value, std::min(count, 2u) * sizeof(uint32_t));
     next += count;
   };
-  add(KERNEL_CODE_PROPERTY_ENABLE_SGPR_PRIVATE_SEGMENT_BUFFER, 4, 0);
+  add(KERNEL_CODE_PROPERTY_ENABLE_SGPR_PRIVATE_SEGMENT_BUFFER, 4, ScratchBufferBase);
   add(KERNEL_CODE_PROPERTY_ENABLE_SGPR_DISPATCH_PTR, 2, packet);
   add(KERNEL_CODE_PROPERTY_ENABLE_SGPR_QUEUE_PTR, 2, packet + QueueOffset);
   add(KERNEL_CODE_PROPERTY_ENABLE_SGPR_KERNARG_SEGMENT_PTR, 2, packet + ArgumentOffset);
@@ -124,6 +128,7 @@ uint64_t scratchBytesPerLane(const Launch &launch) {
 
 Dispatch::Dispatch(Memory &memory, const Launch &launch) : memory(memory), launch(launch) {
   const kernel_descriptor_t descriptor = descriptorOf(launch);
+  const Gpu &gpu = *launch.module.code().gpu;
   const ResourceUse &resources = launch.kernel.resources;
   wavesPerWorkgroup = (launch.workgroupSize() + resources.waveSize - 1) / resources.waveSize;
   ldsBytes = resources.ldsBytes + launch.dynamicLdsBytes;
@@ -141,17 +146,22 @@ Dispatch::Dispatch(Memory &memory, const Launch &launch) : memory(memory), launc
   initial.size = resources.waveSize;
   const unsigned firstAgpr =
       4 * (AMDHSA_BITS_GET(descriptor.compute_pgm_rsrc3, COMPUTE_PGM_RSRC3_GFX90A_ACCUM_OFFSET) + 1);
-  initial.vgprCount = std::min(firstAgpr, resources.vectorRegisters);
-  initial.agprCount = std::min(resources.vectorRegisters - initial.vgprCount, FirstAgpr);
+  initial.vgprCount = std::min(gpu.hasAgprs() ? firstAgpr : FirstAgpr, resources.vectorRegisters);
+  if (gpu.hasAgprs()) initial.agprCount = std::min(resources.vectorRegisters - initial.vgprCount, FirstAgpr);
   std::fill_n(initial.sgprs.begin(), sgpr::Exec, Junk);
-  initial.sgprs[sgpr::Mode] = initialMode(descriptor);
+  initial.sgprs[sgpr::Mode] = initialMode(gpu, descriptor);
 
   const std::span bytes(reinterpret_cast<const char *>(block.data()), block.size() * sizeof(Row));
   unsigned next = setUserSgprs(initial, descriptor, bytes, scratchBytes);
   for (unsigned axis = 0; axis < 3; ++axis)
     if (descriptor.compute_pgm_rsrc2 & COMPUTE_PGM_RSRC2_ENABLE_SGPR_WORKGROUP_ID_X << axis)
       workgroupIdSgprs[axis] = next++;
-  if (descriptor.compute_pgm_rsrc2 & COMPUTE_PGM_RSRC2_ENABLE_SGPR_WORKGROUP_INFO) workgroupInfoSgpr = next;
+  if (descriptor.compute_pgm_rsrc2 & COMPUTE_PGM_RSRC2_ENABLE_SGPR_WORKGROUP_INFO) workgroupInfoSgpr = next++;
+  // gfx90a adds the wave's offset to the scratch buffer. Here each wave has a buffer of its own.
+  if (gpu.architecture == Architecture::Cdna2 &&
+      (descriptor.compute_pgm_rsrc2 & COMPUTE_PGM_RSRC2_ENABLE_PRIVATE_SEGMENT))
+    initial.sgprs[next] = 0;
+  idsInTrapRegisters = gpu.architecture == Architecture::Rdna4;
 
   memory.adopt({reinterpret_cast<uint64_t>(bytes.data()), bytes.size(), RegionKind::Launch, false});
 }
@@ -188,12 +198,17 @@ void Dispatch::start(Wave &wave, const Extent &workgroupId) const {
   wave.state = Wave::State::Running;
   wave.sgprs = initial.sgprs;
   wave.size = initial.size, wave.vgprCount = initial.vgprCount, wave.agprCount = initial.agprCount;
-  wave.executed = 0;
+  wave.executed = wave.awaitedArrivals = 0;
 
   for (unsigned axis = 0; axis < 3; ++axis)
     if (workgroupIdSgprs[axis]) wave.sgprs[*workgroupIdSgprs[axis]] = workgroupId[axis];
   if (workgroupInfoSgpr)
     wave.sgprs[*workgroupInfoSgpr] = uint32_t{wave.index == 0} << 31 | wave.index << 20 | wavesPerWorkgroup;
+  if (idsInTrapRegisters) {
+    wave.sgprs[sgpr::FirstTtmp + 7] = (workgroupId[1] & 0xffff) | workgroupId[2] << 16;
+    wave.sgprs[sgpr::FirstTtmp + 8] = wave.index << 25;
+    wave.sgprs[sgpr::FirstTtmp + 9] = workgroupId[0];
+  }
   const unsigned lanes = std::min(wave.size, launch.workgroupSize() - wave.index * wave.size);
   wave.setPair(sgpr::Exec, ~uint64_t{0} >> (64 - lanes));
 

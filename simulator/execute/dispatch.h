@@ -35,6 +35,7 @@ private:
   std::vector<Row> workItemIds; ///< For each wave of a workgroup.
   std::array<std::optional<unsigned>, 3> workgroupIdSgprs;
   std::optional<unsigned> workgroupInfoSgpr;
+  bool idsInTrapRegisters = false;
 };
 
 /// The scratch that each lane of the launch gets.

@@ -5,12 +5,15 @@
 #include "target/source_location.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace regwave::sim {
 namespace {
 
-// A wave gives way after this many instructions, so that one which spins on another's result lets it run.
-constexpr unsigned SliceInstructions = 1 << 14;
+// After each slice, the wave is watched for one trip round its loop, to see if it is spinning.
+constexpr unsigned SliceInstructions = 1 << 14, LongestSpin = 256;
+// A loop that counts while it spins looks like work, so after this many instructions others get a turn regardless.
+constexpr uint64_t Patience = 1 << 25;
 
 [[noreturn]] void failRegisterCount(const Wave &wave, const Instruction &instruction) {
   const bool vgprs = instruction.vgprEnd > wave.vgprCount;
@@ -22,9 +25,9 @@ constexpr unsigned SliceInstructions = 1 << 14;
 
 } // namespace
 
-Workgroup::Workgroup(const Dispatch &dispatch, LaunchState &state, std::span<const std::unique_ptr<Listener>> listeners)
-    : dispatch(dispatch), lds(dispatch.ldsBytes), state(state), listeners(listeners), waves(dispatch.wavesPerWorkgroup),
-      rows(std::make_unique_for_overwrite<Row[]>(waves.size() * RowsPerWave)) {
+Workgroup::Workgroup(const Dispatch &dispatch, LaunchState &state, std::vector<std::unique_ptr<Listener>> listeners)
+    : dispatch(dispatch), state(state), listeners(std::move(listeners)), lds(dispatch.ldsBytes),
+      waves(dispatch.wavesPerWorkgroup), rows(std::make_unique_for_overwrite<Row[]>(waves.size() * RowsPerWave)) {
   const size_t scratchRows = (dispatch.scratchBytes + 3) / 4;
   scratch.resize(waves.size() * scratchRows);
   for (unsigned i = 0; i < waves.size(); ++i)
@@ -39,9 +42,11 @@ const Region *Workgroup::lookUpRegion(uint64_t address, uint64_t bytes) {
 }
 
 // LDS and scratch are cleared so that a result cannot depend on which workgroup this thread ran before.
-void Workgroup::startWaves(uint64_t number) {
-  for (unsigned axis = 0; axis < 3; number /= dispatch.launch.grid[axis++])
-    id[axis] = number % dispatch.launch.grid[axis];
+void Workgroup::start(uint64_t workgroupNumber) {
+  const Extent &grid = dispatch.launch.grid;
+  number = workgroupNumber;
+  id = {static_cast<uint32_t>(number % grid[0]), static_cast<uint32_t>(number / grid[0] % grid[1]),
+        static_cast<uint32_t>(number / grid[0] / grid[1])};
   std::ranges::fill(lds, 0);
   std::ranges::fill(scratch, Row{});
   for (Wave &wave : waves) dispatch.start(wave, id);
@@ -49,24 +54,26 @@ void Workgroup::startWaves(uint64_t number) {
   for (const auto &listener : listeners) listener->workgroupStarted(waves);
 }
 
-void Workgroup::run(uint64_t number) {
+bool Workgroup::advance() {
   using State = Wave::State;
-  startWaves(number);
   auto any = [&](State wanted) { return std::ranges::count(waves, wanted, &Wave::state) != 0; };
-  while (!state.stopped.load(std::memory_order_relaxed)) {
+  for (executed = 0; executed < Patience;) {
     for (Wave &wave : waves)
-      if (wave.state == State::Running) takeTurn(wave);
-    if (any(State::Running)) continue;
-    if (!any(State::AtBarrier)) break;
+      if (wave.state == State::Running || wave.state == State::Waiting) takeTurn(wave);
+    if (any(State::Waiting) || any(State::Running)) return false;
+    if (!any(State::AtBarrier)) {
+      for (const auto &listener : listeners) listener->workgroupFinished();
+      return true;
+    }
     // A barrier does not wait for waves that have ended.
     for (Wave &wave : waves)
       if (wave.state == State::AtBarrier) wave.state = State::Running;
     for (const auto &listener : listeners) listener->barrierReleased();
   }
-  for (const auto &listener : listeners) listener->workgroupFinished();
+  return false;
 }
 
-template <bool Observed> unsigned Workgroup::runSlice(Wave &wave, unsigned budget) {
+template <bool Observed> unsigned Workgroup::interpret(Wave &wave, unsigned budget) {
   Program &program = dispatch.launch.module.program();
   unsigned count = 0;
   while (count < budget && wave.state == Wave::State::Running) {
@@ -83,14 +90,36 @@ template <bool Observed> unsigned Workgroup::runSlice(Wave &wave, unsigned budge
   return count;
 }
 
+void Workgroup::execute(Wave &wave, unsigned budget) {
+  const unsigned count = listeners.empty() ? interpret<false>(wave, budget) : interpret<true>(wave, budget);
+  executed += count;
+  if (state.maxInstructions && state.executed.fetch_add(count) + count > state.maxInstructions)
+    throw Fault(Status::Finding, "the launch passed the limit of " + std::to_string(state.maxInstructions) +
+                                     " instructions (--max-instructions); it may be in an endless loop");
+}
+
+/// Whether the wave comes back to where it is with the same registers.
+bool Workgroup::spins(Wave &wave) {
+  const Wave before = wave;
+  rowsBefore.assign(wave.rows, wave.rows + wave.vgprCount);
+  for (unsigned step = 0; step < LongestSpin && wave.state == Wave::State::Running; ++step) {
+    execute(wave, 1);
+    if (wave.pc == before.pc)
+      return wave.sgprs == before.sgprs && std::equal(rowsBefore.begin(), rowsBefore.end(), wave.rows);
+  }
+  return false;
+}
+
 void Workgroup::takeTurn(Wave &wave) {
+  using State = Wave::State;
   try {
-    const unsigned count =
-        listeners.empty() ? runSlice<false>(wave, SliceInstructions) : runSlice<true>(wave, SliceInstructions);
-    if (wave.state == Wave::State::Sleeping) wave.state = Wave::State::Running;
-    if (state.maxInstructions && state.executed.fetch_add(count) + count > state.maxInstructions)
-      throw Fault(Status::Finding, "the launch passed the limit of " + std::to_string(state.maxInstructions) +
-                                       " instructions (--max-instructions); it may be in an endless loop");
+    const uint64_t end = wave.executed + Patience;
+    bool suspect = std::exchange(wave.state, State::Running) == State::Waiting;
+    for (; wave.state == State::Running && wave.executed < end && !state.stopped.load(std::memory_order_relaxed);
+         suspect = true) {
+      if (suspect && spins(wave) && wave.state == State::Running) wave.state = State::Waiting;
+      execute(wave, SliceInstructions);
+    }
   } catch (const Fault &fault) {
     throw Error(fault.status, report(fault, wave));
   }

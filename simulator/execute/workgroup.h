@@ -1,4 +1,7 @@
-// Runs workgroups, one after another, on one host thread. Their waves take turns.
+// Room for one workgroup at a time, and the interpreter that runs it.
+//
+// A wave runs until it ends, reaches a barrier or waits for another. So the order of the waves' memory accesses
+// does not depend on how many instructions the compiler put between them.
 #pragma once
 
 #include "simulator/execute/dispatch.h"
@@ -15,14 +18,18 @@ struct LaunchState {
   uint64_t maxInstructions = 0;
   std::atomic<uint64_t> executed = 0; ///< Kept only under a limit.
   std::atomic<bool> stopped = false;
+  std::atomic<uint64_t> gridArrivals = 0;
 };
 
 class Workgroup {
 public:
-  Workgroup(const Dispatch &dispatch, LaunchState &state, std::span<const std::unique_ptr<Listener>> listeners);
+  Workgroup(const Dispatch &dispatch, LaunchState &state, std::vector<std::unique_ptr<Listener>> listeners);
 
-  /// Returns early if the launch has been stopped. Throws an Error with the report of a fault.
-  void run(uint64_t number);
+  void start(uint64_t workgroupNumber);
+
+  /// Runs until the workgroup has ended, and returns true, or until it seems to wait for another or the launch has
+  /// been stopped. Throws an Error with the report of a fault.
+  bool advance();
 
   /// The region that holds the bytes, or null. The result is valid until the next call.
   const Region *regionOf(uint64_t address, uint64_t bytes) {
@@ -37,18 +44,22 @@ public:
   }
 
   const Dispatch &dispatch;
+  LaunchState &state;
+  const std::vector<std::unique_ptr<Listener>> listeners;
   std::vector<char> lds;
-  Extent id{};
+  uint64_t number = 0;
 
 private:
   const Region *lookUpRegion(uint64_t address, uint64_t bytes);
-  void startWaves(uint64_t number);
-  template <bool Observed> unsigned runSlice(Wave &wave, unsigned budget);
+  template <bool Observed> unsigned interpret(Wave &wave, unsigned budget);
+  void execute(Wave &wave, unsigned budget);
+  bool spins(Wave &wave);
   void takeTurn(Wave &wave);
   std::string report(const Fault &fault, const Wave &wave) const;
 
-  LaunchState &state;
-  std::span<const std::unique_ptr<Listener>> listeners;
+  Extent id{};
+  uint64_t executed = 0; ///< Since advance() was called.
+  std::vector<Row> rowsBefore;
   std::vector<Wave> waves;
   std::unique_ptr<Row[]> rows;
   std::vector<Row> scratch;

@@ -28,10 +28,12 @@ template <class T> constexpr auto maskedOr = [](T old, T clear, T set) { return 
 template <class T> constexpr auto incremented = [](T old, T limit) -> T { return old >= limit ? 0 : old + 1; };
 template <class T>
 constexpr auto decremented = [](T old, T limit) -> T { return old == 0 || old > limit ? limit : old - 1; };
+constexpr auto clampedDifference = [](u32 old, u32 data) { return old >= data ? old - data : 0; };
+constexpr auto differenceIfEnough = [](u32 old, u32 data) { return old >= data ? old - data : old; };
 template <class T> constexpr auto smallerFloat = [](T old, T data) { return extreme<false>(old, data, true); };
 template <class T> constexpr auto largerFloat = [](T old, T data) { return extreme<true>(old, data, true); };
 
-/// The L2 cache's single-precision adder has no denormal inputs, whatever the wave's mode.
+/// On gfx90a the L2 cache's single-precision adder has no denormal inputs, whatever the wave's mode.
 constexpr auto flushedSum = [](f32 old, f32 data) { return flushed(old) + flushed(data); };
 
 constexpr auto sumOfHalves = [](HalfPair old, HalfPair data) {

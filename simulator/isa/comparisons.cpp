@@ -5,9 +5,10 @@
 namespace regwave::sim {
 namespace {
 
-template <class Meaning> void defineBothForms(InstructionSet &set, const std::string &name, Meaning meaning) {
-  vector(set, "v_cmp_" + name, meaning, IgnoresClamp);
-  vector(set, "v_cmpx_" + name, meaning, IgnoresClamp | WritesExec);
+template <class Meaning>
+void defineBothForms(InstructionSet &set, const std::string &name, Meaning meaning, unsigned form = IgnoresClamp) {
+  vector(set, "v_cmp_" + name, meaning, form);
+  vector(set, "v_cmpx_" + name, meaning, form | (set.gpu.isCdna() ? WritesExec : OnlyExec));
 }
 
 template <class T> void defineOrdered(InstructionSet &set, const std::string &type) {
@@ -38,9 +39,8 @@ template <class T> void defineFloat(InstructionSet &set, const std::string &type
   defineBothForms(set, "nle" + type, [](T a, T b) { return !(a <= b); });
   defineBothForms(set, "ngt" + type, [](T a, T b) { return !(a > b); });
   defineBothForms(set, "nge" + type, [](T a, T b) { return !(a >= b); });
-  constexpr auto inClass = [](T a, u32 classes) { return (classes >> classBit(a) & 1) != 0; };
-  vector(set, "v_cmp_class" + type, inClass, KeepsDenormals);
-  vector(set, "v_cmpx_class" + type, inClass, KeepsDenormals | WritesExec);
+  constexpr auto inClass = [](T a, u16 classes) { return (classes >> classBit(a) & 1) != 0; };
+  defineBothForms(set, "class" + type, inClass, KeepsDenormals);
 }
 
 } // namespace

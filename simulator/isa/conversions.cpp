@@ -27,6 +27,9 @@ template <class To, class From>
 constexpr auto packNormalised = [](From a, From b) { return pack(normalised<To>(a), normalised<To>(b)); };
 template <class To, class From>
 constexpr auto packSaturated = [](From a, From b) { return pack(Exact<To>{a}.saturated(), Exact<To>{b}.saturated()); };
+template <class To>
+constexpr auto shiftAndPack =
+    [](i32 a, i32 b, u32 n) -> u16 { return packSaturated<To, i32>(a >> n % 32, b >> n % 32); };
 template <unsigned Index> constexpr auto byteToFloat = [](u32 a) -> f32 { return bitField(a, 8 * Index, 8); };
 
 f16 truncatedToHalf(f32 a) {
@@ -34,11 +37,11 @@ f16 truncatedToHalf(f32 a) {
   return fromBits<f16>(toBits(nearest) - (std::abs(f32{nearest}) > std::abs(a)));
 }
 
-template <int MantissaBits> void defineFloat8(InstructionSet &set, const std::string &name) {
-  using Small = Float8<MantissaBits>;
+template <int MantissaBits, bool IsOcp> void defineFloat8(InstructionSet &set, const std::string &name) {
+  using Small = Float8<MantissaBits, IsOcp>;
   vector(set, "v_cvt_f32_" + name, [](u32 a) { return Small::decode(a); });
   vector(set, "v_cvt_pk_f32_" + name,
-         [](u32 a) { return toBits(Small::decode(a)) | u64{toBits(Small::decode(a >> 8))} << 32; });
+         [](u16 a) { return toBits(Small::decode(a)) | u64{toBits(Small::decode(a >> 8))} << 32; });
   constexpr auto encodePair = [](f32 a, f32 b, Mode mode) -> u16 {
     return pack(Small::encode(a, mode.has(Mode::Fp16Overflow)), Small::encode(b, mode.has(Mode::Fp16Overflow)));
   };
@@ -101,8 +104,17 @@ void defineConversions(InstructionSet &set) {
       },
       Plain, FullRateApproximate);
 
-  defineFloat8<3>(set, "fp8");
-  defineFloat8<2>(set, "bf8");
+  vector(set, "v_cvt_pk_i16_f32", [](f32 a, f32 b) { return pack(toInteger<i16, f32>(a), toInteger<i16, f32>(b)); });
+  vector(set, "v_cvt_pk_u16_f32", [](f32 a, f32 b) { return pack(toInteger<u16, f32>(a), toInteger<u16, f32>(b)); });
+  vector(set, "v_cvt_pk_f16_f32", [](f32 a, f32 b) { return pack(convert<f16, f32>(a), convert<f16, f32>(b)); });
+  vector(set, "v_cvt_pk_bf16_f32", [](f32 a, f32 b) { return pack(toBfloat(a), toBfloat(b)); });
+  vector(set, "v_cvt_f32_bf16", [](u16 a) { return fromBfloat(a); });
+  vector(set, "v_ashr_pk_i8_i32", shiftAndPack<i8>, KeepsOtherHalf);
+  vector(set, "v_ashr_pk_u8_i32", shiftAndPack<u8>, KeepsOtherHalf);
+
+  const bool isOcp = set.gpu.architecture != Architecture::Cdna3;
+  (isOcp ? defineFloat8<3, true> : defineFloat8<3, false>)(set, "fp8");
+  (isOcp ? defineFloat8<2, true> : defineFloat8<2, false>)(set, "bf8");
 }
 
 } // namespace regwave::sim

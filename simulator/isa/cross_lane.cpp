@@ -2,7 +2,7 @@
 #include "simulator/fault.h"
 #include "simulator/isa/rows.h"
 #include "simulator/isa/scalar_alu.h"
-#include "simulator/isa/vector_alu.h"
+#include "simulator/isa/vector_operation.h"
 
 namespace regwave::sim {
 namespace {
@@ -37,45 +37,120 @@ void bindWriteLane(Syntax &syntax, Instruction &instruction) {
 }
 
 void bindSwap(Syntax &syntax, Instruction &instruction) {
-  instruction.bind([first = syntax.row(0), second = syntax.row(1)](Wave &wave) {
+  const u32 field = syntax.mnemonic == "v_swap_b16" ? 0xffff : ~0u;
+  const unsigned firstShift = 16 * syntax.operand(0).highHalf, secondShift = 16 * syntax.operand(1).highHalf;
+  instruction.bind([=, first = syntax.row(0), second = syntax.row(1)](Wave &wave) {
     refuseIndexing(wave);
-    forEachLane(wave.exec(), [&](unsigned lane) { std::swap(wave.rows[first][lane], wave.rows[second][lane]); });
+    forEachLane(wave.exec(), [&](unsigned lane) {
+      u32 &a = wave.rows[first][lane], &b = wave.rows[second][lane];
+      const u32 difference = (a >> firstShift ^ b >> secondShift) & field;
+      a ^= difference << firstShift, b ^= difference << secondShift;
+    });
   });
 }
 
-/// An inactive source lane reads as zero.
-template <class From> void gather(Wave &wave, unsigned result, unsigned source, From from) {
-  const u64 exec = wave.exec();
+/// RDNA's VGPR indexing. Each offset is a field of M0, and is absent if its width is 0.
+struct RelativeMove {
+  unsigned sourceWidth, destinationShift, destinationWidth;
+  bool swaps = false;
+
+  void operator()(Syntax &syntax, Instruction &instruction) const {
+    instruction.bindVectorised([*this, destination = syntax.row(0), source = syntax.operand(1)](Wave &wave) {
+      const u32 m0 = wave.sgprs[sgpr::M0];
+      Row &to = wave.rows[indexedRow(wave, destination, bitField(m0, destinationShift, destinationWidth), 1)];
+      Row value;
+      if (source.kind == Operand::Kind::Vector) {
+        Row &from = wave.rows[indexedRow(wave, source.index, bitField(m0, 0, sourceWidth), 1)];
+        value = from;
+        if (swaps && &from != &to) copyLanes(from, to, wave.exec());
+      } else {
+        value.fill(ScalarSource(source, ValueType::Int32).read<u32>(wave));
+      }
+      copyLanes(to, value, wave.exec());
+    });
+  }
+};
+
+/// What a lane gets from a source lane that is inactive.
+enum class Inactive { Zero, Value, Nothing };
+
+template <class From> void gather(Wave &wave, unsigned result, unsigned source, Inactive inactive, From from) {
+  const u64 exec = wave.exec(), readable = inactive == Inactive::Value ? ~u64{0} : exec;
   Row gathered;
   for (unsigned lane = 0; lane < MaxLanes; ++lane) {
     const unsigned other = from(lane);
-    gathered[lane] = exec >> other & 1 ? wave.rows[source][other] : 0;
+    gathered[lane] = readable >> other & 1        ? wave.rows[source][other]
+                     : inactive == Inactive::Zero ? 0
+                                                  : wave.rows[result][lane];
   }
   copyLanes(wave.rows[result], gathered, exec);
 }
 
-struct Permute {
-  unsigned result, address, source, offset;
+/// Each lane picks from its own row of 16, or from the neighbouring row.
+void bindRowPermute(Syntax &syntax, Instruction &instruction) {
+  const unsigned across = syntax.mnemonic.starts_with("v_permlanex") ? 16 : 0, controls = syntax.bitList("op_sel");
+  const Inactive inactive = controls & 1 ? Inactive::Value : controls & 2 ? Inactive::Zero : Inactive::Nothing;
+  auto bindWith = [&](auto pick) {
+    instruction.bind([=, result = syntax.row(0), source = syntax.row(1)](Wave &wave) {
+      gather(wave, result, source, inactive,
+             [&](unsigned lane) { return ((lane & ~15) ^ across) | (pick(wave, lane) & 15); });
+    });
+  };
+  if (syntax.mnemonic.ends_with("_var_b32"))
+    return bindWith([choices = syntax.row(2)](const Wave &wave, unsigned lane) { return wave.rows[choices][lane]; });
+  const ScalarSource low(syntax.operand(2), ValueType::Int32), high(syntax.operand(3), ValueType::Int32);
+  bindWith([=](const Wave &wave, unsigned lane) { return (lane & 8 ? high : low).read<u32>(wave) >> 4 * (lane % 8); });
+}
 
-  explicit Permute(Syntax &syntax)
-      : result(syntax.row(0)), address(syntax.row(1)), source(syntax.row(2)),
-        offset(syntax.number("offset").value_or(0)) {}
-
-  unsigned partner(const Wave &wave, unsigned lane) const { return (wave.rows[address][lane] + offset) / 4 % MaxLanes; }
-};
-
-void bindBackwardPermute(Syntax &syntax, Instruction &instruction) {
-  instruction.bindVectorised([permute = Permute(syntax)](Wave &wave) {
-    gather(wave, permute.result, permute.source, [&](unsigned lane) { return permute.partner(wave, lane); });
+void bindSwapHalves(Syntax &syntax, Instruction &instruction) {
+  instruction.bind([result = syntax.row(0), source = syntax.row(1)](Wave &wave) {
+    if (wave.size == 64) gather(wave, result, source, Inactive::Value, [](unsigned lane) { return lane ^ 32; });
   });
 }
 
-void bindForwardPermute(Syntax &syntax, Instruction &instruction) {
-  instruction.bind([permute = Permute(syntax)](Wave &wave) {
-    Row scattered{};
-    forEachLane(wave.exec(),
-                [&](unsigned lane) { scattered[permute.partner(wave, lane)] = wave.rows[permute.source][lane]; });
-    copyLanes(wave.rows[permute.result], scattered, wave.exec());
+/// Swaps the odd groups of `Group` lanes of the first register with the even groups of the second.
+template <unsigned Group> void bindSwapGroups(Syntax &syntax, Instruction &instruction) {
+  instruction.bind([first = syntax.row(0), second = syntax.row(1)](Wave &wave) {
+    const Row a = wave.rows[first], b = wave.rows[second];
+    forEachLane(wave.exec(), [&](unsigned lane) {
+      if (lane & Group)
+        wave.rows[first][lane] = b[lane ^ Group];
+      else
+        wave.rows[second][lane] = a[lane ^ Group];
+    });
+  });
+}
+
+struct Permute {
+  unsigned result, address, source, offset;
+  unsigned reach; ///< RDNA3 permutes each half of a wave64 on its own.
+
+  Permute(Syntax &syntax, const Gpu &gpu)
+      : result(syntax.row(0)), address(syntax.row(1)), source(syntax.row(2)),
+        offset(syntax.number("offset").value_or(0)), reach(gpu.architecture == Architecture::Rdna3 ? 32 : 64) {}
+
+  unsigned partner(const Wave &wave, unsigned lane) const {
+    const unsigned within = std::min(reach, wave.size) - 1;
+    return (lane & ~within) | ((wave.rows[address][lane] + offset) / 4 & within);
+  }
+};
+
+void definePermutes(InstructionSet &set) {
+  for (Inactive inactive : {Inactive::Zero, Inactive::Value})
+    set.define(inactive == Inactive::Zero ? "ds_bpermute_b32" : "ds_bpermute_fi_b32", ThroughLds,
+               [&gpu = set.gpu, inactive](Syntax &syntax, Instruction &instruction) {
+                 instruction.bindVectorised([permute = Permute(syntax, gpu), inactive](Wave &wave) {
+                   gather(wave, permute.result, permute.source, inactive,
+                          [&](unsigned lane) { return permute.partner(wave, lane); });
+                 });
+               });
+  set.define("ds_permute_b32", ThroughLds, [&gpu = set.gpu](Syntax &syntax, Instruction &instruction) {
+    instruction.bind([permute = Permute(syntax, gpu)](Wave &wave) {
+      Row scattered{};
+      forEachLane(wave.exec(),
+                  [&](unsigned lane) { scattered[permute.partner(wave, lane)] = wave.rows[permute.source][lane]; });
+      copyLanes(wave.rows[permute.result], scattered, wave.exec());
+    });
   });
 }
 
@@ -92,7 +167,7 @@ void bindSwizzle(Syntax &syntax, Instruction &instruction) {
   syntax.flag("offset");
   const Row from = makeRow([&](u32 lane) { return (lane & 32) | swizzleSource(syntax.firstWord & 0xffff, lane % 32); });
   instruction.bindVectorised([from, result = syntax.row(0), source = syntax.row(1)](Wave &wave) {
-    gather(wave, result, source, [&](unsigned lane) { return from[lane]; });
+    gather(wave, result, source, Inactive::Zero, [&](unsigned lane) { return from[lane]; });
   });
 }
 
@@ -103,8 +178,19 @@ void defineCrossLane(InstructionSet &set) {
   set.define("v_readlane_b32", FullRate, bindReadLane);
   set.define("v_writelane_b32", FullRate, bindWriteLane);
   set.define("v_swap_b32", {Unit::Vector, 8}, bindSwap);
-  set.define("ds_bpermute_b32", ThroughLds, bindBackwardPermute);
-  set.define("ds_permute_b32", ThroughLds, bindForwardPermute);
+  set.define("v_swap_b16", {Unit::Vector, 8}, bindSwap);
+  set.define("v_movrels_b32", FullRate, RelativeMove{32, 0, 0});
+  set.define("v_movreld_b32", FullRate, RelativeMove{0, 0, 32});
+  set.define("v_movrelsd_b32", FullRate, RelativeMove{32, 0, 32});
+  set.define("v_movrelsd_2_b32", FullRate, RelativeMove{10, 16, 10});
+  set.define("v_swaprel_b32", {Unit::Vector, 8}, RelativeMove{10, 16, 10, true});
+  for (std::string_view mnemonic :
+       {"v_permlane16_b32", "v_permlanex16_b32", "v_permlane16_var_b32", "v_permlanex16_var_b32"})
+    set.define(mnemonic, FullRate, bindRowPermute);
+  set.define("v_permlane64_b32", FullRate, bindSwapHalves);
+  set.define("v_permlane16_swap_b32", {Unit::Vector, 8}, bindSwapGroups<16>);
+  set.define("v_permlane32_swap_b32", {Unit::Vector, 8}, bindSwapGroups<32>);
+  definePermutes(set);
   set.define("ds_swizzle_b32", ThroughLds, bindSwizzle);
 }
 

@@ -35,10 +35,46 @@ constexpr auto fourWindows = [](u64 a, u32 reference, u64 sums) {
   return result;
 };
 
-/// The manual gives neither the order nor the precision of the sum.
-constexpr auto dotOfHalves = [](HalfPair a, HalfPair b, f32 c) {
-  return flushed(static_cast<f32>(f64{f32{a.low} * f32{b.low}} + f32{a.high} * f32{b.high} + flushed(c)));
+template <unsigned PartBits>
+constexpr auto dotOfEitherSign = [](i32 a, i32 b, i32 c, Selector isSigned) {
+  const i64 maskA = isSigned.bits & 1 ? -1 : lowBits<u32>(PartBits),
+            maskB = isSigned.bits & 2 ? -1 : lowBits<u32>(PartBits);
+  return Exact<i32>{sumOverParts<PartBits>(a, b, [=](i64 x, i64 y) { return (x & maskA) * (y & maskB); }) + c};
 };
+
+// The manuals give neither the order nor the precision of these sums, so each is rounded once.
+f64 productSum(HalfPair a, HalfPair b) { return f64{f32{a.low} * f32{b.low}} + f32{a.high} * f32{b.high}; }
+f64 productSum(BfloatPair a, BfloatPair b) {
+  return f64{fromBfloat(a.low)} * fromBfloat(b.low) + f64{fromBfloat(a.high)} * fromBfloat(b.high);
+}
+
+template <class Pair>
+constexpr auto dotOfPairs =
+    [](Pair a, Pair b, f32 c) { return flushed(static_cast<f32>(productSum(a, b) + flushed(c))); };
+
+template <class A, class B>
+constexpr auto dotOfFloat8 = [](u32 a, u32 b, f32 c) -> f32 {
+  f64 sum = c;
+  for (unsigned shift = 0; shift < 32; shift += 8) sum += A::decode(a >> shift) * B::decode(b >> shift);
+  return sum;
+};
+
+void defineFloatDots(InstructionSet &set) {
+  auto define = [&](std::string_view mnemonic, auto meaning, unsigned form = Plain) {
+    vector(set, mnemonic, meaning, form, FullRateApproximate);
+  };
+  define("v_dot2_f32_f16", dotOfPairs<HalfPair>);
+  define("v_dot2c_f32_f16", dotOfPairs<HalfPair>, Accumulates);
+  define("v_dot2_f32_bf16", dotOfPairs<BfloatPair>);
+  define("v_dot2c_f32_bf16", dotOfPairs<BfloatPair>, Accumulates);
+  define("v_dot2_f16_f16", [](HalfPair a, HalfPair b, f16 c) { return toHalf(productSum(a, b) + f32{c}); });
+  define("v_dot2_bf16_bf16",
+         [](BfloatPair a, BfloatPair b, u16 c) { return toBfloat(dotOfPairs<BfloatPair>(a, b, fromBfloat(c))); });
+  define("v_dot4_f32_fp8_fp8", dotOfFloat8<OcpFp8, OcpFp8>);
+  define("v_dot4_f32_fp8_bf8", dotOfFloat8<OcpFp8, OcpBf8>);
+  define("v_dot4_f32_bf8_fp8", dotOfFloat8<OcpBf8, OcpFp8>);
+  define("v_dot4_f32_bf8_bf8", dotOfFloat8<OcpBf8, OcpBf8>);
+}
 
 } // namespace
 
@@ -52,8 +88,9 @@ void defineDotProducts(InstructionSet &set) {
   vector(set, "v_dot2c_i32_i16", dot<i32, 16>, Accumulates);
   vector(set, "v_dot4c_i32_i8", dot<i32, 8>, Accumulates);
   vector(set, "v_dot8c_i32_i4", dot<i32, 4>, Accumulates);
-  vector(set, "v_dot2_f32_f16", dotOfHalves, Plain, FullRateApproximate);
-  vector(set, "v_dot2c_f32_f16", dotOfHalves, Accumulates, FullRateApproximate);
+  vector(set, "v_dot4_i32_iu8", dotOfEitherSign<8>);
+  vector(set, "v_dot8_i32_iu4", dotOfEitherSign<4>);
+  defineFloatDots(set);
 
   vector(set, "v_sad_u8", sumOfDistances<8>);
   vector(set, "v_sad_hi_u8", sumOfDistances<8, 16>);

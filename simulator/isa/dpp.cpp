@@ -14,11 +14,14 @@ struct Control {
 };
 
 constexpr Control Controls[] = {
-    {"quad_perm", [](int lane, int choices) { return (lane & ~3) + (choices >> 2 * (lane % 4) & 3); }},
+    {"quad_perm", [](int lane, int choices) { return (lane & ~3) + (choices >> 3 * (lane % 4) & 3); }},
+    {"dpp8", [](int lane, int choices) { return (lane & ~7) + (choices >> 3 * (lane % 8) & 7); }},
     {"row_shl", [](int lane, int n) { return inRow(lane, lane % 16 + n); }},
     {"row_shr", [](int lane, int n) { return inRow(lane, lane % 16 - n); }},
     {"row_ror", [](int lane, int n) { return inRow(lane, (lane - n) & 15); }},
     {"row_newbcast", [](int lane, int n) { return inRow(lane, n); }},
+    {"row_share", [](int lane, int n) { return inRow(lane, n); }},
+    {"row_xmask", [](int lane, int n) { return lane ^ n; }},
     {"row_mirror", [](int lane, int) { return lane ^ 15; }},
     {"row_half_mirror", [](int lane, int) { return lane ^ 7; }},
     {"row_bcast", [](int lane, int last) { return lane > last ? (lane & ~last) - 1 : None; }},
@@ -36,10 +39,11 @@ std::optional<LanePermutation> parseDpp(Syntax &syntax) {
 
   int amount = 0;
   const std::vector<int64_t> values = syntax.list(control->name);
-  for (size_t i = 0; i < values.size(); ++i) amount |= values[i] << 2 * i;
+  for (size_t i = 0; i < values.size(); ++i) amount |= values[i] << 3 * i;
   const int64_t rows = syntax.number("row_mask").value_or(15), banks = syntax.number("bank_mask").value_or(15);
 
-  LanePermutation permutation{.zeroIfMissing = syntax.flag("bound_ctrl")};
+  LanePermutation permutation{.readsInactive = syntax.flag("fi"),
+                              .zeroIfMissing = syntax.flag("bound_ctrl") || control->name == "dpp8"};
   for (int lane = 0; lane < static_cast<int>(MaxLanes); ++lane) {
     permutation.from[lane] = control->from(lane, amount);
     permutation.enabled |= static_cast<u64>(rows >> lane / 16 & banks >> lane / 4 % 4 & 1) << lane;

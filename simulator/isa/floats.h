@@ -68,31 +68,38 @@ inline u16 toBfloat(f32 a) {
   return (isNan(a) ? toBits(quieted(a)) : bits + 0x7fff + (bits >> 16 & 1)) >> 16;
 }
 
-/// CDNA3's 8-bit floats: no infinity, no -0, and 0x80 for NaN.
-template <int MantissaBits> struct Float8 {
-  static constexpr int Bias = 1 << (6 - MantissaBits);
-  static constexpr u8 Nan = 0x80, Largest = 0x7f;
-  static constexpr int MinExponent = 1 - Bias;
+/// 8-bit floats. CDNA3's have no infinity and no -0, and 0x80 is their NaN. Later GPUs have the Open Compute
+/// Project's, whose bias is one less: E5M2 is like IEEE's formats, and E4M3 has no infinity and 0x7f for NaN.
+template <int MantissaBits, bool IsOcp> struct Float8 {
+  static constexpr int Bias = (1 << (6 - MantissaBits)) - IsOcp, MinExponent = 1 - Bias;
+  static constexpr bool HasInfinity = IsOcp && MantissaBits == 2;
+  static constexpr u8 Largest = !IsOcp ? 0x7f : HasInfinity ? 0x7b : 0x7e, Nan = IsOcp ? 0x7f : 0x80;
 
   static f32 decode(u8 bits) {
-    if (bits == Nan) return invalidResult<f32>();
+    const u32 magnitude = bits & 0x7f;
+    if (HasInfinity && magnitude == Largest + 1) return withSign<f32>(bits >> 7, Format<f32>::Infinity);
+    if (magnitude > Largest || bits == Nan) return invalidResult<f32>();
     // Placed at the bottom of a float's range, denormals line up too.
-    return withSign<f32>(bits >> 7, (bits & Largest) << (23 - MantissaBits)) * fromBits<f32>((254u - Bias) << 23);
+    return withSign<f32>(bits >> 7, magnitude << (23 - MantissaBits)) * fromBits<f32>((254u - Bias) << 23);
   }
 
   /// Rounds to nearest even.
   static u8 encode(f32 a, bool saturate) {
-    if (isNan(a)) return Nan;
+    const u8 sign = isNegative(a) << 7;
+    if (isNan(a)) return Nan | sign;
     const int exponent = std::max(biasedExponent(a) - 127, MinExponent);
     const int shift = std::min(23 - MantissaBits + exponent - (biasedExponent(a) - 127), 25);
     const u32 significand = (toBits(a) & lowBits<u32>(23)) | 1 << 23;
     const u32 rounded = (significand + lowBits<u32>(shift - 1) + (significand >> shift & 1)) >> shift;
     const u32 magnitude = ((exponent - MinExponent) << MantissaBits) + rounded;
-    if (magnitude > Largest && !saturate) return Nan;
-    return magnitude ? std::min<u32>(magnitude, Largest) | isNegative(a) << 7 : 0;
+    // The code after the largest is the infinity, or else the NaN.
+    if (magnitude > Largest) return (saturate ? Largest : Largest + 1) | sign;
+    return magnitude || IsOcp ? magnitude | sign : 0;
   }
 };
-using Fp8 = Float8<3>;
-using Bf8 = Float8<2>;
+using Fp8 = Float8<3, false>;
+using Bf8 = Float8<2, false>;
+using OcpFp8 = Float8<3, true>;
+using OcpBf8 = Float8<2, true>;
 
 } // namespace regwave::sim

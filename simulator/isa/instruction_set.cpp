@@ -2,24 +2,46 @@
 
 #include "simulator/fault.h"
 
+#include <algorithm>
 #include <mutex>
+#include <utility>
 
 namespace regwave::sim {
+namespace {
+
+void countRegisters(const Syntax &syntax, Instruction &instruction) {
+  for (const Operand &operand : syntax.operands) {
+    if (operand.kind != Operand::Kind::Vector) continue;
+    uint16_t &end = operand.index < FirstAgpr ? instruction.vgprEnd : instruction.agprEnd;
+    end = std::max<unsigned>(end, operand.index % FirstAgpr + operand.count);
+  }
+}
+
+Counter counterOf(const Gpu &gpu, const Instruction &instruction) {
+  if (instruction.traits.unit == Unit::VectorMemory)
+    return gpu.isCdna() || instruction.returnsData ? Counter::VectorMemory : Counter::Stores;
+  const bool apart = instruction.traits.unit == Unit::ScalarMemory && gpu.architecture == Architecture::Rdna4;
+  return apart ? Counter::ScalarMemory : Counter::Lds;
+}
+
+} // namespace
 
 InstructionSet::InstructionSet(const Gpu &gpu) : gpu(gpu) {
-  for (auto defineFamily : {defineScalarAlu, defineControl, defineVectorInteger, defineVectorFloat, defineDivision,
-                            defineConversions, defineComparisons, defineDotProducts, defineCrossLane, defineMatrix,
-                            defineScalarMemory, defineVectorMemory, defineLds})
+  for (auto defineFamily :
+       {defineScalarAlu, defineScalarFloat, defineControl, defineSynchronisation, defineWaveState, defineVectorInteger,
+        defineVectorFloat, defineDivision, defineConversions, defineComparisons, defineDotProducts, defineCrossLane,
+        defineMatrix, defineScalarMemory, defineVectorMemory, defineLds})
     defineFamily(*this);
 }
 
 const InstructionSet &InstructionSet::of(const Gpu &gpu) {
   // Never destroyed, because a HIP program may launch from a static destructor.
-  static auto &sets = *new std::map<const Gpu *, InstructionSet>;
+  static auto &sets = *new std::map<const Gpu *, const InstructionSet *>;
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
-  const auto known = sets.find(&gpu);
-  return (known != sets.end() ? known : sets.emplace(&gpu, InstructionSet(gpu)).first)->second;
+  const InstructionSet *&set = sets[&gpu];
+  if (!set) set = new InstructionSet(gpu);
+  return *set;
 }
 
 void InstructionSet::define(std::string_view mnemonic, Traits traits, Binder bind) {
@@ -27,13 +49,48 @@ void InstructionSet::define(std::string_view mnemonic, Traits traits, Binder bin
     throw std::logic_error(std::string(mnemonic) + " is defined twice");
 }
 
+const InstructionSet::Definition *InstructionSet::find(std::string_view mnemonic) const {
+  auto found = byMnemonic.find(mnemonic);
+  if (found == byMnemonic.end() && !gpu.isCdna()) found = byMnemonic.find(cdnaName(mnemonic));
+  return found == byMnemonic.end() ? nullptr : &found->second;
+}
+
 void InstructionSet::bind(Syntax &syntax, Instruction &instruction) const {
-  const auto found = byMnemonic.find(syntax.mnemonic);
-  if (found == byMnemonic.end()) failUnsupported("instruction " + syntax.mnemonic);
-  instruction.traits = found->second.traits;
+  const Definition *definition = find(syntax.mnemonic);
+  if (!definition) failUnsupported("instruction " + syntax.mnemonic);
+  instruction.traits = definition->traits;
   instruction.copiesAgpr = syntax.mnemonic.starts_with("v_accvgpr_");
-  found->second.bind(syntax, instruction);
+  definition->bind(syntax, instruction);
+  instruction.counter = counterOf(gpu, instruction);
   syntax.requireUnderstood();
+}
+
+void InstructionSet::decode(uint32_t firstWord, Instruction &instruction) const {
+  const std::string_view text = instruction.text;
+  const size_t split = text.find("::");
+  Syntax first(text.substr(0, split), firstWord);
+  countRegisters(first, instruction);
+  if (split == std::string_view::npos) return bind(first, instruction);
+
+  // The two halves of a dual instruction both read before either writes.
+  Syntax second(text.substr(split + 2), firstWord);
+  countRegisters(second, instruction);
+  Instruction x, y;
+  bind(first, x);
+  bind(second, y);
+  instruction.traits = x.traits;
+  const unsigned written = first.row(0);
+  const bool feedsSecond = std::ranges::any_of(second.operands, [&](const Operand &operand) {
+    return operand.kind == Operand::Kind::Vector && operand.index == written;
+  });
+  instruction.bind([x, y, written, feedsSecond](Wave &wave) {
+    if (!feedsSecond) return x.execute(wave), y.execute(wave);
+    Row other = wave.rows[written];
+    x.execute(wave);
+    std::swap(other, wave.rows[written]);
+    y.execute(wave);
+    wave.rows[written] = other;
+  });
 }
 
 } // namespace regwave::sim

@@ -24,8 +24,11 @@ public:
 
   void define(std::string_view mnemonic, Traits traits, Binder bind);
 
-  /// Throws an unsupported Fault that names the mnemonic or modifier that is not implemented.
-  void bind(Syntax &syntax, Instruction &instruction) const;
+  /// Null if the instruction is not implemented. The table also holds some that only other GPUs can encode.
+  const Definition *find(std::string_view mnemonic) const;
+
+  /// Fills in the instruction from its text. Throws an unsupported Fault that names what is not implemented.
+  void decode(uint32_t firstWord, Instruction &instruction) const;
 
   const std::map<std::string, Definition, std::less<>> &definitions() const { return byMnemonic; }
 
@@ -33,12 +36,18 @@ public:
 
 private:
   explicit InstructionSet(const Gpu &gpu);
+  void bind(Syntax &syntax, Instruction &instruction) const;
 
   std::map<std::string, Definition, std::less<>> byMnemonic;
 };
 
+std::string cdnaName(std::string_view rdnaName);
+
 void defineScalarAlu(InstructionSet &set);
+void defineScalarFloat(InstructionSet &set);
 void defineControl(InstructionSet &set);
+void defineSynchronisation(InstructionSet &set);
+void defineWaveState(InstructionSet &set);
 void defineVectorInteger(InstructionSet &set);
 void defineVectorFloat(InstructionSet &set);
 void defineDivision(InstructionSet &set);

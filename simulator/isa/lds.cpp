@@ -26,8 +26,8 @@ void defineSingle(InstructionSet &set, const std::string &mnemonic, const Transf
     const unsigned address = syntax.row(next++);
     if (next < syntax.operands.size()) transfer.data = syntax.row(next++);
     if (next < syntax.operands.size()) transfer.second = syntax.row(next);
-    // Unlike other memory, LDS has the value to expect first.
-    if (syntax.mnemonic.starts_with("ds_cmpst")) std::swap(transfer.data, transfer.second);
+    // Unlike other memory, CDNA's LDS has the value to expect first.
+    if (syntax.mnemonic.starts_with("ds_cmpst_")) std::swap(transfer.data, transfer.second);
     instruction.bindVectorised([transfer, address, offset = syntax.number("offset").value_or(0)](Wave &wave) {
       access(wave, transfer, wave.rows[address], offset);
     });
@@ -76,8 +76,10 @@ template <class T, class Float> void defineForWidth(InstructionSet &set) {
   defineAtomic(set, "or", b, of<T, bitOr<T>>());
   defineAtomic(set, "xor", b, of<T, bitXor<T>>());
   defineAtomic(set, "mskor", b, of<T, maskedOr<T>>());
-  defineAtomic(set, "cmpst", b, of<T, swappedIfEqual<T>>());
-  defineAtomic(set, "cmpst", f, of<Float, swappedIfEqual<Float>>());
+  for (const char *name : {"cmpst", "cmpstore"}) {
+    defineAtomic(set, name, b, of<T, swappedIfEqual<T>>());
+    defineAtomic(set, name, f, of<Float, swappedIfEqual<Float>>());
+  }
   defineAtomic(set, "add", f, of<Float, sum<Float>>());
   defineAtomic(set, "min", f, of<Float, smallerFloat<Float>>());
   defineAtomic(set, "max", f, of<Float, largerFloat<Float>>());
@@ -112,6 +114,8 @@ void defineLds(InstructionSet &set) {
   }
   defineForWidth<u32, f32>(set);
   defineForWidth<u64, f64>(set);
+  defineAtomic(set, "sub_clamp", "u32", atomic::of<u32, atomic::clampedDifference>());
+  defineAtomic(set, "cond_sub", "u32", atomic::of<u32, atomic::differenceIfEnough>());
   defineAtomic(set, "pk_add", "f16", atomic::of<HalfPair, atomic::sumOfHalves>());
   defineAtomic(set, "pk_add", "bf16", atomic::of<u32, atomic::sumOfBfloats>());
 }

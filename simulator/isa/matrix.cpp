@@ -212,6 +212,7 @@ template <class A> void defineMultiBlock(InstructionSet &set, const std::string 
 } // namespace
 
 void defineMatrix(InstructionSet &set) {
+  if (set.gpu.architecture != Architecture::Cdna3) return;
   defineShapes<FmaChain<f64>>(set, false, "f64", {{16, 4, 1, 32}, {4, 4, 4, 16}});
   defineShapes<FmaChain<f32>>(set, false, "f32", {{32, 2, 1, 64}, {16, 4, 1, 32}});
   defineShapes<ReducedFloat>(set, false, "xf32", {{32, 4, 1, 32}, {16, 8, 1, 16}});

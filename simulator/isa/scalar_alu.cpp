@@ -58,6 +58,10 @@ void defineArithmetic(InstructionSet &set) {
   scalar(set, "s_pack_ll_b32_b16", [](u32 a, u32 b) { return (a & 0xffff) | b << 16; });
   scalar(set, "s_pack_lh_b32_b16", [](u32 a, u32 b) { return (a & 0xffff) | (b & 0xffff0000); });
   scalar(set, "s_pack_hh_b32_b16", [](u32 a, u32 b) { return a >> 16 | (b & 0xffff0000); });
+  scalar(set, "s_pack_hl_b32_b16", [](u32 a, u32 b) { return a >> 16 | b << 16; });
+  scalar(set, "s_add_u64", [](u64 a, u64 b) { return a + b; });
+  scalar(set, "s_sub_u64", [](u64 a, u64 b) { return a - b; });
+  scalar(set, "s_mul_u64", [](u64 a, u64 b) { return a * b; });
   scalar(set, "s_flbit_i32", firstUnlikeSign<i32>);
   scalar(set, "s_flbit_i32_i64", firstUnlikeSign<i64>);
   scalar(set, "s_cmp_eq_u64", [](u64 a, u64 b) { return a == b; });

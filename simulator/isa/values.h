@@ -27,6 +27,15 @@ struct HalfPair {
   f16 low, high;
 };
 
+struct BfloatPair {
+  u16 low, high;
+};
+
+/// As a parameter: a modifier that picks among meanings. It is v_bitop3's truth table, or which sources are signed.
+struct Selector {
+  u32 bits;
+};
+
 /// As a parameter: the number of the lane.
 struct LaneId {
   u32 value;
@@ -65,6 +74,8 @@ template <class T> constexpr T fromBits(u64 bits) {
 template <class T> constexpr ValueType valueTypeOf() {
   if (std::is_same_v<T, bool>) return ValueType::Mask;
   if (std::is_same_v<T, LaneId>) return ValueType::LaneId;
+  if (std::is_same_v<T, Selector>) return ValueType::Selector;
+  if (std::is_same_v<T, BfloatPair>) return ValueType::BfloatPair;
   if (std::is_same_v<T, Mode>) return ValueType::Mode;
   if (std::is_same_v<T, HalfPair>) return ValueType::HalfPair;
   if (std::is_same_v<T, f16>) return ValueType::Half;

@@ -38,7 +38,7 @@ enum Form : unsigned {
   Accumulates = 1 << 0,    ///< The destination is the last source too.
   KeepsOtherHalf = 1 << 1, ///< A 16-bit result leaves the rest of its register alone, instead of clearing it.
   HighHalf = 1 << 2,       ///< A 16-bit result goes to the high half.
-  ImplicitVcc = 1 << 3,    ///< The mask source is VCC, and is not written in assembly.
+  ImplicitVcc = 1 << 3,    ///< The mask source is VCC, where assembly leaves it out.
   WritesExec = 1 << 4,     ///< The flag goes to EXEC too.
   Packed = 1 << 5,         ///< The function is applied to the low and to the high parts of its operands.
   Mixed = 1 << 6,          ///< op_sel_hi says which float sources are stored as halves.
@@ -46,6 +46,7 @@ enum Form : unsigned {
   IgnoresClamp = 1 << 8,
   KeepsDenormals = 1 << 9, ///< Its sources are never flushed.
   SelectsDwords = 1 << 10, ///< op_sel says which dword of a register pair each source is.
+  OnlyExec = 1 << 11,      ///< The flag goes to EXEC alone, which assembly leaves out.
 };
 
 namespace detail {

@@ -18,6 +18,7 @@ Source sourceFrom(const Operand &operand, ValueType type) {
   if (operand.isConstant()) source.constant = operand.bits(type);
   if (operand.absolute) source.clearBits = signBit(type);
   if (operand.negate) source.flipBits = signBit(type);
+  if (operand.highHalf) source.field = UpperHalf;
   return source;
 }
 
@@ -56,7 +57,7 @@ private:
     operation.keepsDenormals = form & KeepsDenormals;
     unsigned next = 0;
     if (function.result != ValueType::None) operation.destination = syntax.row(next++);
-    if (function.hasFlag) operation.flagDestination = syntax.scalar(next++);
+    if (function.hasFlag) operation.flagDestination = form & OnlyExec ? sgpr::Exec : syntax.scalar(next++);
     firstSource = next;
     for (ValueType type : function.sources) {
       if (type == ValueType::None) break;
@@ -65,7 +66,10 @@ private:
         source = {Source::Kind::LaneId, type};
       else if (type == ValueType::Mode)
         source = {Source::Kind::Scalar, type, sgpr::Mode};
-      else if (type == ValueType::Mask && (form & ImplicitVcc))
+      else if (type == ValueType::Selector)
+        source = {.type = type,
+                  .constant = static_cast<u64>(syntax.number("bitop3").value_or(syntax.bitList("neg_lo")))};
+      else if ((form & ImplicitVcc) && next == syntax.operands.size())
         source = {Source::Kind::Scalar, type, sgpr::Vcc};
       else if (operation.accumulates && next == syntax.operands.size())
         source = sourceFrom(syntax.operand(0), type);
@@ -79,7 +83,8 @@ private:
   /// op_sel has a bit for each source and then one for the destination.
   void readSelects() {
     const unsigned opSel = syntax.bitList("op_sel");
-    const unsigned negateLow = syntax.bitList("neg_lo"), negateHigh = syntax.bitList("neg_hi");
+    const bool selectsSigns = std::ranges::count(function.sources, ValueType::Selector) != 0;
+    const unsigned negateLow = selectsSigns ? 0 : syntax.bitList("neg_lo"), negateHigh = syntax.bitList("neg_hi");
     for (unsigned i = 0; i < writtenSources; ++i) {
       Source &source = operation.sources[i];
       if (opSel >> i & 1) {
@@ -90,12 +95,15 @@ private:
       if ((negateHigh >> i & 1) && source.type != ValueType::Float) source.flipBits |= 0x80000000;
       source.field = sdwaField(syntax, "src" + std::to_string(i) + "_sel").value_or(source.field);
     }
-    const unsigned destinationSel = opSel >> writtenSources;
+    const std::optional<int64_t> byte = syntax.number("byte_sel");
+    if (byte && !(form & SelectsByte)) operation.sources[0].field = {static_cast<u8>(8 * *byte), 8};
+    const unsigned destinationSel = form & SelectsByte ? byte.value_or(opSel >> writtenSources)
+                                                       : opSel >> writtenSources || syntax.operand(0).highHalf;
     if (form & SelectsByte)
       keepAround({static_cast<u8>(8 * destinationSel), 8});
     else if (isNarrow(function.result) && destinationSel)
       keepAround(UpperHalf);
-    else if (form & KeepsOtherHalf)
+    else if (isNarrow(function.result) && (form & KeepsOtherHalf))
       keepAround(LowHalf);
 
     if (const std::optional<Field> field = sdwaField(syntax, "dst_sel")) {
@@ -141,7 +149,7 @@ private:
       source.widenHalf = true;
       source.type = ValueType::Float;
     }
-    if (form & (KeepsOtherHalf | HighHalf)) keepAround(form & HighHalf ? UpperHalf : LowHalf);
+    if (isNarrow(function.result)) keepAround(form & HighHalf ? UpperHalf : LowHalf);
   }
 
   void readOutputModifiers() {
@@ -172,6 +180,7 @@ private:
 
 void defineVector(InstructionSet &set, std::string_view mnemonic, const LaneFunction &function, unsigned form,
                   Traits traits) {
+  if (!set.gpu.isCdna()) form |= KeepsOtherHalf;
   set.define(mnemonic, traits, [function, form](Syntax &syntax, Instruction &instruction) {
     bindOperation(Binding(syntax, function, form).build(), instruction);
   });

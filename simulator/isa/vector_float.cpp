@@ -23,9 +23,24 @@ constexpr auto median = [](T a, T b, T c, Mode mode) {
   return maximum<T>(largest == a ? b : a, largest == a || largest == b ? c : b, mode);
 };
 
+/// IEEE 754-2019's minimum and maximum, in which any NaN wins.
+template <class T, bool Greater>
+constexpr auto strict = [](T a, T b) {
+  if (isSignalling(b) && !isSignalling(a)) return quieted(b);
+  return isNan(a) ? quieted(a) : isNan(b) ? b : extreme<Greater>(a, b, false);
+};
+template <class T, bool First, bool Second>
+constexpr auto strictTwice = [](T a, T b, T c) { return strict<T, Second>(strict<T, First>(a, b), c); };
+
 /// Rounds the product, and has no denormals.
-constexpr auto unfusedMultiplyAdd = [](f16 a, f16 b, f16 c) {
-  return flushed(add<f16>(flushed(multiply<f16>(flushed(a), flushed(b))), flushed(c)));
+template <class T>
+constexpr auto unfusedMultiplyAdd =
+    [](T a, T b, T c) { return flushed(add<T>(flushed(multiply<T>(flushed(a), flushed(b))), flushed(c))); };
+
+// Direct3D 9's rule: zero times anything is zero.
+constexpr auto legacyFused = [](f32 a, f32 b, f32 c) { return a == 0 || b == 0 ? c : std::fma(a, b, c); };
+constexpr auto legacyUnfused = [](f32 a, f32 b, f32 c) {
+  return flushed(a) == 0 || flushed(b) == 0 ? 0 + flushed(c) : unfusedMultiplyAdd<f32>(a, b, c);
 };
 
 template <class T> using Exponent = std::conditional_t<sizeof(T) == 2, i16, i32>;
@@ -53,6 +68,8 @@ template <class T> void defineForEveryPrecision(InstructionSet &set) {
   vector(set, "v_fmac" + type, multiplyAdd<T>, Accumulates);
   vector(set, "v_min" + type, minimum<T>);
   vector(set, "v_max" + type, maximum<T>);
+  vector(set, "v_minimum" + type, strict<T, false>);
+  vector(set, "v_maximum" + type, strict<T, true>);
   vector(set, "v_trunc" + type, [](T a) -> T { return std::trunc(N{a}); });
   vector(set, "v_ceil" + type, [](T a) -> T { return std::ceil(N{a}); });
   vector(set, "v_floor" + type, [](T a) -> T { return std::floor(N{a}); });
@@ -105,6 +122,19 @@ template <class T> void defineBelowDouble(InstructionSet &set) {
   vector(set, "v_min3" + type, minimum3<T>, ThreeSources);
   vector(set, "v_max3" + type, maximum3<T>, ThreeSources);
   vector(set, "v_med3" + type, median<T>, ThreeSources);
+  vector(set, "v_minmax" + type, [](T a, T b, T c, Mode m) { return maximum<T>(minimum<T>(a, b, m), c, m); });
+  vector(set, "v_maxmin" + type, [](T a, T b, T c, Mode m) { return minimum<T>(maximum<T>(a, b, m), c, m); });
+  vector(set, "v_minimum3" + type, strictTwice<T, false, false>);
+  vector(set, "v_maximum3" + type, strictTwice<T, true, true>);
+  vector(set, "v_minimummaximum" + type, strictTwice<T, false, true>);
+  vector(set, "v_maximumminimum" + type, strictTwice<T, true, false>);
+  // Assembly writes the constant of these forms where it stands in the sum.
+  vector(set, "v_fmamk" + type, multiplyAdd<T>);
+  vector(set, "v_fmaak" + type, multiplyAdd<T>);
+  vector(set, "v_madmk" + type, unfusedMultiplyAdd<T>);
+  vector(set, "v_madak" + type, unfusedMultiplyAdd<T>);
+  vector(set, "v_mad" + type, unfusedMultiplyAdd<T>, ThreeSources);
+  vector(set, "v_mac" + type, unfusedMultiplyAdd<T>, Accumulates);
   vector(set, "v_pk_add" + type, add<T>, Packed);
   vector(set, "v_pk_mul" + type, multiply<T>, Packed);
   vector(set, "v_pk_fma" + type, multiplyAdd<T>, Packed);
@@ -127,22 +157,24 @@ void defineVectorFloat(InstructionSet &set) {
   defineBelowDouble<f32>(set);
   defineApproximate<f32>(set, "v_rcp_iflag", reciprocal);
 
-  // Assembly writes the constant of these forms where it stands in the sum.
-  vector(set, "v_fmamk_f32", multiplyAdd<f32>);
-  vector(set, "v_fmaak_f32", multiplyAdd<f32>);
-  for (std::string_view mnemonic : {"v_madmk_f16", "v_madak_f16", "v_mad_legacy_f16"})
-    vector(set, mnemonic, unfusedMultiplyAdd);
-  vector(set, "v_mad_f16", unfusedMultiplyAdd, KeepsOtherHalf);
-  vector(set, "v_mac_f16", unfusedMultiplyAdd, Accumulates);
+  vector(set, "v_mad_legacy_f16", unfusedMultiplyAdd<f16>);
+  vector(set, "v_mad_legacy_f32", legacyUnfused);
+  vector(set, "v_mac_legacy_f32", legacyUnfused, Accumulates);
+  vector(set, "v_fma_legacy_f32", legacyFused);
+  vector(set, "v_fmac_legacy_f32", legacyFused, Accumulates);
   vector(set, "v_fma_legacy_f16", multiplyAdd<f16>);
   vector(set, "v_mul_legacy_f32", [](f32 a, f32 b) { return a == 0 || b == 0 ? 0 : a * b; });
 
   vector(set, "v_pk_min_f16", minimum<f16>, Packed);
   vector(set, "v_pk_max_f16", maximum<f16>, Packed);
+  vector(set, "v_pk_minimum_f16", strict<f16, false>, Packed);
+  vector(set, "v_pk_maximum_f16", strict<f16, true>, Packed);
+  vector(set, "v_pk_minimum3_f16", strictTwice<f16, false, false>, Packed);
+  vector(set, "v_pk_maximum3_f16", strictTwice<f16, true, true>, Packed);
   vector(set, "v_pk_fmac_f16", multiplyAdd<f16>, Packed | Accumulates);
   constexpr auto multiplyAddToHalf = [](f32 a, f32 b, f32 c) -> f16 { return std::fma(a, b, c); };
   vector(set, "v_fma_mix_f32", multiplyAdd<f32>, Mixed);
-  vector(set, "v_fma_mixlo_f16", multiplyAddToHalf, Mixed | KeepsOtherHalf);
+  vector(set, "v_fma_mixlo_f16", multiplyAddToHalf, Mixed);
   vector(set, "v_fma_mixhi_f16", multiplyAddToHalf, Mixed | HighHalf);
 }
 

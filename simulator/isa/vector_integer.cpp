@@ -92,6 +92,9 @@ template <class T, class Short> void defineForSignedness(InstructionSet &set, co
   vector(set, "v_mad" + half, multiplyAdd<Short>, KeepsOtherHalf);
   vector(set, "v_mad" + word + half, multiplyAdd<Short, T>);
   vector(set, "v_bfe" + word, [](T a, u32 offset, u32 width) { return bitField(a, offset, width % 32); });
+  vector(set, "v_minmax" + word, [](T a, T b, T c) { return maximum<T>(minimum<T>(a, b), c); });
+  vector(set, "v_maxmin" + word, [](T a, T b, T c) { return minimum<T>(maximum<T>(a, b), c); });
+  vector(set, "v_cvt" + word + half, [](Short a) -> T { return a; });
   vector(set, "v_pk_add" + half, add<Short>, Packed);
   vector(set, "v_pk_sub" + half, subtract<Short>, Packed);
   vector(set, "v_pk_mad" + half, multiplyAdd<Short>, Packed);
@@ -119,6 +122,14 @@ u32 permuteBytes(u32 high, u32 low, u32 selectors) {
   return result;
 }
 
+template <class T>
+constexpr auto byTruthTable = [](T a, T b, T c, Selector table) {
+  T result = 0;
+  for (unsigned row = 0; row < 8; ++row)
+    result |= (row & 4 ? a : ~a) & (row & 2 ? b : ~b) & (row & 1 ? c : ~c) & -(table.bits >> row & 1);
+  return result;
+};
+
 u32 countBelowLane(u32 mask, i32 lane) { return std::popcount(mask & lowBits<u32>(std::max(lane, 0))); }
 
 void defineBitwise(InstructionSet &set) {
@@ -127,6 +138,14 @@ void defineBitwise(InstructionSet &set) {
   vector(set, "v_or_b32", [](u32 a, u32 b) { return a | b; });
   vector(set, "v_xor_b32", [](u32 a, u32 b) { return a ^ b; });
   vector(set, "v_xnor_b32", [](u32 a, u32 b) { return ~(a ^ b); });
+  vector(set, "v_not_b16", [](u16 a) -> u16 { return ~a; });
+  vector(set, "v_and_b16", [](u16 a, u16 b) -> u16 { return a & b; });
+  vector(set, "v_or_b16", [](u16 a, u16 b) -> u16 { return a | b; });
+  vector(set, "v_xor_b16", [](u16 a, u16 b) -> u16 { return a ^ b; });
+  vector(set, "v_bitop3_b16", byTruthTable<u16>, KeepsOtherHalf);
+  vector(set, "v_bitop3_b32", byTruthTable<u32>);
+  vector(set, "v_prng_b32", [](u32 a) { return a << 1 ^ (a >> 31) * 197; });
+  vector(set, "v_xor3_b32", [](u32 a, u32 b, u32 c) { return a ^ b ^ c; });
   vector(set, "v_or3_b32", [](u32 a, u32 b, u32 c) { return a | b | c; });
   vector(set, "v_and_or_b32", [](u32 a, u32 b, u32 c) { return (a & b) | c; });
   vector(set, "v_lshl_or_b32", [](u32 a, u32 n, u32 c) { return a << n % 32 | c; });
@@ -151,7 +170,9 @@ void defineVectorInteger(InstructionSet &set) {
     vector(set, move, identity<u32>);
   vector(set, "v_mov_b64", identity<u64>);
   vector(set, "v_pk_mov_b32", [](u32 low, u32 high) { return joined(high, low); }, SelectsDwords);
-  vector(set, "v_cndmask_b32", [](u32 a, u32 b, bool takeSecond) { return takeSecond ? b : a; });
+  vector(set, "v_cndmask_b32", [](u32 a, u32 b, bool takeSecond) { return takeSecond ? b : a; }, ImplicitVcc);
+  vector(set, "v_mov_b16", identity<u16>);
+  vector(set, "v_cndmask_b16", [](u16 a, u16 b, bool takeSecond) { return takeSecond ? b : a; });
   defineSums(set);
   defineProducts(set);
   defineForSignedness<u32, u16>(set, "u");

@@ -4,8 +4,6 @@
 #include "simulator/isa/rows.h"
 #include "simulator/isa/scalar_alu.h"
 
-#include <atomic>
-
 namespace regwave::sim {
 namespace {
 
@@ -33,11 +31,16 @@ template <class T> void addIntegerAtomics(Operations &operations, const std::str
   for (const auto &[name, transfer] : atomics) operations.emplace_back(("atomic_" + name).append(suffix), transfer);
 }
 
-Operations atomics() {
+Operations atomics(const Gpu &gpu) {
   using namespace atomic;
-  Transfer addFloat = of<f32, flushedSum>();
+  Transfer addFloat = gpu.architecture == Architecture::Cdna2 ? of<f32, flushedSum>() : of<f32, sum<f32>>();
   addFloat.updateInLds = onBits<f32, sum<f32>>;
   Operations operations = {{"atomic_add_f32", addFloat},
+                           {"atomic_min_f32", of<f32, smallerFloat<f32>>()},
+                           {"atomic_max_f32", of<f32, largerFloat<f32>>()},
+                           {"atomic_cmpswap_f32", of<f32, swappedIfEqual<f32>>()},
+                           {"atomic_sub_clamp", of<u32, clampedDifference>()},
+                           {"atomic_cond_sub", of<u32, differenceIfEnough>()},
                            {"atomic_add_f64", of<f64, sum<f64>>()},
                            {"atomic_min_f64", of<f64, smallerFloat<f64>>()},
                            {"atomic_max_f64", of<f64, largerFloat<f64>>()},
@@ -74,9 +77,8 @@ Operations loadsAndStores() {
 
 /// There are no caches to steer. Returns whether an atomic gives back the old value.
 bool readCachePolicy(Syntax &syntax) {
-  syntax.flag("sc1");
-  syntax.flag("nt");
-  return syntax.flag("sc0");
+  for (std::string_view hint : {"sc1", "nt", "slc", "dlc", "scc", "scope"}) syntax.flag(hint);
+  return syntax.word("th").value_or("").ends_with("_RETURN") || syntax.flag("sc0") || syntax.flag("glc");
 }
 
 /// A compare-and-swap has the value to expect in the registers after its data.
@@ -125,18 +127,17 @@ template <Segment Where> void bindFlat(Transfer transfer, Syntax &syntax, Instru
   FlatAddress<Where> address{syntax.operand(next++), {}, syntax.number("offset").value_or(0)};
   if (transfer.kind != AccessKind::Load) setData(transfer, syntax, next++);
   if (Where != Segment::Flat) address.scalar = syntax.operand(next);
+  instruction.returnsData = transfer.result != Transfer::Nowhere;
   instruction.bindVectorised([transfer, address](Wave &wave) { address.access(wave, transfer); });
 }
 
-/// A row that no instruction can name, through which a load passes on its way to LDS.
-constexpr unsigned StagingRow = RowsPerWave - 4;
-
-/// Each lane's dword goes to M0 + offset + 4 * lane.
-void storeStagedInLds(Wave &wave, i64 offset) {
+/// Each lane's value goes to M0 + offset + 4 * lane, or 16 * lane if it is wider than a dword.
+void storeStagedInLds(Wave &wave, i64 offset, unsigned bytes) {
   Addresses addresses;
-  for (unsigned lane = 0; lane < MaxLanes; ++lane)
-    addresses[lane] = (wave.sgprs[sgpr::M0] & 0xffff) + offset + 4 * lane;
-  perform(wave, {.kind = AccessKind::Store, .data = StagingRow}, AddressSpace::Lds, wave.exec(), addresses);
+  const u64 first = bitField(wave.sgprs[sgpr::M0], 0, 18) + offset;
+  for (unsigned lane = 0; lane < MaxLanes; ++lane) addresses[lane] = first + (bytes > 4 ? 16 : 4) * lane;
+  perform(wave, {.kind = AccessKind::Store, .bytes = std::max(bytes, 4u), .data = StagingRow}, AddressSpace::Lds,
+          wave.exec(), addresses);
 }
 
 template <Segment Where> void bindLoadToLds(Transfer transfer, Syntax &syntax, Instruction &instruction) {
@@ -145,20 +146,29 @@ template <Segment Where> void bindLoadToLds(Transfer transfer, Syntax &syntax, I
   const FlatAddress<Where> address{syntax.operand(0), syntax.operand(1), syntax.number("offset").value_or(0)};
   instruction.bind([transfer, address](Wave &wave) {
     address.access(wave, transfer);
-    storeStagedInLds(wave, address.offset);
+    storeStagedInLds(wave, address.offset, transfer.bytes);
   });
 }
 
 /// The four scalar registers that describe a buffer.
 struct Resource {
   u64 base;
-  u32 stride, records, indexStride;
+  u32 stride, records, indexStride, rangeRule;
   bool swizzled, addsLane;
 
   Resource(const Wave &wave, unsigned first)
       : base(bitField(wave.pair(first), 0, 48)), stride(bitField(wave.sgprs[first + 1], 16, 14)),
         records(wave.sgprs[first + 2]), indexStride(8 << bitField(wave.sgprs[first + 3], 21, 2)),
-        swizzled(wave.sgprs[first + 1] >> 31), addsLane(bitField(wave.sgprs[first + 3], 23, 1)) {}
+        rangeRule(bitField(wave.sgprs[first + 3], 28, 2)), swizzled(wave.sgprs[first + 1] >> 31),
+        addsLane(bitField(wave.sgprs[first + 3], 23, 1)) {}
+
+  /// CDNA tells the kind of buffer from its use. RDNA has a field for it.
+  bool holds(bool isCdna, bool hasIndex, u32 index, u64 offset, unsigned bytes) const {
+    if (isCdna) return addsLane || (hasIndex && stride != 0 ? index : offset) < records;
+    if (rangeRule == 3 && !(swizzled && stride)) return offset + bytes <= records;
+    if (rangeRule == 2) return records != 0;
+    return index < records && (rangeRule == 1 || offset + bytes <= stride);
+  }
 
   u64 offsetOf(u32 index, u32 offset) const {
     if (!swizzled) return u64{index} * stride + offset;
@@ -169,14 +179,14 @@ struct Resource {
 /// The buffer's own range check is no fault: a lane outside it reads zero and writes nothing.
 struct BufferAccess {
   Transfer transfer;
-  bool hasIndex, hasOffset, toLds;
+  bool isCdna, hasIndex, hasOffset, toLds;
   unsigned vector = 0, resource = 0;
   ScalarSource scalarOffset;
   u32 offset;
 
-  BufferAccess(const Transfer &operation, Syntax &syntax)
-      : transfer(operation), hasIndex(syntax.flag("idxen")), hasOffset(syntax.flag("offen")), toLds(syntax.flag("lds")),
-        offset(syntax.number("offset").value_or(0)) {
+  BufferAccess(const Gpu &gpu, const Transfer &operation, Syntax &syntax)
+      : transfer(operation), isCdna(gpu.isCdna()), hasIndex(syntax.flag("idxen")), hasOffset(syntax.flag("offen")),
+        toLds(syntax.flag("lds")), offset(syntax.number("offset").value_or(0)) {
     const bool returns = readCachePolicy(syntax);
     unsigned next = toLds ? 0 : 1;
     if (transfer.kind != AccessKind::Load) setData(transfer, syntax, 0);
@@ -187,11 +197,20 @@ struct BufferAccess {
     scalarOffset = ScalarSource(syntax.operand(next), ValueType::Int32);
   }
 
+  /// The scalar part of the address counts the bytes of the whole wave, and the rest those of one lane.
+  [[gnu::always_inline]] void accessScratch(Wave &wave, u64 base, const Row &offsets) const {
+    const u32 frame = (base - ScratchBufferBase) / MaxLanes + offset;
+    Addresses addresses;
+    for (unsigned lane = 0; lane < MaxLanes; ++lane) addresses[lane] = static_cast<u32>(frame + offsets[lane]);
+    perform(wave, transfer, AddressSpace::Scratch, wave.exec(), addresses);
+  }
+
   void operator()(Wave &wave) const {
     const Resource buffer(wave, resource);
     const Row indices = hasIndex ? wave.rows[vector] : Row{},
               offsets = hasOffset ? wave.rows[vector + hasIndex] : Row{};
     const u64 base = buffer.base + scalarOffset.read<u32>(wave);
+    if (buffer.base >> 40 == ScratchBufferBase >> 40) return accessScratch(wave, base, offsets);
     // Each dword of a wide load or store is checked on its own.
     Transfer piece = transfer;
     if (transfer.kind != AccessKind::Atomic) piece.bytes = std::min(transfer.bytes, 4u);
@@ -201,20 +220,21 @@ struct BufferAccess {
       for (unsigned lane = 0; lane < MaxLanes; ++lane) {
         const u32 index = indices[lane] + (buffer.addsLane ? lane : 0), within = offsets[lane] + offset + done;
         addresses[lane] = base + buffer.offsetOf(index, within);
-        const bool structured = hasIndex && buffer.stride != 0;
-        inRange |= u64{buffer.addsLane || (structured ? index : within) < buffer.records} << lane;
+        inRange |= u64{buffer.holds(isCdna, hasIndex, index, within, piece.bytes)} << lane;
       }
       perform(wave, piece, AddressSpace::Global, wave.exec() & inRange, addresses);
       if (transfer.result == Transfer::Nowhere) continue;
       for (unsigned word = 0; word < (piece.bytes + 3) / 4; ++word)
         copyLanes(wave.rows[piece.result + word], Row{}, wave.exec() & ~inRange);
     }
-    if (toLds) storeStagedInLds(wave, offset);
+    if (toLds) storeStagedInLds(wave, offset, transfer.bytes);
   }
 };
 
-void bindBuffer(Transfer transfer, Syntax &syntax, Instruction &instruction) {
-  instruction.bindVectorised(BufferAccess(transfer, syntax));
+void bindBuffer(const Gpu *gpu, Transfer transfer, Syntax &syntax, Instruction &instruction) {
+  const BufferAccess access(*gpu, transfer, syntax);
+  instruction.returnsData = access.transfer.result != Transfer::Nowhere;
+  instruction.bindVectorised(access);
 }
 
 } // namespace
@@ -223,23 +243,18 @@ void defineVectorMemory(InstructionSet &set) {
   auto define = [&](const std::string &mnemonic, auto bind, const Transfer &transfer) {
     set.define(mnemonic, VectorMemory, std::bind_front(bind, transfer));
   };
-  for (const Operations &operations : {loadsAndStores(), atomics()})
+  for (const Operations &operations : {loadsAndStores(), atomics(set.gpu)})
     for (const auto &[name, transfer] : operations) {
       define("flat_" + name, bindFlat<Segment::Flat>, transfer);
       define("global_" + name, bindFlat<Segment::Global>, transfer);
-      define("buffer_" + name, bindBuffer, transfer);
+      define("buffer_" + name, std::bind_front(bindBuffer, &set.gpu), transfer);
       if (transfer.kind == AccessKind::Atomic) continue;
       define("scratch_" + name, bindFlat<Segment::Scratch>, transfer);
-      if (transfer.kind != AccessKind::Load || transfer.bytes > 4 || transfer.part != Part::Whole) continue;
+      if (transfer.kind != AccessKind::Load || transfer.part != Part::Whole) continue;
       const std::string toLds = "load_lds" + name.substr(std::string_view("load").size());
       define("global_" + toLds, bindLoadToLds<Segment::Global>, transfer);
       define("scratch_" + toLds, bindLoadToLds<Segment::Scratch>, transfer);
     }
-  for (std::string_view mnemonic : {"buffer_wbl2", "buffer_inv"})
-    set.define(mnemonic, {Unit::Wait}, [](Syntax &syntax, Instruction &instruction) {
-      readCachePolicy(syntax);
-      instruction.bind([](Wave &) { std::atomic_thread_fence(std::memory_order_seq_cst); });
-    });
 }
 
 } // namespace regwave::sim

@@ -71,7 +71,7 @@ u64 permute(const LanePermutation &dpp, u64 exec, unsigned words, Value &value) 
   const Value before = value;
   u64 found = 0;
   for (unsigned lane = 0; lane < MaxLanes; ++lane) {
-    const bool exists = dpp.from[lane] != LanePermutation::None && (exec >> dpp.from[lane] & 1);
+    const bool exists = dpp.from[lane] != LanePermutation::None && (dpp.readsInactive || (exec >> dpp.from[lane] & 1));
     found |= u64{exists} << lane;
     for (unsigned word = 0; word < words; ++word) value[word][lane] = exists ? before[word][dpp.from[lane]] : 0;
   }
@@ -180,13 +180,7 @@ void executeInFull(const VectorOperation &operation, Wave &wave) {
 /// Between s_set_gpr_idx_on and _off, M0 holds an offset and the operands that it applies to.
 VectorOperation indexed(VectorOperation operation, const Wave &wave) {
   const u32 offset = wave.sgprs[sgpr::M0] & 0xff, enabled = wave.sgprs[sgpr::M0] >> 12;
-  auto shift = [&](u16 &row, unsigned count) {
-    if (row >= FirstAgpr) failUnsupported("indexing of AGPRs");
-    row += offset;
-    if (row + count > wave.vgprCount)
-      failBounds("indexed access to v" + std::to_string(row) + ", but the kernel has " +
-                 std::to_string(wave.vgprCount) + " VGPRs");
-  };
+  auto shift = [&](u16 &row, unsigned count) { row = indexedRow(wave, row, offset, count); };
   if (operation.highSources) failUnsupported("VGPR indexing of a packed instruction");
   constexpr unsigned DestinationBit = 3;
   for (unsigned i = 0; i < operation.sourceCount; ++i) {
@@ -224,6 +218,15 @@ struct Execute {
 };
 
 } // namespace
+
+unsigned indexedRow(const Wave &wave, unsigned row, u32 offset, unsigned count) {
+  if (row >= FirstAgpr) failUnsupported("indexing of AGPRs");
+  const u64 indexed = u64{row} + offset;
+  if (indexed + count > wave.vgprCount)
+    failBounds("indexed access to v" + std::to_string(indexed) + ", but the kernel has " +
+               std::to_string(wave.vgprCount) + " VGPRs");
+  return indexed;
+}
 
 void bindOperation(const VectorOperation &operation, Instruction &instruction) {
   const bool isPlain = !operation.highSources && !operation.dpp && operation.resultField.isWhole() &&

@@ -34,7 +34,8 @@ struct LanePermutation {
   static constexpr u8 None = 0xff;
 
   std::array<u8, MaxLanes> from{};
-  u64 enabled = 0;            ///< By row_mask and bank_mask.
+  u64 enabled = 0; ///< By row_mask and bank_mask.
+  bool readsInactive = false;
   bool zeroIfMissing = false; ///< Otherwise a lane whose source is missing or inactive is not written.
 };
 
@@ -64,6 +65,9 @@ struct VectorOperation {
 };
 
 void bindOperation(const VectorOperation &operation, Instruction &instruction);
+
+/// `row` plus `offset`. Throws a Fault unless the kernel has `count` VGPRs from there.
+unsigned indexedRow(const Wave &wave, unsigned row, u32 offset, unsigned count);
 
 /// Reads the DPP modifiers, if there are any.
 std::optional<LanePermutation> parseDpp(Syntax &syntax);

@@ -9,6 +9,7 @@
 
 #include "simulator/instruction.h"
 #include "simulator/isa/rows.h"
+#include "support/error.h"
 
 #include <algorithm>
 #include <utility>
@@ -16,10 +17,23 @@
 namespace regwave::sim {
 namespace {
 
-/// An MI300X. docs/timing-model.md gives each value's source.
+/// docs/timing-model.md gives each value's source.
+struct Card {
+  std::string_view gpu;
+  unsigned computeUnits;
+  double hertz, memoryBytesPerSecond;
+};
+constexpr Card Cards[] = {
+    {"gfx90a", 104, 1.7e9, 1.6e12},   // MI210
+    {"gfx942", 304, 2.1e9, 5.3e12},   // MI300X
+    {"gfx950", 256, 2.4e9, 8e12},     // MI355X
+    {"gfx1100", 48, 2.5e9, 0.96e12},  // RX 7900 XTX
+    {"gfx1200", 16, 3.13e9, 0.32e12}, // RX 9060 XT
+    {"gfx1201", 32, 2.97e9, 0.64e12}, // RX 9070 XT
+};
+
 namespace device {
-constexpr unsigned ComputeUnits = 304;
-constexpr double Hertz = 2.1e9, MemoryBytesPerSecond = 5.3e12, LaunchSeconds = 2e-6;
+constexpr double LaunchSeconds = 2e-6;
 constexpr unsigned LineBytes = 128, L1Lines = 256, L1BytesPerCycle = 64, LdsBytesPerCycle = 128;
 constexpr unsigned IssueCycles = 4, TakenBranchCycles = 16;
 constexpr unsigned ScalarLatency = 50, LdsLatency = 64, L1Latency = 125, MemoryLatency = 600;
@@ -50,7 +64,9 @@ private:
 
 struct WaveClock {
   uint64_t now = 0, matrixFree = 0, nextAddress = 0;
-  InFlight vectorMemory, ldsAndScalar;
+  std::array<InFlight, CounterCount> counters;
+
+  InFlight &counterOf(const Instruction &instruction) { return counters[static_cast<unsigned>(instruction.counter)]; }
 };
 
 /// Whole numbers, so that the sum over threads does not depend on which thread ran which workgroup.
@@ -61,7 +77,9 @@ struct Work {
 
 class TimingListener : public Listener {
 public:
-  explicit TimingListener(Work &total) : total(total) {}
+  /// An RDNA SIMD takes 32 lanes a cycle, where a CDNA one takes 16.
+  TimingListener(Work &total, const Launch &launch)
+      : total(total), speedUp(launch.module.code().gpu->isCdna() ? 1 : 128 / launch.kernel.resources.waveSize) {}
 
   void workgroupStarted(std::span<const Wave> waves) override {
     clocks.assign(waves.size(), {});
@@ -71,7 +89,7 @@ public:
 
   void issued(const Wave &wave, const Instruction &instruction) override {
     WaveClock &clock = clocks[wave.index];
-    const unsigned cycles = instruction.traits.cycles;
+    const unsigned cycles = instruction.traits.cycles / (instruction.traits.unit == Unit::Matrix ? 1 : speedUp);
     if (instruction.address != clock.nextAddress) clock.now += device::TakenBranchCycles;
     clock.nextAddress = instruction.address + instruction.size;
     switch (instruction.traits.unit) {
@@ -79,19 +97,19 @@ public:
     case Unit::Matrix:
       work.busyCycles[MatrixCores] += cycles;
       clock.matrixFree = std::max(clock.now, clock.matrixFree) + cycles;
-      clock.now = clock.matrixFree - cycles + device::IssueCycles;
+      clock.now = clock.matrixFree - cycles + device::IssueCycles / speedUp;
       return;
     case Unit::Scalar:
     case Unit::Branch: ++work.busyCycles[ScalarAlu]; break;
     case Unit::Wait:
-      clock.now = std::max({clock.now, clock.vectorMemory.whenAtMost(instruction.wait.vectorMemory),
-                            clock.ldsAndScalar.whenAtMost(instruction.wait.ldsAndScalar)});
+      for (unsigned counter = 0; counter < CounterCount; ++counter)
+        clock.now = std::max(clock.now, clock.counters[counter].whenAtMost(instruction.wait.limits[counter]));
       break;
-    case Unit::VectorMemory: clock.vectorMemory.add(); break;
+    case Unit::VectorMemory: clock.counterOf(instruction).add(); break;
     case Unit::ScalarMemory:
     case Unit::Lds:
-      clock.ldsAndScalar.add();
-      completeAfter(clock, clock.ldsAndScalar,
+      clock.counterOf(instruction).add();
+      completeAfter(clock, clock.counterOf(instruction),
                     instruction.traits.unit == Unit::Lds ? device::LdsLatency : device::ScalarLatency);
       break;
     }
@@ -102,7 +120,7 @@ public:
     // The scalar cache is shared between compute units and serves few lines, so it is taken to hit.
     if (instruction.traits.unit == Unit::ScalarMemory) return;
     WaveClock &clock = clocks[wave.index];
-    InFlight &counter = instruction.traits.unit == Unit::Lds ? clock.ldsAndScalar : clock.vectorMemory;
+    InFlight &counter = clock.counterOf(instruction);
     const unsigned bytes = std::max(access.bytesPerLane, 4u) * std::popcount(access.lanes);
     if (access.space == AddressSpace::Lds) {
       const unsigned cycles = divideUp(bytes, device::LdsBytesPerCycle);
@@ -122,7 +140,8 @@ public:
   }
 
   void workgroupFinished() override {
-    for (WaveClock &clock : clocks) clock.now = std::max({clock.now, clock.matrixFree, clock.vectorMemory.newest()});
+    for (WaveClock &clock : clocks)
+      for (InFlight &counter : clock.counters) clock.now = std::max({clock.now, clock.matrixFree, counter.newest()});
     work.pathCycles += latest();
     work.longestPath = std::max(work.longestPath, latest());
   }
@@ -168,6 +187,7 @@ private:
 
   Work work;
   Work &total;
+  const unsigned speedUp;
   std::vector<WaveClock> clocks;
   std::array<uint64_t, device::L1Lines> tags{};
 };
@@ -177,6 +197,7 @@ private:
 struct TimingModel::Totals {
   Work work;
   uint64_t workgroups, residentWorkgroups;
+  Card card;
 };
 
 TimingModel::TimingModel(const Launch &launch) {
@@ -185,23 +206,27 @@ TimingModel::TimingModel(const Launch &launch) {
   use.ldsBytes += launch.dynamicLdsBytes;
   use.maxWorkgroupSize = launch.workgroupSize();
   const unsigned resident = std::max(residentWorkgroups(*launch.module.code().gpu, use), 1u);
-  totals = std::make_unique<Totals>(Totals{{}, launch.workgroupCount(), resident});
+  const Card *card = std::ranges::find(Cards, launch.module.code().gpu->name, &Card::gpu);
+  if (card == std::end(Cards)) throw Error(Status::Unsupported, "the timing model has no figures for this GPU");
+  totals = std::make_unique<Totals>(Totals{{}, launch.workgroupCount(), resident, *card});
 }
 
 TimingModel::~TimingModel() = default;
 
-std::unique_ptr<Listener> TimingModel::listen(const Launch &) { return std::make_unique<TimingListener>(totals->work); }
+std::unique_ptr<Listener> TimingModel::listen(const Launch &launch) {
+  return std::make_unique<TimingListener>(totals->work, launch);
+}
 
 double TimingModel::modelledSeconds() const {
   const Work &work = totals->work;
-  const uint64_t onBusiestUnit = divideUp(totals->workgroups, device::ComputeUnits);
+  const uint64_t onBusiestUnit = divideUp(totals->workgroups, totals->card.computeUnits);
   const double workgroups = totals->workgroups;
   double cycles = std::max<double>(work.longestPath,
                                    work.pathCycles / workgroups * divideUp(onBusiestUnit, totals->residentWorkgroups));
   for (unsigned resource = 0; resource < ResourceCount; ++resource)
     cycles = std::max(cycles, work.busyCycles[resource] / workgroups * onBusiestUnit / Copies[resource]);
-  const double memorySeconds = work.missedLines * device::LineBytes / device::MemoryBytesPerSecond;
-  return device::LaunchSeconds + std::max(cycles / device::Hertz, memorySeconds);
+  const double memorySeconds = work.missedLines * device::LineBytes / totals->card.memoryBytesPerSecond;
+  return device::LaunchSeconds + std::max(cycles / totals->card.hertz, memorySeconds);
 }
 
 } // namespace regwave::sim

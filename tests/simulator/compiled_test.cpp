@@ -176,44 +176,63 @@ private:
   void *library;
 };
 
+constexpr unsigned Items = 2048;
+
+struct Trial {
+  Type type;
+  Expressions expressions = type.isFloat() ? floatExpressions() : integerExpressions(type.bits);
+  std::vector<u64> in = std::vector<u64>(3 * Items), expected = std::vector<u64>(Items * expressions.size());
+
+  /// Reports the first difference of each expression.
+  void compare(std::span<const u64> out) const {
+    if (std::ranges::equal(out, expected)) return;
+    std::vector<bool> reported(expressions.size());
+    for (size_t slot = 0; slot < out.size(); ++slot)
+      for (unsigned part = 0; part < type.count && out[slot] != expected[slot]; ++part) {
+        const size_t item = slot / expressions.size(), which = slot % expressions.size();
+        auto partOf = [&](u64 bits) { return bitField(bits, part * type.bits, type.bits); };
+        const u64 got = partOf(out[slot]), want = partOf(expected[slot]);
+        if (got == want || reported[which]) continue;
+        if (type.isFloat() && isNanBits(got, type.bits) && isNanBits(want, type.bits)) continue;
+        reported[which] = true;
+        ADD_FAILURE() << expressions[which] << std::hex << "\na=" << partOf(in[3 * item])
+                      << " b=" << partOf(in[3 * item + 1]) << " c=" << partOf(in[3 * item + 2]) << ": got " << got
+                      << ", want " << want;
+      }
+  }
+
+  void run(const std::string &ir, const Target &target, bool globalIsel, unsigned itemsPerWorkgroup) const {
+    SCOPED_TRACE(target.name() + (globalIsel ? ", GlobalISel" : "") + (itemsPerWorkgroup == 1 ? ", uniform" : ""));
+    std::vector<std::string> arguments = target.llcArguments();
+    // With true 16-bit registers, LLVM 22's GlobalISel crashes on some of these vectors and miscompiles others.
+    if (globalIsel) arguments.insert(arguments.end(), {"-global-isel", "-global-isel-abort=0", "-mattr=-real-true16"});
+    Device device(compileIr(ir, arguments));
+    const std::span deviceIn = device.buffer<u64>(in.size()), out = device.buffer<u64>(expected.size());
+    std::ranges::copy(in, deviceIn.begin());
+    device.run(
+        device.launchOf({Items / itemsPerWorkgroup, 1, 1}, {itemsPerWorkgroup, 1, 1}, {out.data(), deviceIn.data()}));
+    compare(out);
+  }
+};
+
 class CompiledExpressions : public ::testing::TestWithParam<Type> {};
 
 TEST_P(CompiledExpressions, AgreeWithTheHost) {
-  constexpr unsigned Items = 2048;
-  const Type &type = GetParam();
-  const Expressions expressions = type.isFloat() ? floatExpressions() : integerExpressions(type.bits);
-  std::vector<u64> in(3 * Items), expected(Items * expressions.size());
-  fillInputs(in, type);
-  const HostReference host(expressions, type);
-  for (unsigned item = 0; item < Items; ++item) host.compute(expected.data(), in.data(), item);
+  Trial trial{GetParam()};
+  fillInputs(trial.in, trial.type);
+  const HostReference host(trial.expressions, trial.type);
+  for (unsigned item = 0; item < Items; ++item) host.compute(trial.expected.data(), trial.in.data(), item);
 
   // One item for each workgroup makes every value uniform, which brings out the scalar instructions.
-  for (const bool uniform : {false, true}) {
-    const std::string index = uniform ? "%i = call i32 @llvm.amdgcn.workgroup.id.x()"
-                                      : "%g = call i32 @llvm.amdgcn.workgroup.id.x()\n%s = shl i32 %g, 6\n"
-                                        "%l = call i32 @llvm.amdgcn.workitem.id.x()\n%i = add i32 %s, %l";
-    const std::string ir = programOf(expressions, type, "define amdgpu_kernel void @k", "addrspace(1)", index);
-    for (const char *selector : {"-global-isel=0", "-global-isel=1"}) {
-      Device device(compileIr(ir, {"-mcpu=gfx942", selector, "-global-isel-abort=0"}));
-      const std::span deviceIn = device.buffer<u64>(in.size()), out = device.buffer<u64>(expected.size());
-      std::ranges::copy(in, deviceIn.begin());
-      device.run(device.launchOf({uniform ? Items : Items / 64, 1, 1}, {uniform ? 1u : 64u, 1, 1},
-                                 {out.data(), deviceIn.data()}));
-      std::vector<bool> reported(expressions.size());
-      for (size_t slot = 0; slot < out.size(); ++slot)
-        for (unsigned part = 0; part < type.count; ++part) {
-          const size_t item = slot / expressions.size(), which = slot % expressions.size();
-          auto partOf = [&](u64 bits) { return bitField(bits, part * type.bits, type.bits); };
-          const u64 got = partOf(out[slot]), want = partOf(expected[slot]);
-          if (got == want || reported[which]) continue;
-          if (type.isFloat() && isNanBits(got, type.bits) && isNanBits(want, type.bits)) continue;
-          reported[which] = true;
-          ADD_FAILURE() << expressions[which] << "\n"
-                        << selector << (uniform ? " uniform" : "") << std::hex << " a=" << partOf(in[3 * item])
-                        << " b=" << partOf(in[3 * item + 1]) << " c=" << partOf(in[3 * item + 2]) << ": got " << got
-                        << ", want " << want;
-        }
-    }
+  for (const unsigned itemsPerWorkgroup : {64, 1}) {
+    const std::string index = itemsPerWorkgroup == 1
+                                  ? "%i = call i32 @llvm.amdgcn.workgroup.id.x()"
+                                  : "%g = call i32 @llvm.amdgcn.workgroup.id.x()\n%s = shl i32 %g, 6\n"
+                                    "%l = call i32 @llvm.amdgcn.workitem.id.x()\n%i = add i32 %s, %l";
+    const std::string ir =
+        programOf(trial.expressions, trial.type, "define amdgpu_kernel void @k", "addrspace(1)", index);
+    for (const Target &target : everyTarget)
+      for (const bool globalIsel : {false, true}) trial.run(ir, target, globalIsel, itemsPerWorkgroup);
   }
 }
 

@@ -4,7 +4,8 @@
 
 namespace regwave::testing {
 
-std::string assemble(std::string_view body, std::string_view directives) {
+std::string assemble(std::string_view body, const Target &target, unsigned vectorRegisters) {
+  const std::string waveSize = std::to_string(target.waveSize), vgprs = std::to_string(std::min(vectorRegisters, 256u));
   std::string source = ".text\n.globl k\n.p2align 8\n.type k,@function\nk:\n";
   source.append(body).append(R"(
 s_endpgm
@@ -15,24 +16,29 @@ s_endpgm
 .amdhsa_user_sgpr_kernarg_segment_ptr 1
 .amdhsa_group_segment_fixed_size 1024
 .amdhsa_private_segment_fixed_size 256
-.amdhsa_enable_private_segment 1
 .amdhsa_float_denorm_mode_32 3
 .amdhsa_next_free_sgpr 96
 )");
-  source.append(directives).append(R"(
+  if (gpuNamed(target.gpu).isCdna())
+    source += ".amdhsa_next_free_vgpr " + std::to_string(vectorRegisters) + "\n.amdhsa_accum_offset " + vgprs;
+  else
+    source += ".amdhsa_next_free_vgpr " + vgprs + "\n.amdhsa_wavefront_size32 " + (target.waveSize == 32 ? "1" : "0");
+  source.append(R"(
 .end_amdhsa_kernel
 .amdgpu_metadata
 amdhsa.version: [1, 2]
 amdhsa.kernels:
-  - {.name: k, .symbol: k.kd, .kernarg_segment_size: 64, .kernarg_segment_align: 8, .wavefront_size: 64,
+  - {.name: k, .symbol: k.kd, .kernarg_segment_size: 64, .kernarg_segment_align: 8,
      .group_segment_fixed_size: 1024, .private_segment_fixed_size: 256, .sgpr_count: 96, .vgpr_count: 1,
-     .max_flat_workgroup_size: 256}
-.end_amdgpu_metadata
-)");
+     .max_flat_workgroup_size: 256, .wavefront_size: )" +
+                waveSize + "}\n.end_amdgpu_metadata\n");
   TemporaryDirectory folder;
   writeFile(folder / "k.s", source);
-  mustRun({llvmTool("llvm-mc"),
-           {"-triple=amdgcn-amd-amdhsa", "-mcpu=gfx942", "-filetype=obj", folder / "k.s", "-o", folder / "k.o"}});
+  std::vector<std::string> arguments = target.llcArguments();
+  if (!gpuNamed(target.gpu).isCdna()) arguments.emplace_back("-mattr=+real-true16");
+  arguments.insert(arguments.end(),
+                   {"-triple=amdgcn-amd-amdhsa", "-filetype=obj", folder / "k.s", "-o", folder / "k.o"});
+  mustRun({llvmTool("llvm-mc"), arguments});
   return linkCodeObject(folder / "k.o");
 }
 
@@ -45,8 +51,8 @@ Launch Device::launchOf(Extent grid, Extent workgroup, std::initializer_list<con
           {reinterpret_cast<const char *>(argumentStorage.data()), argumentStorage.size() * sizeof(void *)}};
 }
 
-Bench::Bench(std::string_view body)
-    : device(assemble(body)), launch(device.launchOf({1, 1, 1}, {64, 1, 1})), dispatch(device.memory, launch),
+Bench::Bench(std::string_view body, const Target &target)
+    : device(assemble(body, target)), launch(device.launchOf({1, 1, 1}, {64, 1, 1})), dispatch(device.memory, launch),
       workgroup(dispatch, state, {}), rows(RowsPerWave), scratch(dispatch.scratchBytes / 4) {
   wave = {.rows = rows.data(), .scratch = scratch.data(), .workgroup = &workgroup};
   dispatch.start(wave, {});

@@ -11,10 +11,23 @@ namespace regwave::testing {
 
 using namespace sim;
 
-/// A code object whose kernel "k" is `body` and then s_endpgm. It has every register, 1 KiB of LDS, 256 bytes of
-/// scratch, and its 64 bytes of arguments at s[0:1]. `directives` replace those for the registers.
-std::string assemble(std::string_view body,
-                     std::string_view directives = ".amdhsa_next_free_vgpr 512\n.amdhsa_accum_offset 256");
+struct Target {
+  std::string gpu = "gfx942";
+  unsigned waveSize = gpu.starts_with("gfx9") ? 64 : 32;
+
+  std::vector<std::string> llcArguments() const {
+    return {"-mcpu=" + gpu, "-mattr=+wavefrontsize" + std::to_string(waveSize)};
+  }
+  std::string name() const { return gpu + "_wave" + std::to_string(waveSize); }
+};
+
+/// One GPU of each architecture, the RDNA ones in both wave sizes.
+inline const std::vector<Target> everyTarget = {{"gfx90a"},      {"gfx942"},  {"gfx950"},     {"gfx1100"},
+                                                {"gfx1100", 64}, {"gfx1201"}, {"gfx1201", 64}};
+
+/// A code object whose kernel "k" is `body` and then s_endpgm. It has 1 KiB of LDS, 256 bytes of scratch, and its 64
+/// bytes of arguments at s[0:1]. On CDNA, registers past the 256th are AGPRs.
+std::string assemble(std::string_view body, const Target &target = {}, unsigned vectorRegisters = 512);
 
 class Device {
 public:
@@ -41,7 +54,7 @@ private:
 /// One wave at the start of `body`, whose registers a test sets and reads directly.
 class Bench {
 public:
-  explicit Bench(std::string_view body);
+  explicit Bench(std::string_view body, const Target &target = {});
 
   /// Runs past the next s_endpgm, so that one assembly can hold many cases.
   void runNextCase();

@@ -26,6 +26,10 @@ template <class Small> void checkFloat8(const llvm::fltSemantics &format) {
   for (u32 top = 0; top < 1 << 14; ++top)
     for (u32 offset : {0u, 1u, ~0u}) {
       const f32 value = fromBits<f32>((top << 18) + offset);
+      if (isNan(value)) {
+        ASSERT_TRUE(isNan(Small::decode(Small::encode(value, false))));
+        continue;
+      }
       ASSERT_EQ(Small::encode(value, false), converted(APFloat(value), format).bitcastToAPInt().getZExtValue())
           << value;
     }
@@ -33,6 +37,8 @@ template <class Small> void checkFloat8(const llvm::fltSemantics &format) {
 
 TEST(NarrowFloats, Fp8) { checkFloat8<Fp8>(APFloat::Float8E4M3FNUZ()); }
 TEST(NarrowFloats, Bf8) { checkFloat8<Bf8>(APFloat::Float8E5M2FNUZ()); }
+TEST(NarrowFloats, OcpFp8) { checkFloat8<OcpFp8>(APFloat::Float8E4M3FN()); }
+TEST(NarrowFloats, OcpBf8) { checkFloat8<OcpBf8>(APFloat::Float8E5M2()); }
 
 TEST(NarrowFloats, HalfIsRoundedOnceFromDouble) {
   std::mt19937_64 random(1);

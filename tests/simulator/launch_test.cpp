@@ -27,15 +27,18 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out) {
   ret void
 })";
 
-TEST(Launch, RunsEveryWorkItemOnceWithItsIdsAndSizes) {
-  for (const char *option : {"--amdhsa-code-object-version=5", "--amdhsa-code-object-version=6"})
-    for (unsigned threads : {1, 3}) {
-      Device device(compileIr(IdKernel, {"-mcpu=gfx942", option}));
-      const std::span out = device.buffer<u32>(7 * 5 * 3 * 2 * 3 * 4);
-      device.run(device.launchOf({2, 3, 4}, {7, 5, 3}, {out.data()}), {.threads = threads});
-      // The grid is 2 * 7 work-items wide and 4 workgroups deep.
-      EXPECT_EQ(std::ranges::count(out, 14 * 4), std::ssize(out));
-    }
+class OnEveryTarget : public ::testing::TestWithParam<Target> {};
+INSTANTIATE_TEST_SUITE_P(Launch, OnEveryTarget, ::testing::ValuesIn(everyTarget),
+                         [](const auto &test) { return test.param.name(); });
+
+TEST_P(OnEveryTarget, RunsEveryWorkItemOnceWithItsIdsAndSizes) {
+  Device device(compileIr(IdKernel, GetParam().llcArguments()));
+  for (unsigned threads : {1, 3}) {
+    const std::span out = device.buffer<u32>(7 * 5 * 3 * 2 * 3 * 4);
+    device.run(device.launchOf({2, 3, 4}, {7, 5, 3}, {out.data()}), {.threads = threads});
+    // The grid is 2 * 7 work-items wide and 4 workgroups deep.
+    EXPECT_EQ(std::ranges::count(out, 14 * 4), std::ssize(out));
+  }
 }
 
 TEST(Launch, PreloadsArgumentsIntoSgprs) {
@@ -50,7 +53,7 @@ attributes #0 = { "amdgpu-no-dispatch-ptr" "amdgpu-no-queue-ptr" })"));
   EXPECT_EQ(out[0], reinterpret_cast<u64>(&device));
 }
 
-TEST(Launch, RelocatesPointersAndCallsThroughThemRecursively) {
+TEST_P(OnEveryTarget, RelocatesPointersAndCallsThroughThemRecursively) {
   Device device(compileIr(R"(
 @entry = protected addrspace(1) global ptr @triangle
 define hidden i32 @triangle(i32 %n) {
@@ -71,7 +74,8 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out) {
   %slot = getelementptr i32, ptr addrspace(1) %out, i32 %x
   store i32 %sum, ptr addrspace(1) %slot
   ret void
-})"));
+})",
+                          GetParam().llcArguments()));
   const std::span out = device.buffer<u32>(100);
   Launch launch = device.launchOf({1, 1, 1}, {100, 1, 1}, {out.data()});
   expectError(errorOf([&] { device.run(launch); }), Status::Finding, {"bounds", "scratch", "hipLimitStackSize"});
@@ -111,6 +115,73 @@ TEST(Launch, AWaveThatSpinsOnALaterOneLetsItRun) {
   EXPECT_NO_THROW(device.run(device.launchOf({1, 1, 1}, {128, 1, 1}), {.maxInstructions = 1'000'000}));
 }
 
+TEST_P(OnEveryTarget, AWorkgroupThatWaitsForALaterOneLetsItRun) {
+  // Each takes its successor's value and adds one, so the last to start must be the first to finish.
+  Device device(compileIr(R"(
+define amdgpu_kernel void @k(ptr addrspace(1) %chain) {
+entry:
+  %id = call i32 @llvm.amdgcn.workgroup.id.x()
+  %mine = getelementptr i32, ptr addrspace(1) %chain, i32 %id
+  %next = getelementptr i32, ptr addrspace(1) %mine, i32 1
+  br label %wait
+wait:
+  %seen = load atomic i32, ptr addrspace(1) %next acquire, align 4
+  %unset = icmp eq i32 %seen, 0
+  br i1 %unset, label %wait, label %done
+done:
+  fence syncscope("workgroup") release
+  call void @llvm.amdgcn.s.barrier()
+  %value = add i32 %seen, 1
+  store atomic i32 %value, ptr addrspace(1) %mine release, align 4
+  ret void
+})",
+                          GetParam().llcArguments()));
+  for (unsigned threads : {1, 2}) {
+    const std::span chain = device.buffer<u32>(21);
+    chain.back() = 1;
+    device.run(device.launchOf({20, 1, 1}, {100, 1, 1}, {chain.data()}), {.threads = threads});
+    EXPECT_EQ(chain[0], 21u);
+  }
+}
+
+TEST(Launch, TheGridBarrierHoldsEveryWorkgroupEachTime) {
+  Device device(assemble(R"(
+    s_load_dwordx4 s[4:7], s[0:1], 0
+    v_mov_b32 v1, 1
+    v_mov_b32 v2, 9
+    .rept 2
+    global_atomic_add v0, v1, s[4:5]
+    ds_gws_barrier v2 gds
+    global_load_dword v3, v0, s[4:5]
+    global_atomic_add v0, v3, s[6:7]
+    ds_gws_barrier v2 gds
+    .endr)"));
+  const std::span arrived = device.buffer<u32>(1), seen = device.buffer<u32>(1);
+  device.run(device.launchOf({10, 1, 1}, {1, 1, 1}, {arrived.data(), seen.data()}));
+  EXPECT_EQ(seen[0], 10u * 10 + 10 * 20);
+}
+
+TEST(Launch, OnOneThreadTheOrderOfAtomicsDoesNotDependOnTheCodeBetweenThem) {
+  auto tickets = [](const std::string &delay) {
+    Device device(assemble(R"(
+      s_load_dwordx2 s[4:5], s[0:1], 0
+      v_lshlrev_b32 v1, 2, v0
+      v_mov_b64 v[2:3], 1
+      global_atomic_add v4, v3, v2, s[4:5] sc0
+      s_mov_b32 s6, )" + delay +
+                           R"(
+    delay:
+      s_sub_u32 s6, s6, 1
+      s_cbranch_scc0 delay
+      global_atomic_add v4, v3, v2, s[4:5] sc0
+      global_store_dword v1, v4, s[4:5] offset:4)"));
+    const std::span out = device.buffer<u32>(129);
+    device.run(device.launchOf({2, 1, 1}, {128, 1, 1}, {out.data()}), {.threads = 1});
+    return std::vector(out.begin(), out.end());
+  };
+  EXPECT_EQ(tickets("0"), tickets("100000"));
+}
+
 TEST(Launch, IgnoresAndKeepsTheProgramsRoundingMode) {
   Device device(assemble(R"(
     s_load_dwordx2 s[4:5], s[0:1], 0
@@ -140,8 +211,7 @@ TEST(Launch, IsRefusedPastEachLimit) {
 }
 
 Error faultOf(std::string_view body, const RunOptions &options = {}) {
-  Device device(assemble("s_load_dwordx2 s[4:5], s[0:1], 0\nv_lshlrev_b32 v1, 2, v0\n" + std::string(body),
-                         ".amdhsa_next_free_vgpr 8\n.amdhsa_accum_offset 8"));
+  Device device(assemble("s_load_dwordx2 s[4:5], s[0:1], 0\nv_lshlrev_b32 v1, 2, v0\n" + std::string(body), {}, 8));
   const std::span out = device.buffer<u32>(100);
   return errorOf([&] { device.run(device.launchOf({1, 1, 1}, {128, 1, 1}, {out.data()}), options); });
 }
@@ -184,7 +254,7 @@ TEST(Faults, AnEndlessLoopStopsAtTheLimit) {
 TEST(Faults, ATrapStopsTheLaunch) { expectError(faultOf("s_trap 2"), Status::Finding, {"trap", "s_trap 2"}); }
 
 TEST(Faults, WhatIsNotImplementedIsNamed) {
-  expectError(faultOf("ds_gws_barrier v2 gds"), Status::Unsupported, {"instruction ds_gws_barrier is not implemented"});
+  expectError(faultOf("ds_gws_sema_v gds"), Status::Unsupported, {"instruction ds_gws_sema_v is not implemented"});
   expectError(faultOf("v_add_co_u32 v2, vcc, v0, v1 clamp"), Status::Unsupported, {"'clamp' on v_add_co_u32"});
   expectError(faultOf("s_getreg_b32 s6, hwreg(HW_REG_TRAPSTS)"), Status::Unsupported, {"HW_REG_TRAPSTS"});
   expectError(faultOf(".long 0xffffffff"), Status::BadInput, {"not a valid gfx942 instruction", "0xffffffff"});

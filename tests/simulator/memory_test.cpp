@@ -117,7 +117,7 @@ TEST(Atomics, InGlobalMemoryAndThroughFlatAddresses) {
   check(AddressSpace::Global, spelled("global_atomic_", ", off sc0"));
   check(AddressSpace::Lds, spelled("flat_atomic_", " sc0"));
   check(AddressSpace::Global, {{"global_atomic_add v[8:9], v2, off", 1, 2, 0, 3, 0},
-                               {"global_atomic_add_f32 v[8:9], v2, off", 1, 1, 0, 0, 0},
+                               {"global_atomic_add_f32 v[8:9], v2, off", 1, 1, 0, 2, 0},
                                {"v_mov_b32 v0, 2\nbuffer_atomic_add v0, off, s[8:11], 0 sc0", 5, 0, 0, 7, 5}});
 }
 

@@ -1,6 +1,7 @@
 // The counters, and the properties that the timing model must have.
 #include "tests/simulator/fixture.h"
 
+#include "simulator/observers/approximations.h"
 #include "simulator/observers/counters.h"
 #include "simulator/observers/timing.h"
 
@@ -28,13 +29,21 @@ TEST(Counters, CountInstructionsForEachWaveAndBytesForEachLane) {
   EXPECT_EQ(counts.ldsBytes, 500u);
 }
 
+TEST(Approximations, AreListedByMnemonic) {
+  Device device(
+      assemble("v_add_f32 v1, v0, v0\nv_exp_f32 v1, v1\nv_exp_f32_e64 v1, -v1\ns_getreg_b32 s4, hwreg(HW_REG_MODE)"));
+  Approximations approximations;
+  device.run(device.launchOf({3, 1, 1}, {64, 1, 1}), {}, {&approximations});
+  EXPECT_EQ(approximations.executed, (std::map<std::string, uint64_t>{{"v_exp_f32", 6}}));
+}
+
 constexpr unsigned ComputeUnits = 304;
 
 /// Cycles at 2.1 GHz beyond those of an empty kernel, for single-wave workgroups.
 double modelledCycles(const std::string &body, unsigned workgroups = 1, unsigned vgprs = 8, unsigned threads = 2) {
   auto seconds = [&](const std::string &code, unsigned count) {
-    Device device(assemble("s_load_dwordx2 s[4:5], s[0:1], 0\ns_waitcnt lgkmcnt(0)\nv_mov_b32 v1, 0\n" + code,
-                           ".amdhsa_accum_offset 8\n.amdhsa_next_free_vgpr " + std::to_string(vgprs)));
+    Device device(
+        assemble("s_load_dwordx2 s[4:5], s[0:1], 0\ns_waitcnt lgkmcnt(0)\nv_mov_b32 v1, 0\n" + code, {}, vgprs));
     const Launch launch = device.launchOf({count, 1, 1}, {64, 1, 1}, {device.buffer<char>(1 << 16).data()});
     TimingModel model(launch);
     device.run(launch, {.threads = threads}, {&model});

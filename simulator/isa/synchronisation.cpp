@@ -1,0 +1,148 @@
+// Waits, barriers, cache control, messages and the end of a wave.
+#include "simulator/execute/workgroup.h"
+#include "simulator/fault.h"
+#include "simulator/isa/instruction_set.h"
+
+namespace regwave::sim {
+namespace {
+
+constexpr Traits Wait{Unit::Wait};
+
+// Every instruction completes before the next starts, so waits and hints change no result. Observers read them.
+void bindNothing(Syntax &syntax, Instruction &instruction) {
+  syntax.ignoreModifiers();
+  instruction.bind([](Wave &) {});
+}
+
+void defineStateChange(InstructionSet &set, std::string_view mnemonic, Wave::State state) {
+  set.define(mnemonic, Wait, [state](Syntax &, Instruction &instruction) {
+    instruction.bind([state](Wave &wave) { wave.state = state; });
+  });
+}
+
+/// Each counter's limit is a byte of the immediate, from the lowest.
+void defineWait(InstructionSet &set, std::string_view mnemonic, std::vector<Counter> counters) {
+  set.define(mnemonic, Wait, [counters = std::move(counters)](Syntax &syntax, Instruction &instruction) {
+    for (size_t i = 0; i < counters.size(); ++i) instruction.wait[counters[i]] = syntax.firstWord >> 8 * i & 63;
+    bindNothing(syntax, instruction);
+  });
+}
+
+void defineWaits(InstructionSet &set) {
+  set.define("s_waitcnt", Wait, [](Syntax &syntax, Instruction &instruction) {
+    instruction.wait[Counter::VectorMemory] = syntax.number("vmcnt").value_or(WaitCounts::Any);
+    instruction.wait[Counter::Lds] = syntax.number("lgkmcnt").value_or(WaitCounts::Any);
+    bindNothing(syntax, instruction);
+  });
+  defineWait(set, "s_waitcnt_vmcnt", {Counter::VectorMemory});
+  defineWait(set, "s_waitcnt_vscnt", {Counter::Stores});
+  defineWait(set, "s_waitcnt_lgkmcnt", {Counter::Lds});
+  defineWait(set, "s_wait_loadcnt", {Counter::VectorMemory});
+  defineWait(set, "s_wait_storecnt", {Counter::Stores});
+  defineWait(set, "s_wait_dscnt", {Counter::Lds});
+  defineWait(set, "s_wait_kmcnt", {Counter::ScalarMemory});
+  defineWait(set, "s_wait_loadcnt_dscnt", {Counter::Lds, Counter::VectorMemory});
+  defineWait(set, "s_wait_storecnt_dscnt", {Counter::Lds, Counter::Stores});
+  set.define("s_nop", Wait, [](Syntax &syntax, Instruction &instruction) {
+    instruction.traits.cycles = 4 * ((syntax.firstWord & 15) + 1);
+    bindNothing(syntax, instruction);
+  });
+  for (std::string_view hint : {"s_setprio",
+                                "s_wakeup",
+                                "s_icache_inv",
+                                "s_incperflevel",
+                                "s_decperflevel",
+                                "s_clause",
+                                "s_delay_alu",
+                                "s_waitcnt_depctr",
+                                "s_wait_alu",
+                                "s_wait_idle",
+                                "s_waitcnt_expcnt",
+                                "s_wait_expcnt",
+                                "s_wait_samplecnt",
+                                "s_wait_bvhcnt",
+                                "s_set_inst_prefetch_distance",
+                                "s_prefetch_inst",
+                                "s_prefetch_inst_pc_rel",
+                                "s_prefetch_data",
+                                "s_prefetch_data_pc_rel",
+                                "s_buffer_prefetch_data",
+                                "s_dcache_inv",
+                                "s_dcache_inv_vol",
+                                "s_dcache_wb",
+                                "s_dcache_wb_vol",
+                                "s_gl1_inv",
+                                "v_nop",
+                                "v_pipeflush",
+                                "ds_nop"})
+    set.define(hint, Wait, bindNothing);
+  for (std::string_view fence : {"buffer_wbl2", "buffer_inv", "buffer_invl2", "buffer_wbinvl1", "buffer_wbinvl1_vol",
+                                 "buffer_gl0_inv", "buffer_gl1_inv", "global_inv", "global_wb", "global_wbinv"})
+    set.define(fence, Wait, [](Syntax &syntax, Instruction &instruction) {
+      syntax.ignoreModifiers();
+      instruction.bind([](Wave &) { std::atomic_thread_fence(std::memory_order_seq_cst); });
+    });
+}
+
+void requireWorkgroupBarrier(const Syntax &syntax) {
+  if (!syntax.operand(0).isConstant() || static_cast<int16_t>(syntax.operand(0).integer) != -1)
+    failUnsupported("a barrier other than the workgroup's");
+}
+
+/// One wave of each workgroup arrives. The operand is their number less one.
+void bindGridBarrier(Syntax &syntax, Instruction &instruction) {
+  syntax.flag("gds");
+  instruction.bind([others = syntax.row(0), size = instruction.size](Wave &wave) {
+    std::atomic<uint64_t> &arrivals = wave.workgroup->state.gridArrivals;
+    const uint64_t count = uint64_t{wave.rows[others][std::countr_zero(wave.exec()) % MaxLanes]} + 1;
+    if (!wave.awaitedArrivals) wave.awaitedArrivals = (arrivals++ / count + 1) * count;
+    if (arrivals >= wave.awaitedArrivals) {
+      wave.awaitedArrivals = 0;
+      return;
+    }
+    wave.pc -= size;
+    wave.state = Wave::State::Waiting;
+  });
+}
+
+void defineBarriers(InstructionSet &set) {
+  defineStateChange(set, "s_barrier", Wave::State::AtBarrier);
+  // A wave arrives when it waits. That is later than the signal, which only ever delays the others.
+  set.define("s_barrier_signal", Wait, [](Syntax &syntax, Instruction &instruction) {
+    requireWorkgroupBarrier(syntax);
+    bindNothing(syntax, instruction);
+  });
+  set.define("s_barrier_wait", Wait, [](Syntax &syntax, Instruction &instruction) {
+    requireWorkgroupBarrier(syntax);
+    instruction.bind([](Wave &wave) { wave.state = Wave::State::AtBarrier; });
+  });
+  set.define("ds_gws_barrier", Wait, bindGridBarrier);
+  set.define("ds_gws_init", Wait, bindNothing);
+}
+
+void bindMessage(Syntax &syntax, Instruction &instruction) {
+  const std::string message = syntax.word("sendmsg").value_or("");
+  if (message == "MSG_DEALLOC_VGPRS") return bindNothing(syntax, instruction);
+  if (message != "MSG_INTERRUPT") failUnsupported("message " + message);
+  instruction.bind([](Wave &wave) {
+    if (const auto &interrupt = wave.workgroup->dispatch.launch.interrupt) interrupt();
+  });
+}
+
+} // namespace
+
+void defineSynchronisation(InstructionSet &set) {
+  defineStateChange(set, "s_endpgm", Wave::State::Ended);
+  defineStateChange(set, "s_sleep", Wave::State::Waiting);
+  defineStateChange(set, "s_sleep_var", Wave::State::Waiting);
+  defineWaits(set);
+  defineBarriers(set);
+  set.define("s_sendmsg", Wait, bindMessage);
+  set.define("s_trap", Wait, [](Syntax &syntax, Instruction &instruction) {
+    constexpr unsigned DebugTrap = 3; // Does nothing without a debugger.
+    if ((syntax.firstWord & 0xff) == DebugTrap) return bindNothing(syntax, instruction);
+    instruction.bind([](Wave &) { throw Fault(Status::Finding, "trap: the kernel aborted or an assertion failed"); });
+  });
+}
+
+} // namespace regwave::sim

@@ -1,0 +1,117 @@
+// The wave's own state: its mode, hardware registers and clocks.
+#include "simulator/fault.h"
+#include "simulator/isa/scalar_alu.h"
+
+namespace regwave::sim {
+namespace {
+
+constexpr Traits NotArchitectural{Unit::Scalar, 4, Accuracy::Approximate};
+
+void insertBits(u32 &word, u32 value, unsigned offset, unsigned width) {
+  const u32 mask = lowBits<u32>(width) << offset;
+  word = (word & ~mask) | (value << offset & mask);
+}
+
+/// The clocks count the wave's own instructions: they rise, and are the same in every run.
+u64 clockOf(const Wave &wave) { return 4 * wave.executed; }
+
+/// Every wave is on the first compute unit.
+constexpr std::pair<std::string_view, u32 (*)(const Wave &)> HardwareRegisters[] = {
+    {"MODE", [](const Wave &wave) { return wave.mode().bits; }},
+    {"SH_MEM_BASES", [](const Wave &) -> u32 { return LdsAperture >> 32 | ScratchAperture >> 48; }},
+    {"HW_ID", [](const Wave &wave) { return wave.index; }},
+    {"HW_ID1", [](const Wave &wave) { return wave.index; }},
+    {"HW_ID2", [](const Wave &) { return 0u; }},
+    {"XCC_ID", [](const Wave &) { return 0u; }},
+    {"SHADER_CYCLES", [](const Wave &wave) -> u32 { return clockOf(wave) & 0xfffff; }},
+    {"SHADER_CYCLES_LO", [](const Wave &wave) -> u32 { return clockOf(wave); }},
+    {"SHADER_CYCLES_HI", [](const Wave &wave) -> u32 { return clockOf(wave) >> 32; }},
+};
+
+struct HardwareField {
+  std::string spelling, name;
+  unsigned offset, width;
+
+  explicit HardwareField(Syntax &syntax)
+      : spelling(syntax.word("hwreg").value_or("")), name(spelling.substr(0, spelling.find(','))),
+        offset(syntax.firstWord >> 6 & 31), width((syntax.firstWord >> 11 & 31) + 1) {
+    for (std::string_view prefix : {"HW_REG_", "WAVE_"})
+      if (name.starts_with(prefix)) name.erase(0, prefix.size());
+  }
+};
+
+void bindGetRegister(Syntax &syntax, Instruction &instruction) {
+  const HardwareField field(syntax);
+  const auto *known =
+      std::ranges::find_if(HardwareRegisters, [&](const auto &each) { return each.first == field.name; });
+  if (known == std::end(HardwareRegisters)) failUnsupported("reading " + field.spelling);
+  if (field.name != "MODE" && field.name != "SH_MEM_BASES") instruction.traits = NotArchitectural;
+  instruction.bind([field, read = known->second, result = syntax.scalar(0)](Wave &wave) {
+    wave.sgprs[result] = bitField(read(wave), field.offset, field.width);
+  });
+}
+
+void bindSetMode(Instruction &instruction, const Operand &value, unsigned offset, unsigned width) {
+  instruction.bind([source = ScalarSource(value, ValueType::Int32), offset, width](Wave &wave) {
+    constexpr u32 SkipVector = 1 << 28;
+    insertBits(wave.sgprs[sgpr::Mode], source.read<u32>(wave), offset, width);
+    if (wave.mode().has(SkipVector)) failUnsupported("MODE.VSKIP");
+  });
+}
+
+void defineModeAccess(InstructionSet &set) {
+  set.define("s_getreg_b32", {Unit::Scalar}, bindGetRegister);
+  for (std::string_view mnemonic : {"s_setreg_b32", "s_setreg_imm32_b32"})
+    set.define(mnemonic, {Unit::Scalar}, [](Syntax &syntax, Instruction &instruction) {
+      const HardwareField field(syntax);
+      if (field.name != "MODE") failUnsupported("writing " + field.spelling);
+      bindSetMode(instruction, syntax.operand(0), field.offset, field.width);
+    });
+  for (unsigned offset : {0, 4})
+    set.define(
+        offset ? "s_denorm_mode" : "s_round_mode", {Unit::Scalar},
+        [offset](Syntax &syntax, Instruction &instruction) { bindSetMode(instruction, syntax.operand(0), offset, 4); });
+}
+
+void defineIndexing(InstructionSet &set) {
+  set.define("s_set_gpr_idx_on", {Unit::Scalar}, [](Syntax &syntax, Instruction &instruction) {
+    syntax.flag("gpr_idx");
+    const ScalarSource index(syntax.operand(0), ValueType::Int32);
+    instruction.bind([index, operands = syntax.firstWord >> 8](Wave &wave) {
+      insertBits(wave.sgprs[sgpr::M0], index.read<u32>(wave), 0, 8);
+      insertBits(wave.sgprs[sgpr::M0], operands, 12, 4);
+      wave.sgprs[sgpr::Mode] |= Mode::GprIndexing;
+    });
+  });
+  set.define("s_set_gpr_idx_off", {Unit::Scalar}, [](Syntax &, Instruction &instruction) {
+    instruction.bind([](Wave &wave) { wave.sgprs[sgpr::Mode] &= ~Mode::GprIndexing; });
+  });
+  set.define("s_set_gpr_idx_idx", {Unit::Scalar}, [](Syntax &syntax, Instruction &instruction) {
+    instruction.bind([index = ScalarSource(syntax.operand(0), ValueType::Int32)](Wave &wave) {
+      insertBits(wave.sgprs[sgpr::M0], index.read<u32>(wave), 0, 8);
+    });
+  });
+  set.define("s_set_gpr_idx_mode", {Unit::Scalar}, [](Syntax &syntax, Instruction &instruction) {
+    syntax.flag("gpr_idx");
+    instruction.bind([operands = syntax.firstWord](Wave &wave) { insertBits(wave.sgprs[sgpr::M0], operands, 12, 4); });
+  });
+}
+
+template <class T> void bindClock(Syntax &syntax, Instruction &instruction) {
+  const std::optional<std::string> message = syntax.word("sendmsg");
+  if (message && message != "MSG_RTN_GET_REALTIME") failUnsupported("message " + *message);
+  instruction.bind(
+      [result = syntax.scalar(0)](Wave &wave) { writeScalar<T>(wave, result, static_cast<T>(clockOf(wave))); });
+}
+
+} // namespace
+
+void defineWaveState(InstructionSet &set) {
+  defineModeAccess(set);
+  defineIndexing(set);
+  for (std::string_view clock : {"s_memtime", "s_memrealtime", "s_sendmsg_rtn_b64"})
+    set.define(clock, NotArchitectural, bindClock<u64>);
+  set.define("s_sendmsg_rtn_b32", NotArchitectural, bindClock<u32>);
+}
+
+} // namespace regwave::sim
