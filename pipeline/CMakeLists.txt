@@ -29,3 +29,4 @@ add_subdirectory(hip_5_2)
 
 # Each feature adds its own sources to regwave_plugin.
 add_subdirectory(vgpr_arrays)
+add_subdirectory(mfma)

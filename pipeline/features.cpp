@@ -1,5 +1,6 @@
 #include "pipeline/features.h"
 
+#include "pipeline/mfma/passes.h"
 #include "pipeline/vgpr_arrays/passes.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -19,7 +20,13 @@ std::span<const Feature> allFeatures() {
         {"regwave-pin-vgpr-objects", Stage::AfterControlFlowLowering, vgpr::pinRegisters},
         {"regwave-expand-vgpr-markers", Stage::BeforeWaitInsertion, vgpr::expandMarkers}}},
 
-      {"mfma", {}},
+      {"mfma",
+       {{"regwave-mfma-plan", Stage::CodeGenStart, mfma::planForms},
+        {"regwave-mfma-split", Stage::AfterSelection, mfma::applySplit},
+        {"regwave-mfma-place-unoptimized", Stage::AfterControlFlowLowering, mfma::placeUnoptimized},
+        {"regwave-mfma-place", Stage::BeforeScheduling, mfma::placeBeforeScheduling},
+        {"regwave-mfma-place-late", Stage::AfterScheduling, mfma::placeAfterScheduling},
+        {"regwave-mfma-report", Stage::BeforeWaitInsertion, mfma::reportForm}}},
 
       {"remat", {}},
   };

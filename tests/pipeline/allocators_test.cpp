@@ -32,16 +32,6 @@ std::vector<unsigned> argumentsPassedOn(const Arguments &arguments) {
   return held;
 }
 
-/// The eight ways to give greedy or fast to three phases.
-std::vector<std::string> allocatorOptions() {
-  std::vector<std::string> options;
-  for (const char *sgpr : {"greedy<sgpr>", "fast<sgpr>"})
-    for (const char *wwm : {",greedy<wwm>", ",fast<wwm>"})
-      for (const char *vgpr : {",greedy<vgpr>", ",fast<vgpr>"})
-        options.push_back(std::string("-regalloc-npm=") + sgpr + wwm + vgpr);
-  return options;
-}
-
 TEST(NewPassManager, ObjectsAreThoseOfLlc) {
   for (const char *name : Inputs)
     for (const char *level : {"-O0", "-O1", "-O2", "-O3"}) {

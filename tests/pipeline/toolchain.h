@@ -23,6 +23,16 @@ inline Command stockLlc(const Path &input, const Arguments &arguments) {
   return {llvmTool("llc"), llc(input, arguments).arguments};
 }
 
+/// The eight ways to give greedy or fast to three phases.
+inline Arguments allocatorOptions() {
+  Arguments options;
+  for (const char *sgpr : {"greedy<sgpr>", "fast<sgpr>"})
+    for (const char *wwm : {",greedy<wwm>", ",fast<wwm>"})
+      for (const char *vgpr : {",greedy<vgpr>", ",fast<vgpr>"})
+        options.push_back(std::string("-regalloc-npm=") + sgpr + wwm + vgpr);
+  return options;
+}
+
 /// A file of tests/pipeline/inputs.
 inline Path input(std::string_view name) { return sourcePath("tests/pipeline/inputs") / name; }
 

@@ -1,0 +1,79 @@
+#include "pipeline/mfma/form.h"
+
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/CommandLine.h"
+
+using namespace llvm;
+
+namespace regwave::mfma {
+namespace {
+
+constexpr StringLiteral FormAttribute = "regwave-mfma-form", PlanAttribute = "regwave-mfma-plan",
+                        ReasonAttribute = "regwave-mfma-reason";
+constexpr StringLiteral FormNames[] = {"auto", "vgpr", "agpr"};
+
+cl::opt<Form> formOption("regwave-mfma-form", cl::init(Form::Auto),
+                         cl::desc("Where matrix accumulators live, in kernels that do not say so themselves"),
+                         cl::values(clEnumValN(Form::Auto, "auto", "Choose for each kernel"),
+                                    clEnumValN(Form::Vgpr, "vgpr", "In VGPRs"),
+                                    clEnumValN(Form::Agpr, "agpr", "In AGPRs")));
+
+std::optional<Form> formNamed(StringRef name) {
+  const auto *found = find(FormNames, name);
+  if (found == std::end(FormNames)) return std::nullopt;
+  return static_cast<Form>(found - FormNames);
+}
+
+} // namespace
+
+void readAnnotations(Module &module) {
+  const GlobalVariable *annotations = module.getNamedGlobal("llvm.global.annotations");
+  if (!annotations || !annotations->hasInitializer()) return;
+  for (const Value *element : annotations->getInitializer()->operands()) {
+    const auto *entry = dyn_cast<ConstantStruct>(element);
+    if (!entry || entry->getNumOperands() < 2) continue;
+    auto *function = dyn_cast<Function>(entry->getOperand(0)->stripPointerCasts());
+    StringRef text;
+    if (!function || !getConstantStringInfo(entry->getOperand(1), text)) continue;
+    const auto [key, value] = text.split('=');
+    if (key != FormAttribute) continue;
+    if (const Attribute earlier = function->getFnAttribute(key);
+        earlier.isValid() && earlier.getValueAsString() != value)
+      reportError(*function, "is marked for two MFMA forms, " + earlier.getValueAsString() + " and " + value);
+    function->addFnAttr(key, value);
+  }
+}
+
+std::optional<Form> markedForm(const Function &function) {
+  if (!function.hasFnAttribute(FormAttribute)) return std::nullopt;
+  const StringRef name = function.getFnAttribute(FormAttribute).getValueAsString();
+  const std::optional<Form> form = formNamed(name);
+  if (!form) reportError(function, "has the " + FormAttribute + " '" + name + "'; type auto, vgpr or agpr");
+  return form;
+}
+
+Form commandLineForm() { return formOption; }
+
+std::optional<Form> plannedForm(const Function &function) {
+  return formNamed(function.getFnAttribute(PlanAttribute).getValueAsString());
+}
+
+void setPlannedForm(Function &function, Form form) {
+  function.addFnAttr(PlanAttribute, FormNames[static_cast<size_t>(form)]);
+}
+
+StringRef reasonOf(const Function &function) { return function.getFnAttribute(ReasonAttribute).getValueAsString(); }
+
+void setReason(Function &function, const Twine &reason) {
+  if (reasonOf(function).empty()) function.addFnAttr(ReasonAttribute, reason.str());
+}
+
+void reportError(const Function &function, const Twine &message) {
+  function.getContext().diagnose(DiagnosticInfoGeneric("'" + demangle(function.getName()) + "' " + message));
+}
+
+} // namespace regwave::mfma
