@@ -30,7 +30,7 @@ InstructionSet::InstructionSet(const Gpu &gpu) : gpu(gpu) {
   for (auto defineFamily :
        {defineScalarAlu, defineScalarFloat, defineControl, defineSynchronisation, defineWaveState, defineVectorInteger,
         defineVectorFloat, defineDivision, defineConversions, defineComparisons, defineDotProducts, defineCrossLane,
-        defineMatrix, defineScalarMemory, defineVectorMemory, defineLds})
+        defineMfma, defineWmma, defineScalarMemory, defineVectorMemory, defineLds})
     defineFamily(*this);
 }
 

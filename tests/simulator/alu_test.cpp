@@ -26,13 +26,14 @@ u64 h(f32 low, f32 high) { return h(low) | h(high) << 16; }
 u64 ff(f32 low, f32 high) { return f(low) | f(high) << 32; }
 constexpr u64 Nan = 0x7fc00000, SignallingNan = 0x7f800001, Infinity = 0x7f800000, Ones = 0xffffffff;
 
-/// Runs each case from a fresh state, on a lane in each half of the wave while a third lane is inactive.
-void check(bool isScalar, const std::vector<Case> &cases) {
+/// Runs each case from a fresh state, on two lanes far apart while the others are inactive.
+void check(bool isScalar, const std::vector<Case> &cases, const Target &target = {}) {
   std::string body;
   for (const Case &each : cases) body.append(each.code).append("\ns_endpgm\n");
-  Bench bench(body);
+  Bench bench(body, target);
   const u32 mode = bench.s(sgpr::Mode);
-  constexpr u64 Active = u64{1} << 40 | 1 << 3;
+  const unsigned upper = target.waveSize - 24;
+  const u64 active = u64{1} << upper | 1 << 3;
   for (const Case &each : cases) {
     SCOPED_TRACE(each.code);
     const std::array<u64, 4> registers = {Before, each.sources[0], each.sources[1], each.sources[2]};
@@ -40,11 +41,11 @@ void check(bool isScalar, const std::vector<Case> &cases) {
       bench.wave.setPair(2 * i, registers[i]);
       for (unsigned lane = 0; lane < MaxLanes; ++lane) bench.setLane(2 * i, lane, registers[i], true);
     }
-    bench.wave.setPair(sgpr::Exec, Active);
+    bench.wave.setPair(sgpr::Exec, active);
     bench.wave.setPair(sgpr::Vcc, each.flagBefore ? ~u64{0} : 0);
     bench.s(sgpr::Scc) = each.flagBefore, bench.s(sgpr::Mode) = mode;
     bench.runNextCase();
-    const u64 result = isScalar ? bench.wave.pair(0) : bench.pairAt(0, 40);
+    const u64 result = isScalar ? bench.wave.pair(0) : bench.pairAt(0, upper);
     EXPECT_EQ(result, each.result) << std::hex << result << " is not " << each.result;
     if (isScalar) {
       EXPECT_EQ(bench.s(sgpr::Scc), each.flag.value_or(each.flagBefore));
@@ -52,7 +53,7 @@ void check(bool isScalar, const std::vector<Case> &cases) {
     }
     EXPECT_EQ(bench.pairAt(0, 3), result);
     EXPECT_EQ(bench.pairAt(0, 4), Before);
-    if (each.flag) EXPECT_EQ(bench.wave.pair(sgpr::Vcc), *each.flag ? Active : 0);
+    if (each.flag) EXPECT_EQ(bench.wave.mask(sgpr::Vcc), *each.flag ? active : 0);
   }
 }
 
@@ -213,6 +214,67 @@ TEST(VectorAlu, Conversions) {
                 {"v_cvt_sr_bf8_f32 v0, v2, v4", {f(1.2f), 0}, 0xaaaabb40},
                 {"v_cvt_f32_bf8_sdwa v0, v2 src0_sel:BYTE_2", {0x7f0000}, f(57344)},
                 {"v_cvt_pk_f32_fp8_sdwa v[0:1], v2 src0_sel:WORD_1", {0x01c00000}, ff(-1, 0x1p-10)}});
+}
+
+TEST(VectorAlu, OnRdna) {
+  const std::vector<Case> cases = {
+      {"v_add_f16 v0.h, v2.h, v4.l", {h(1, 2), h(4, 8)}, h(6) << 16 | 0xbbbb},
+      {"v_add_nc_u16 v0.l, v2.h, v4.l", {0x50000, 2}, 0xaaaa0007},
+      {"v_fmac_f16 v0.h, v2.l, v4.l", {0, 0}, Before},
+      {"v_swap_b16 v0.l, v2.h", {0x12345678}, 0xaaaa1234},
+      {"v_add_co_u32 v0, null, v2, v4", {Ones, 2}, 1, false},
+      {"v_cmpx_eq_u32 v2, v4\nv_mov_b32 v0, 0", {1, 2}, Before, false},
+      {"v_dual_mov_b32 v2, v3 :: v_dual_mov_b32 v3, v2\nv_dual_mov_b32 v0, v2 :: v_dual_mov_b32 v1, v3",
+       {ff(1, 2)},
+       ff(2, 1)},
+      {"v_dual_cndmask_b32 v0, v2, v4 :: v_dual_fmac_f32 v1, v3, v5",
+       {ff(1, 2), ff(3, 4)},
+       ff(3, 8),
+       std::nullopt,
+       true},
+      {"s_mov_b32 m0, 2\nv_movrels_b32 v0, v2", {1, 9}, 9},
+      {"s_mov_b32 m0, 4\nv_movreld_b32 v2, 7\nv_mov_b32 v0, v6", {}, 7},
+      {"v_dot4_i32_iu8 v0, v2, v4, v6 neg_lo:[1,0,0]", {0xff, 0xff, 1000}, 745},
+      {"v_dot2_f32_bf16 v0, v2, 2.0, v4", {0x40404000, f(1)}, f(5)},
+      {"v_minmax_i32 v0, v2, v4, v6", {5, Ones, 2}, 2},
+      {"v_fma_dx9_zero_f32 v0, v2, v4, v6", {0, Nan, f(3)}, f(3)},
+      {"v_cvt_pk_u16_f32 v0, v2, v4", {f(-1), f(1e6)}, 0xffff0000},
+      {"s_denorm_mode 0\nv_add_f32 v0, v2, v2", {1}, 0},
+      {"s_round_mode 1\nv_add_f32 v0, v2, v4", {f(1), f(1e-20f)}, f(1) + 1}};
+  check(false, cases, {"gfx1100"});
+  check(false, cases, {"gfx1201"});
+}
+
+TEST(VectorAlu, OnRdna4) {
+  check(false,
+        {{"v_max_num_f32 v0, v2, v4", {f(1), SignallingNan}, f(1)},
+         {"v_maximum_f32 v0, v2, v4", {f(1), Nan}, Nan},
+         {"v_cvt_f32_fp8 v0, v2 byte_sel:2", {0x7e0000}, f(448)},
+         {"v_cvt_pk_bf8_f32 v0.h, v2, v4", {f(1e9), f(-0.f)}, 0x807cbbbb},
+         {"v_dot4_f32_fp8_bf8 v0, v2, v4, v6", {0x4038, 0x4040, f(1)}, f(7)}},
+        {"gfx1201"});
+  check(true,
+        {{"s_fmac_f32 s0, s2, s4", {0, 0}, Before},
+         {"s_mul_f16 s0, s2, 2.0", {h(3, 9)}, h(6)},
+         {"s_cvt_hi_f32_f16 s0, s2", {h(3, 9)}, f(9)},
+         {"s_cmp_nlt_f32 s2, s4", {Nan, 0}, Before, true},
+         {"s_mov_b32 exec_lo, 0\nv_s_rcp_f32 s0, -s2", {f(4)}, f(-0.25)},
+         {"s_mul_u64 s[0:1], s[2:3], s[4:5]", {Ones, 0x100}, 0xffffffff00},
+         {"s_or_not1_saveexec_b32 s0, s2\ns_mov_b32 s1, exec_lo", {8}, u64{~0x100u} << 32 | 0x108, true}},
+        {"gfx1201"});
+}
+
+TEST(VectorAlu, OnOtherCdna) {
+  check(
+      false,
+      {{"v_mad_f32 v0, v2, v2, v4", {f(4097), f(-0x1p24)}, f(8192)}, {"v_mac_f32 v0, v2, v4", {1, f(0x1p127)}, Before}},
+      {"gfx90a"});
+  check(false,
+        {{"v_bitop3_b32 v0, v2, v4, v6 bitop3:0xca", {0xf0, 0xcc, 0xaa}, 0xca},
+         {"v_cvt_pk_bf16_f32 v0, v2, v4", {0x3f808000, 0x3f818000}, 0x3f823f80},
+         {"v_ashr_pk_i8_i32 v0, v2, v4, 4", {0x1000, Ones}, 0xaaaaff7f},
+         {"v_minimum3_f32 v0, v2, v4, v6", {f(1), f(-0.f), 0}, f(-0.f)}},
+        {"gfx950"});
 }
 
 TEST(VectorAlu, HonoursRoundingAndDenormalModes) {

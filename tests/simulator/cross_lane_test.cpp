@@ -9,8 +9,20 @@ struct Case {
   std::vector<std::pair<unsigned, u32>> lanes; ///< A lane of v0, and its value.
 };
 
+/// Lane 5 is inactive.
+void check(const Target &target, const std::vector<Case> &cases) {
+  std::string body;
+  for (const Case &each : cases) body.append(each.code).append("\ns_endpgm\n");
+  Bench bench(body, target);
+  for (const Case &each : cases) {
+    for (unsigned lane = 0; lane < MaxLanes; ++lane) bench.v(0)[lane] = 7, bench.v(1)[lane] = 100 + lane;
+    bench.wave.setPair(sgpr::Exec, ~u64{1 << 5});
+    bench.runNextCase();
+    for (const auto &[lane, value] : each.lanes) EXPECT_EQ(bench.v(0)[lane], value) << each.code << ", lane " << lane;
+  }
+}
+
 TEST(CrossLane, MovesTheLanesThatTheManualSays) {
-  // Lane 5 is inactive.
   const std::vector<Case> cases = {
       {"v_mov_b32 v0, v1 quad_perm:[3,0,0,2]", {{8, 111}, {9, 108}, {11, 110}, {5, 7}}},
       {"v_mov_b32 v0, v1 row_shl:2", {{0, 102}, {3, 7}, {13, 115}, {14, 7}, {16, 118}}},
@@ -37,15 +49,29 @@ TEST(CrossLane, MovesTheLanesThatTheManualSays) {
       {"s_mov_b32 exec_lo, 0\nv_readfirstlane_b32 s4, v1\nv_mov_b32 v0, s4", {{40, 132}}},
       {"v_mbcnt_lo_u32_b32 v0, exec_lo, 0\nv_mbcnt_hi_u32_b32 v0, exec_hi, v0", {{0, 0}, {6, 5}, {32, 31}, {63, 62}}},
   };
-  std::string body;
-  for (const Case &each : cases) body.append(each.code).append("\ns_endpgm\n");
-  Bench bench(body);
-  for (const Case &each : cases) {
-    for (unsigned lane = 0; lane < MaxLanes; ++lane) bench.v(0)[lane] = 7, bench.v(1)[lane] = 100 + lane;
-    bench.wave.setPair(sgpr::Exec, ~u64{1 << 5});
-    bench.runNextCase();
-    for (const auto &[lane, value] : each.lanes) EXPECT_EQ(bench.v(0)[lane], value) << each.code << ", lane " << lane;
-  }
+  check({}, cases);
+}
+
+TEST(CrossLane, OnRdna) {
+  const std::vector<Case> cases = {
+      {"v_mov_b32 v0, v1 dpp8:[7,6,5,4,3,2,1,0]", {{0, 107}, {2, 0}, {57, 162}}},
+      {"v_mov_b32 v0, v1 row_xmask:1", {{0, 101}, {4, 7}}},
+      {"v_mov_b32 v0, v1 row_share:5 fi:1", {{0, 105}, {40, 137}}},
+      {"s_mov_b32 s4, 0x5555aaa1\nv_permlane16_b32 v0, v1, s4, 3", {{0, 101}, {1, 110}, {4, 7}, {24, 119}}},
+      {"v_permlanex16_b32 v0, v1, 5, 0 op_sel:[0,1]", {{0, 121}, {16, 0}, {33, 148}}},
+      {"v_permlanex16_b32 v0, v1, 5, 0 op_sel:[1,0]", {{16, 105}}},
+      {"v_permlane64_b32 v0, v1", {{0, 132}, {37, 105}}}};
+  check({"gfx1100", 64}, cases);
+  check({"gfx1201", 64}, cases);
+  const std::string_view fromLane33 = "v_mov_b32 v2, 4 * 33\nds_bpermute_b32 v0, v2, v1";
+  check({"gfx1100", 64}, {{fromLane33, {{0, 101}, {40, 133}}}});
+  check({"gfx1201", 64}, {{fromLane33, {{0, 133}}}});
+  check({"gfx1201", 32}, {{fromLane33, {{0, 101}}}});
+}
+
+TEST(CrossLane, OnCdna4) {
+  check({"gfx950"}, {{"v_permlane16_swap_b32 v0, v1", {{0, 7}, {16, 100}, {50, 134}}},
+                     {"v_permlane32_swap_b32 v1, v0", {{0, 132}, {32, 7}}}});
 }
 
 } // namespace

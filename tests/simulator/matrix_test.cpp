@@ -7,31 +7,45 @@
 #include <random>
 #include <regex>
 #include <sstream>
+#include <unordered_map>
 
 namespace regwave::testing {
 namespace {
 
 struct Matrix {
-  explicit Matrix(const std::string &mnemonic) : mnemonic(mnemonic) {
+  Matrix(const std::string &mnemonic, const Target &target)
+      : mnemonic(mnemonic), target(target), gpu(gpuNamed(target.gpu)) {
+    static const std::regex pattern(R"(v_(s?)[a-z]+_(\w+?)_(\d+)x\d+x(\d+)_?(?:\d+b_)?([^_]+)(?:_1k)?_?(.*))");
     std::smatch parts;
-    std::regex_match(mnemonic, parts, std::regex(R"(v_(s?)mfmac?_(\w\d\d)_(\d+)x\d+x(\d+)_(?:(\d+)b_)?([^_]+)_?(.*))"));
+    std::regex_match(mnemonic, parts, pattern);
     sparse = parts[1].length(), typeD = parts[2], size = std::stoi(parts[3]), depth = std::stoi(parts[4]);
-    blocks = parts[5].matched ? std::stoi(parts[5]) : 1, typeA = parts[6],
-    typeB = parts[7].length() ? parts[7] : parts[6];
+    typeA = parts[5] == "f8f6f4" ? "fp8" : parts[5].str(), typeB = parts[6].length() ? parts[6].str() : typeA;
+    // CDNA2's names leave out the blocks. There are as many as it takes to fill every lane of one operand.
+    const unsigned perLane = typeA == "bf16" && gpu.architecture == Architecture::Cdna2 && !mnemonic.ends_with("1k") ? 2
+                             : widthOf(typeA) < 32 ? 4
+                                                   : 1;
+    blocks = gpu.isCdna() ? std::max(64 * perLane / (size * depth), 1u) : 1;
   }
 
   static unsigned widthOf(const std::string &type) { return std::stoi(type.substr(type.find_first_of("123468"))); }
 
-  std::string assembly(const std::string &modifiers) const {
-    auto range = [](const char *file, unsigned first, unsigned bits) {
-      return file + ("[" + std::to_string(first) + ":" + std::to_string(first + bits / 64 / 32 - 1) + "]");
+  /// A is at v0, B at v8, the indices at v16, and C and D at v32.
+  std::string assembly() const {
+    const bool isRdna3 = gpu.architecture == Architecture::Rdna3;
+    auto range = [&](unsigned first, unsigned bits, unsigned lanes) {
+      return "v[" + std::to_string(first) + ":" + std::to_string(first + std::max(bits / lanes / 32, 1u) - 1) + "]";
     };
-    const unsigned input = size * depth * blocks * widthOf(typeA), output = size * size * blocks * widthOf(typeD);
-    return mnemonic + " " + range("a", 0, output) + ", " + range("v", 0, sparse ? input / 2 : input) + ", " +
-           range("v", 8, input) + ", " + (sparse ? "v16" : range("a", 0, output)) + modifiers + "\ns_endpgm\n";
+    const unsigned input = size * depth * blocks * widthOf(typeA), inputLanes = isRdna3 ? 16 : target.waveSize;
+    const std::string output = range(32, size * size * blocks * (isRdna3 ? 32 : widthOf(typeD)), target.waveSize);
+    return mnemonic + " " + output + ", " + range(0, sparse ? input / 2 : input, inputLanes) + ", " +
+           range(8, input, inputLanes) + ", " + (sparse ? "v16" : output) +
+           (typeA.starts_with("iu") ? " neg_lo:[1,1,0]" : "") + "\ns_endpgm\n";
   }
 
-  std::string mnemonic, typeA, typeB, typeD;
+  std::string mnemonic;
+  Target target;
+  const Gpu &gpu;
+  std::string typeA, typeB, typeD;
   bool sparse;
   unsigned size, depth, blocks;
 };
@@ -42,7 +56,7 @@ struct Location {
 /// Where an element of 'A', 'B', 'D' or the sparse indices 'K' is. A sparse group of four shares one location.
 using Layout = std::function<Location(const Matrix &, char operand, unsigned block, unsigned row, unsigned column)>;
 
-/// Section 7.1.4 and tables 33 to 36 of the CDNA3 manual.
+/// Section 7.1.4 of the CDNA3 manual, and the tables of sparse layouts in it and in the CDNA4 manual.
 Location manualLayout(const Matrix &m, char operand, unsigned block, unsigned row, unsigned column) {
   if (operand == 'D') {
     const unsigned h = m.typeD == "f64" ? 1 : 4, blocksInItem = (64 * h + m.size * m.size - 1) / (m.size * m.size);
@@ -55,25 +69,34 @@ Location manualLayout(const Matrix &m, char operand, unsigned block, unsigned ro
   }
   const unsigned line = operand == 'B' ? column : row, k = operand == 'B' ? row : column;
   const unsigned perLane = m.depth * m.size * m.blocks / 64;
+  if (operand == 'B' && m.sparse && perLane * Matrix::widthOf(m.typeB) == 256) {
+    const unsigned half = k / (m.depth / 2), bit = k % (perLane / 2) * Matrix::widthOf(m.typeB);
+    return {4 * half + bit / 32, line + m.size * (k % (m.depth / 2) / (perLane / 2)), bit % 32};
+  }
   const unsigned item = m.sparse && operand != 'B' ? k % perLane / 4 * 2 : k % perLane;
   const unsigned bit = item * (operand == 'K' ? 2 : Matrix::widthOf(m.typeA));
   return {bit / 32, line + m.size * (block + m.blocks * (k / perLane)), bit % 32};
 }
 
-u64 encode(const std::string &type, int value) {
+u64 encode(const std::string &type, int value, bool isOcp = false) {
   const f32 real = value;
   if (type[0] == 'i') return bitField<u64>(value, 0, Matrix::widthOf(type));
   if (type == "f64") return toBits(f64{real});
   if (type == "f16") return toBits(static_cast<f16>(real));
   if (type == "bf16") return toBits(real) >> 16;
-  if (type == "fp8" || type == "bf8") return type == "fp8" ? Fp8::encode(real, false) : Bf8::encode(real, false);
+  if (type == "fp8") return (isOcp ? OcpFp8::encode : Fp8::encode)(real, false);
+  if (type == "bf8") return (isOcp ? OcpBf8::encode : Bf8::encode)(real, false);
   return toBits(real);
 }
 
 /// Small integers make every product and sum exact in every format.
 void checkProduct(Bench &bench, const Matrix &m, const Layout &layout) {
   std::mt19937 random(m.size + m.depth);
-  auto small = [&] { return static_cast<int>(random() % 15) - 7; };
+  const int largest = m.typeD == "bf16" ? 3 : 7;
+  auto small = [&] { return static_cast<int>(random() % (2 * largest + 1)) - largest; };
+  auto encode = [&](const std::string &type, int value) {
+    return testing::encode(type, value, m.gpu.architecture != Architecture::Cdna3);
+  };
   auto put = [&](unsigned first, Location at, u64 bits) {
     bench.v(first + at.reg)[at.lane] |= bits << at.bit;
     bench.v(first + at.reg + 1)[at.lane] |= bits >> 32;
@@ -93,45 +116,100 @@ void checkProduct(Bench &bench, const Matrix &m, const Layout &layout) {
   }
   auto locateD = [&](unsigned i) { return layout(m, 'D', i / m.size / m.size, i / m.size % m.size, i % m.size); };
   for (unsigned i = 0; i < d.size(); ++i) {
-    put(FirstAgpr, locateD(i), encode(m.typeD, d[i] = small()));
+    put(32, locateD(i), encode(m.typeD, d[i] = small()));
     const unsigned rowOfA = i / m.size, columnOfB = i / m.size / m.size * m.size + i % m.size;
     for (unsigned k = 0; k < m.depth; ++k) d[i] += a[rowOfA * m.depth + k] * b[columnOfB * m.depth + k];
   }
   bench.runNextCase();
   for (unsigned i = 0; i < d.size(); ++i)
-    ASSERT_EQ(bitField(bench.pairAt(FirstAgpr + locateD(i).reg, locateD(i).lane), 0, Matrix::widthOf(m.typeD)),
+    ASSERT_EQ(bitField(bench.pairAt(32 + locateD(i).reg, locateD(i).lane), locateD(i).bit, Matrix::widthOf(m.typeD)),
               encode(m.typeD, d[i]))
-        << m.mnemonic << ", element " << i;
+        << m.target.name() << " " << m.mnemonic << ", element " << i;
 }
 
-void checkEveryInstruction(const Layout &layout) {
+void checkEveryInstruction(const Target &target, size_t expectedCount, const Layout &layout) {
   std::vector<Matrix> all;
   std::string body;
-  for (const auto &[mnemonic, definition] : InstructionSet::of(gpuNamed("gfx942")).definitions())
-    if (definition.traits.unit == Unit::Matrix) body += all.emplace_back(mnemonic).assembly("");
-  ASSERT_EQ(all.size(), 46u); // The manual's tables 28 and 32.
-  Bench bench(body);
+  for (const auto &[mnemonic, definition] : InstructionSet::of(gpuNamed(target.gpu)).definitions())
+    if (definition.traits.unit == Unit::Matrix && !mnemonic.starts_with("v_mfma_scale"))
+      body += all.emplace_back(mnemonic, target).assembly();
+  ASSERT_EQ(all.size(), expectedCount);
+  Bench bench(body, target);
   for (const Matrix &matrix : all) checkProduct(bench, matrix, layout);
 }
 
-TEST(MatrixCores, FollowTheManualsLayouts) { checkEveryInstruction(manualLayout); }
+TEST(MatrixCores, FollowTheManualsLayouts) {
+  checkEveryInstruction({"gfx90a"}, 27, manualLayout);
+  checkEveryInstruction({"gfx942"}, 46, manualLayout);
+  checkEveryInstruction({"gfx950"}, 66, manualLayout);
+}
 
-TEST(MatrixCores, FollowTheCalculatorsLayouts) {
-  const Path table = sourcePath("../shared/data/matrix-layouts/cdna3.csv.gz");
-  if (!std::filesystem::exists(table)) GTEST_SKIP() << table << " is absent";
-  std::string text = mustRun({"gzip", {"-dc", table}}).out;
+void checkAgainstCalculator(const std::string &file, const std::vector<Target> &targets, size_t expectedCount) {
+  std::string text = mustRun({"gzip", {"-dc", sourcePath("../shared/data/matrix-layouts/" + file)}}).out;
   std::ranges::replace(text, ',', ' ');
   std::istringstream rows(text.substr(text.find('\n')));
-  std::map<std::tuple<std::string, char, unsigned, unsigned, unsigned>, Location> locations;
+  auto keyOf = [](unsigned wave, char operand, unsigned block, unsigned row, unsigned column) {
+    return u64{wave} << 32 | operand << 24 | block << 16 | row << 8 | column;
+  };
+  std::unordered_map<std::string, std::unordered_map<u64, Location>> locations;
   std::string mnemonic;
   char operand = 0;
   Location at{};
   for (unsigned wave, set, block, row, column, bits;
        rows >> mnemonic >> wave >> operand >> set >> block >> row >> column >> at.reg >> at.lane >> at.bit >> bits;)
-    if (set == 0) locations[{mnemonic, operand, block, row, column}] = at;
-  checkEveryInstruction([&](const Matrix &m, char operand, unsigned block, unsigned row, unsigned column) {
-    return locations.at({m.mnemonic, operand, block, row, column});
-  });
+    if (set == 0) locations[mnemonic].emplace(keyOf(wave, operand, block, row, column), at);
+  for (const Target &target : targets)
+    checkEveryInstruction(target, expectedCount,
+                          [&](const Matrix &m, char which, unsigned block, unsigned row, unsigned column) {
+                            return locations.at(m.mnemonic).at(keyOf(target.waveSize, which, block, row, column));
+                          });
+}
+
+TEST(MatrixCores, FollowTheCalculatorsLayouts) {
+  if (!std::filesystem::exists(sourcePath("../shared/data"))) GTEST_SKIP() << "../shared/data is absent";
+  checkAgainstCalculator("cdna2.csv.gz", {{"gfx90a"}}, 27);
+  checkAgainstCalculator("cdna3.csv.gz", {{"gfx942"}}, 46);
+  checkAgainstCalculator("rdna3.csv.gz", {{"gfx1100"}, {"gfx1100", 64}}, 6);
+  checkAgainstCalculator("rdna4.csv.gz", {{"gfx1201"}, {"gfx1201", 64}}, 22);
+}
+
+TEST(MatrixCores, WmmaHonoursSignsClampAndHalves) {
+  Bench bench("v_wmma_i32_16x16x16_iu8 v[32:39], v[0:3], v[8:11], 0 neg_lo:[0,1,0]\ns_endpgm\n"
+              "v_wmma_i32_16x16x16_iu8 v[32:39], v[0:3], v[8:11], v[40:47] clamp\ns_endpgm\n"
+              "v_wmma_f16_16x16x16_f16 v[32:39], v[16:23], v[16:23], 1.0 op_sel:[0,0,1] neg_lo:[1,0,0]",
+              {"gfx1100"});
+  std::fill_n(bench.wave.rows, 48, Row{});
+  bench.v(0).fill(0xff), bench.v(8).fill(0xff), bench.v(40).fill(0x7fffff00), bench.v(16).fill(0x42004000);
+  bench.runNextCase();
+  EXPECT_EQ(static_cast<i32>(bench.v(32)[0]), 255 * -1);
+  bench.runNextCase();
+  EXPECT_EQ(bench.v(32)[0], 0x7fffffffu);
+  bench.runNextCase();
+  EXPECT_EQ(bench.v(32)[0], encode("f16", 1 - 2 * 2 + 3 * 3) << 16 | 0xffff);
+}
+
+TEST(MatrixCores, ScaleAndMixNarrowFormats) {
+  Bench bench("v_mfma_scale_f32_16x16x128_f8f6f4 v[32:35], v[0:3], v[8:13], 0, v16, v17 op_sel:[1,0,0] "
+              "op_sel_hi:[0,1,0] cbsz:4 blgp:2",
+              {"gfx950"});
+  std::fill_n(bench.wave.rows, 32, Row{});
+  // At k = 33, A is the FP4 -6 and B the FP6 1.125. Their scales are 4 and 2.
+  bench.v(0)[16] = 0xf << 4, bench.v(8)[16] = 0x09 << 6;
+  bench.v(16)[16] = 129 << 8, bench.v(17)[16] = 128 << 16;
+  bench.runNextCase();
+  EXPECT_EQ(fromBits<f32>(bench.v(32)[0]), -6 * 1.125 * 4 * 2);
+}
+
+TEST(MatrixCores, OnGfx90aAddPairwiseWithoutDenormals) {
+  Bench bench("v_mfma_f32_4x4x4f16 v[4:7], v[0:1], v[2:3], 0", {"gfx90a"});
+  std::fill_n(bench.wave.rows, 4, Row{});
+  // Row 0 is (4096 * 4096 + 1) + (1 + 1), where only the first 1 is lost. Row 1 is a denormal times 4096.
+  bench.v(0)[0] = bench.v(2)[0] = encode("f16", 4096) | encode("f16", 1) << 16;
+  bench.v(1)[0] = bench.v(3)[0] = encode("f16", 1) * 0x10001;
+  bench.v(0)[1] = 1;
+  bench.runNextCase();
+  EXPECT_EQ(fromBits<f32>(bench.v(4)[0]), 0x1p24f + 2);
+  EXPECT_EQ(bench.v(5)[0], 0u);
 }
 
 TEST(MatrixCores, BroadcastAndNegate) {

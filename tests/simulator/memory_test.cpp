@@ -12,10 +12,10 @@ struct Case {
 };
 
 /// The memory is at v[8:9], at s[8:9], in the buffer s[8:11], or at offset v6 of LDS or scratch.
-void check(AddressSpace space, const std::vector<Case> &cases) {
+void check(AddressSpace space, const std::vector<Case> &cases, const Target &target = {}) {
   std::string body;
   for (const Case &each : cases) body.append(each.code).append("\ns_endpgm\n");
-  Bench bench(body);
+  Bench bench(body, target);
   const std::span global = bench.device.buffer<u32>(2);
   u32 *lds = reinterpret_cast<u32 *>(bench.workgroup.lds.data());
   constexpr unsigned Lane = 33, Offset = 16;
@@ -130,6 +130,25 @@ TEST(Atomics, InLds) {
                             {"ds_max_i32 v6, v2", 0xffffffff, 1, 0, 1, 0},
                             {"ds_min_f32 v6, v2", toBits(1.f), toBits(-2.f), 0, toBits(-2.f), 0},
                             {"ds_add_f32 v6, v2", 1, 1, 0, 2, 0}});
+}
+
+TEST(LoadsAndStores, OnOtherTargets) {
+  const std::vector<Case> global = {
+      {"v_mov_b32 v0, 5\nglobal_load_d16_hi_i8 v0, v[8:9], off", Bytes, 0, 0, Bytes, 0xff810005},
+      {"global_store_d16_hi_b8 v7, v2, s[8:9] offset:1", 0, 0x120000, 0, 0x1200, 0},
+      {"global_atomic_min_i64 v[8:9], v[2:3], off", 1, Bytes, 0, Bytes, 0},
+      {"s_mov_b32 s11, 3 << 28\nbuffer_load_b64 v[0:1], v7, s[8:11], null offen offset:2", Bytes, 0, 0, Bytes,
+       0x665544f3}};
+  const std::vector<Case> lds = {{"ds_cmpstore_rtn_b32 v0, v6, v2, v4", 5, 7, 5, 7, 5},
+                                 {"ds_storexchg_rtn_b32 v0, v6, v2", 5, 7, 0, 7, 5},
+                                 {"ds_store_2addr_b32 v6, v2, v4 offset0:1", 0, 1, 2, 0x100000002, 0}};
+  for (const char *gpu : {"gfx1100", "gfx1201"})
+    check(AddressSpace::Global, global, {gpu, 64}), check(AddressSpace::Lds, lds, {gpu, 64});
+  check(AddressSpace::Global,
+        {{"global_atomic_sub_clamp_u32 v0, v[8:9], v2, off th:TH_ATOMIC_RETURN scope:SCOPE_DEV", 5, 7, 0, 0, 5},
+         {"s_load_i16 s12, s[8:9], 6\nv_mov_b32 v0, s12", Bytes, 0, 0, Bytes, 0xffff8877}},
+        {"gfx1201", 64});
+  check(AddressSpace::Global, {{"global_atomic_add_f32 v0, v[8:9], v2, off glc", 1, 1, 0, 0, 1}}, {"gfx90a"});
 }
 
 TEST(Atomics, LoseNoUpdateAcrossThreads) {

@@ -1,0 +1,65 @@
+// D = C + A x B over the whole wave, whatever EXEC is. mfma.cpp and wmma.cpp say where each instruction keeps its
+// elements, in which formats, and how it rounds.
+#pragma once
+
+#include "simulator/isa/instruction_set.h"
+#include "simulator/isa/values.h"
+
+namespace regwave::sim {
+
+struct ElementFormat {
+  std::string_view name; ///< As in mnemonics.
+  unsigned bits;
+  int minExponent; ///< Of its normal numbers.
+  f64 (*decode)(u64 bits);
+
+  bool isInteger() const { return name[0] == 'i' || name[0] == 'u'; }
+};
+
+/// "fp8" and "bf8" are the GPU's own kind.
+const ElementFormat &elementFormat(const Gpu &gpu, std::string_view name);
+
+/// How a row of products is added to C. The first three follow MMA-Sim (Microsoft), which was checked on hardware.
+enum class Summation {
+  FmaChain,
+  Pairwise, ///< CDNA2: a tree of float additions for each group, without denormals.
+  Fused,    ///< CDNA3: one rounding for each group, after each product is cut to 24 bits below the largest.
+  Exact,    ///< One rounding at the end. Right for integers, and a stand-in where no rule is published.
+};
+
+struct Place {
+  unsigned lane, bit;
+};
+
+/// Deals `count` elements of `bits` bits to the lanes in `firstLanes`, `run` at a time, round and round.
+std::vector<Place> deal(unsigned count, unsigned run, const std::vector<unsigned> &firstLanes, unsigned bits,
+                        unsigned firstBit = 0);
+
+struct MatrixOperand {
+  Operand registers;
+  const ElementFormat *format = nullptr;
+  /// By k for A and B, where the line is added to the lane. By line for C and D, where the column is.
+  std::vector<Place> places{};
+  std::array<bool, 2> negated{}; ///< For even and for odd k.
+  bool absolute = false;
+  std::function<unsigned(unsigned)> sourceLane{}; ///< For broadcasts.
+  /// A power of two for each line and each 32 steps of k.
+  std::optional<Operand> scales{};
+  unsigned scaleBit = 0;
+};
+
+/// Each block is a square. A line is a row of A, a column of B or a row of D, counted across the blocks.
+struct MatrixProduct {
+  unsigned size, blocks;
+  MatrixOperand a, b, c;
+  unsigned destination;
+  /// For a sparse A, which then has half as many places as B: the position of each value in its group of four.
+  std::optional<MatrixOperand> indices{};
+  Summation summation = Summation::Exact;
+  unsigned groupSize = 1;
+  bool saturates = false;
+};
+
+void bindProduct(MatrixProduct product, Instruction &instruction);
+
+} // namespace regwave::sim
