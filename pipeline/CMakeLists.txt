@@ -30,3 +30,4 @@ add_subdirectory(hip_5_2)
 # Each feature adds its own sources to regwave_plugin.
 add_subdirectory(vgpr_arrays)
 add_subdirectory(mfma)
+add_subdirectory(remat)

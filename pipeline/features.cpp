@@ -1,6 +1,7 @@
 #include "pipeline/features.h"
 
 #include "pipeline/mfma/passes.h"
+#include "pipeline/remat/remat.h"
 #include "pipeline/vgpr_arrays/passes.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -28,7 +29,7 @@ std::span<const Feature> allFeatures() {
         {"regwave-mfma-place-late", Stage::AfterScheduling, mfma::placeAfterScheduling},
         {"regwave-mfma-report", Stage::BeforeWaitInsertion, mfma::reportForm}}},
 
-      {"remat", {}},
+      {"remat", {{RematPassName, Stage::BeforeScheduling, rematerialiseAroundHotBlocks}}},
   };
   return Features;
 }

@@ -25,7 +25,8 @@ void check(Device &device) {
 }
 
 const Registration Kernel({.summary = "Cheap values that live across a memory-bound loop",
-                           .expectations = {atMost("stock", "occupancy", 5).on("gfx942")}},
+                           .expectations = {atMost("stock", "occupancy", 5).on("gfx942"),
+                                            exactly("regwave", "occupancy", 8).on("gfx942")}},
                           check);
 
 } // namespace

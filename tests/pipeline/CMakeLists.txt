@@ -2,3 +2,4 @@ regwave_test(pipeline_test SOURCES allocators_test.cpp drivers_test.cpp LIBRARIE
   NEEDS regwave-hipcc regwave-llc)
 add_subdirectory(vgpr_arrays)
 add_subdirectory(mfma)
+add_subdirectory(remat)

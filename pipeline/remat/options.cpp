@@ -1,0 +1,52 @@
+#include "pipeline/remat/options.h"
+
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/CommandLine.h"
+
+using namespace llvm;
+
+namespace regwave::remat {
+namespace {
+
+cl::opt<unsigned> targetWaves("amdgpu-remat-target-occupancy", cl::value_desc("waves"),
+                              cl::desc("Rematerialise for at most this many waves on a SIMD; 0 sets no target"));
+cl::opt<bool> aggressive("amdgpu-remat-aggressive",
+                         cl::desc("Rematerialise into any loop, through longer chains, and with more attempts"));
+
+/// The value of the attribute "name"="value", or of the annotation "name=value", which is all that HIP can write.
+std::optional<StringRef> settingOf(const Function &function, StringRef name) {
+  if (function.hasFnAttribute(name)) return function.getFnAttribute(name).getValueAsString();
+  const GlobalVariable *annotations = function.getParent()->getNamedGlobal("llvm.global.annotations");
+  if (!annotations || !annotations->hasInitializer()) return std::nullopt;
+  for (const Value *operand : annotations->getInitializer()->operand_values()) {
+    const auto *entry = dyn_cast<ConstantStruct>(operand);
+    StringRef text;
+    if (entry && entry->getNumOperands() > 1 && entry->getOperand(0)->stripPointerCasts() == &function &&
+        getConstantStringInfo(entry->getOperand(1), text) && text.split('=').first == name)
+      return text.split('=').second;
+  }
+  return std::nullopt;
+}
+
+void refuse(const Function &function, StringRef name, StringRef value, StringRef expected) {
+  function.getContext().emitError("'" + name + "' of function '" + function.getName() + "' must be " + expected +
+                                  ", not '" + value + "'");
+}
+
+} // namespace
+
+Options optionsFor(const Function &function) {
+  Options options{targetWaves, aggressive};
+  if (const auto value = settingOf(function, targetWaves.ArgStr); value && value->getAsInteger(10, options.targetWaves))
+    refuse(function, targetWaves.ArgStr, *value, "a number of waves");
+  if (const auto value = settingOf(function, aggressive.ArgStr)) {
+    options.isAggressive = is_contained({"", "true", "1"}, *value);
+    if (!options.isAggressive && !is_contained({"false", "0"}, *value))
+      refuse(function, aggressive.ArgStr, *value, "true or false");
+  }
+  return options;
+}
+
+} // namespace regwave::remat

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "pipeline/framework/pass.h"
+
+namespace regwave {
+
+constexpr llvm::StringLiteral RematPassName = "regwave-remat";
+
+bool rematerialiseAroundHotBlocks(llvm::MachineFunction &function, MachineAnalyses &analyses);
+
+} // namespace regwave

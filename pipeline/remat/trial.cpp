@@ -1,0 +1,160 @@
+#include "pipeline/remat/trial.h"
+
+#include "pipeline/features.h"
+#include "pipeline/framework/amdgpu_names.h"
+#include "pipeline/framework/analysis_managers.h"
+#include "pipeline/framework/new_pass_manager.h"
+#include "pipeline/remat/function_copy.h"
+
+#include "llvm/CodeGen/LiveIntervals.h"
+#include "llvm/CodeGen/MachineFrameInfo.h"
+#include "llvm/CodeGen/TargetInstrInfo.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/LLVMRemarkStreamer.h"
+#include "llvm/Target/TargetMachine.h"
+
+using namespace llvm;
+
+namespace regwave::remat {
+namespace {
+
+// Stock's passes from this stage on, as far as they decide registers and scratch.
+constexpr StringLiteral Scheduling = "amdgpu-rewrite-partial-reg-uses,machine-scheduler";
+constexpr StringLiteral Preparing =
+    "amdgpu-pre-ra-optimizations,si-wqm,si-optimize-exec-masking-pre-ra,si-form-memory-clauses";
+constexpr StringLiteral PreparingAtO1 = "si-wqm,si-optimize-exec-masking-pre-ra";
+constexpr StringLiteral AllocatingScalars =
+    "amdgpu-pre-ra-long-branch-reg,"
+    "greedy<sgpr>,virt-reg-rewriter<no-clear-vregs>,stack-slot-coloring,si-lower-sgpr-spills,si-pre-allocate-wwm-regs,"
+    "greedy<wwm>,si-lower-wwm-copies,virt-reg-rewriter<no-clear-vregs>,amdgpu-reserve-wwm-regs";
+constexpr StringLiteral AllocatingVectors =
+    "greedy<vgpr>,amdgpu-rewrite-agpr-copy-mfma,virt-reg-rewriter,stack-slot-coloring,prolog-epilog";
+
+/// While passes run on a copy, keeps what they say from the user, and what they write on the IR function from the
+/// original, which shares it.
+class Isolation {
+public:
+  explicit Isolation(Trial &trial)
+      : trial(trial), source(trial.copy->getFunction()), context(source.getContext()),
+        attributes(source.getAttributes()), usual(context.getDiagnosticHandler()),
+        savesRemarks(context.getLLVMRemarkStreamer()) {
+    source.setAttributes(trial.attributes);
+    context.setDiagnosticHandler(std::make_unique<Handler>());
+    context.setLLVMRemarkStreamer(nullptr);
+  }
+  ~Isolation() {
+    trial.attributes = source.getAttributes();
+    source.setAttributes(attributes);
+    context.setDiagnosticHandler(std::move(usual), /*RespectFilters=*/true);
+    if (savesRemarks)
+      context.setLLVMRemarkStreamer(std::make_unique<LLVMRemarkStreamer>(*context.getMainRemarkStreamer()));
+  }
+
+  bool heardError() const { return context.getDiagHandlerPtr()->HasErrors; }
+
+private:
+  struct Handler : DiagnosticHandler {
+    bool handleDiagnostics(const DiagnosticInfo &) override { return true; }
+  };
+
+  Trial &trial;
+  Function &source;
+  LLVMContext &context;
+  AttributeList attributes;
+  std::unique_ptr<DiagnosticHandler> usual;
+  bool savesRemarks;
+};
+
+Allocation measure(const MachineFunction &function, const Budget &budget) {
+  const AmdgpuNames &names = AmdgpuNames::of(function);
+  const TargetRegisterInfo &info = *function.getSubtarget().getRegisterInfo();
+  const unsigned scalarSpill = names.opcode("SI_SPILL_S32_TO_VGPR");
+  const MachineFrameInfo &frame = function.getFrameInfo();
+  Allocation allocation{.scratchBytes = frame.getStackSize()};
+  for (int object = 0; object < frame.getObjectIndexEnd(); ++object)
+    allocation.spillsVectors |= !frame.isDeadObjectIndex(object) && frame.isSpillSlotObjectIndex(object);
+  BitVector used(info.getNumRegs());
+  for (const MachineBasicBlock &block : function)
+    for (const MachineInstr &instruction : block.instrs()) {
+      allocation.scalarSpills += instruction.getOpcode() == scalarSpill;
+      for (const MachineOperand &operand : instruction.operands())
+        if (operand.isReg() && operand.getReg().isPhysical()) used.set(operand.getReg());
+    }
+  // Names are such as SGPR7, VGPR4_VGPR5 and VGPR2_HI16.
+  auto countOf = [&](StringRef prefix) {
+    unsigned count = 0;
+    for (unsigned reg : used.set_bits()) {
+      unsigned last = 0;
+      if (StringRef name = info.getName(reg); name.starts_with(prefix))
+        if (name = name.rsplit(prefix).second; !name.consumeInteger(10, last)) count = std::max(count, last + 1);
+    }
+    return count;
+  };
+  allocation.registers[Scalar] = countOf("SGPR");
+  allocation.registers[Vector] = vectorRegisters(countOf("VGPR"), countOf("AGPR"));
+  allocation.waves = budget.wavesWith(allocation.registers);
+  return allocation;
+}
+
+} // namespace
+
+struct Trials::Pipeline {
+  explicit Pipeline(const TargetMachine &target) : builder(const_cast<TargetMachine *>(&target)), managers(builder) {
+    parse(scheduling, Scheduling);
+    addOurs(scheduling, Stage::AfterScheduling);
+    parse(allocating, target.getOptLevel() == CodeGenOptLevel::Less ? PreparingAtO1 : Preparing);
+    parse(allocating, AllocatingScalars);
+    addOurs(allocating, Stage::BeforeVgprAllocation);
+    parse(allocating, AllocatingVectors);
+  }
+
+  void addOurs(MachineFunctionPassManager &passes, Stage stage) {
+    for (const Pass *pass : enabledPasses()) {
+      if (pass->stage != stage) continue;
+      registerNewPass(*pass, builder, /*target=*/nullptr);
+      parse(passes, pass->name);
+    }
+  }
+
+  void parse(MachineFunctionPassManager &passes, StringRef text) {
+    if (llvm::Error error = builder.parsePassPipeline(passes, text)) reportFatalUsageError(std::move(error));
+  }
+
+  PassBuilder builder;
+  AnalysisManagers managers;
+  MachineFunctionPassManager scheduling, allocating;
+};
+
+Trials::Trials(MachineFunction &function, const LiveIntervals &intervals, const Budget &budget)
+    : function(function), intervals(intervals), budget(budget) {}
+
+Trials::~Trials() = default;
+
+Trial Trials::schedule(function_ref<void(MachineFunction &, LiveIntervals &)> edit) {
+  if (!pipeline) pipeline = std::make_unique<Pipeline>(function.getTarget());
+  MachineFunctionAnalysisManager &manager = pipeline->managers.machineFunctions;
+  auto liveIntervalsOf = [&](MachineFunction &copy) -> LiveIntervals & {
+    return manager.getResult<LiveIntervalsAnalysis>(copy);
+  };
+  const std::shared_ptr<MachineFunction> copy(copyOf(function, intervals, liveIntervalsOf).release(),
+                                              [&manager](MachineFunction *done) {
+                                                manager.clear(*done, done->getName());
+                                                delete done;
+                                              });
+  edit(*copy, liveIntervalsOf(*copy));
+  Trial trial{copy, function.getFunction().getAttributes()};
+  {
+    const Isolation isolation(trial);
+    pipeline->scheduling.run(*copy, manager);
+  }
+  trial.peak = LivePressure(*copy, liveIntervalsOf(*copy)).peak();
+  return trial;
+}
+
+std::optional<Allocation> Trials::allocate(Trial &trial) {
+  const Isolation isolation(trial);
+  pipeline->allocating.run(*trial.copy, pipeline->managers.machineFunctions);
+  return isolation.heardError() ? std::nullopt : std::optional(measure(*trial.copy, budget));
+}
+
+} // namespace regwave::remat
