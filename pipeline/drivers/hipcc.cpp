@@ -65,10 +65,7 @@ void addInput(Request &request, const std::string &file) {
 }
 
 void addOption(Request &request, StringRef option) {
-  if (option == "--genco") {
-    addOption(request, "--cuda-device-only");
-    return addOption(request, "-c");
-  }
+  if (option == "--genco") return addOption(request, "--cuda-device-only");
   if (option.consume_front("--amdgpu-target=")) return addOption(request, "--offload-arch=" + option.str());
   if (option.consume_front("--rocm-path=")) {
     request.rocmPath = option.str();

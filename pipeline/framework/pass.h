@@ -35,6 +35,7 @@ enum class Stage {
   AfterControlFlowLowering, ///< No PHIs are left, and writes of EXEC are explicit.
   BeforeScheduling,         ///< After coalescing, with live intervals. Absent at -O0.
   AfterScheduling,          ///< The order, and so the pressure, is what the allocators will see. Absent at -O0.
+  BeforeAllocation,         ///< Scheduled, and all registers are still virtual.
   BeforeVgprAllocation,     ///< SGPRs and whole-wave VGPRs are allocated.
   BeforeWaitInsertion,      ///< Registers and order are final, but waits and hazards are yet to be handled.
 };
@@ -56,6 +57,7 @@ constexpr StagePosition positionOf(Stage stage) {
   case Stage::BeforeScheduling:
     return {.after = "rename-independent-subregs", .hasLiveIntervals = true, .keepsAnalyses = true};
   case Stage::AfterScheduling: return {.after = "machine-scheduler", .hasLiveIntervals = true, .keepsAnalyses = true};
+  case Stage::BeforeAllocation: return {.after = "amdgpu-pre-ra-long-branch-reg", .keepsAnalyses = true};
   case Stage::BeforeVgprAllocation: return {.after = "amdgpu-reserve-wwm-regs"};
   case Stage::BeforeWaitInsertion: return {.after = "fentry-insert"};
   }

@@ -23,6 +23,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/CallGraph.h"
 #include "llvm/Analysis/CallGraphSCCPass.h"
+#include "llvm/Analysis/MemorySSA.h"
 #include "llvm/CodeGen/MachineFunctionAnalysis.h"
 #include "llvm/CodeGen/MachineModuleInfo.h"
 #include "llvm/CodeGen/TargetPassConfig.h"
@@ -65,7 +66,8 @@ public:
   Pipeline(TargetMachine &target, const Allocators &allocators)
       : builder(&target, PipelineTuningOptions(), std::nullopt, &callbacks), managers(builder) {
     const std::vector<const Pass *> ours = enabledPasses();
-    registerNewPass(ReleaseReservedRegisters, builder, &target);
+    for (const Pass *repair : {&GuardSubregisters, &ReleaseReservedRegisters})
+      registerNewPass(*repair, builder, &target);
     for (const Pass *pass : ours) {
       registerNewPass(*pass, builder, &target);
       if (!pass->isMachinePass()) check(builder.parsePassPipeline(irPasses, pass->name));
@@ -126,6 +128,11 @@ private:
   void instrument() {
     callbacks.registerShouldRunOptionalPassCallback([this](StringRef type, const Any &unit) {
       return !isOptnone(unit) || !skipsOptnoneFunctions(callbacks.getPassNameForClassName(type));
+    });
+    // canon-freeze touches no memory but omits to say so, which is fatal in the loop group that stock gives it.
+    callbacks.registerAfterPassCallback([this](StringRef type, const Any &, const PreservedAnalyses &preserved) {
+      if (callbacks.getPassNameForClassName(type) == "canon-freeze")
+        const_cast<PreservedAnalyses &>(preserved).preserve<MemorySSAAnalysis>();
     });
     printing.registerCallbacks(callbacks);
     timing.registerCallbacks(callbacks);

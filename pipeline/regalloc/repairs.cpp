@@ -1,11 +1,19 @@
-// The whole-wave phase confines its allocator by reserving all other VGPRs. The fast allocator drops the live
-// intervals, so they are computed again while that reservation stands, and those of reserved registers show no uses.
-// The VGPR phase then takes an incoming argument's register for free:
+// The fast allocator was written for -O0 and for one phase. Elsewhere it miscompiles in three ways.
 //
-//   v_mov_b32 v0, v3    ; swaps two arguments, but v0 is not yet saved
-//   v_mov_b32 v3, v0
+// 1. It takes a copy within one tuple for a copy of a register to itself, if the tuple belongs to a later phase:
 //
-// The repair refreshes the reserved set, and has the intervals computed once more.
+//      %0.sub2 = COPY %0.sub3                        ; deleted
+//
+// 2. It frees a tuple at a definition that leaves the other parts undefined, even if that is tied to a use:
+//
+//      undef %0.sub0 = V_FMAC_F32 %1, %2, %0.sub0    ; the two %0 get different registers
+//
+// 3. The whole-wave phase confines its allocator by reserving all other VGPRs. The fast allocator drops the live
+//    intervals, so they are computed again while that reservation stands, and those of reserved registers show no
+//    uses. The VGPR phase then takes the register of an incoming argument for free.
+//
+// One pass rewrites the first two shapes before allocation. Another refreshes the reserved set after the whole-wave
+// phase, and has the intervals computed once more.
 #include "pipeline/regalloc/repairs.h"
 
 #include "pipeline/framework/amdgpu_names.h"
@@ -19,6 +27,38 @@ using namespace llvm;
 
 namespace regwave {
 namespace {
+
+/// A copy with a third operand is never deleted. Vector copies get this one later anyway.
+bool guardCopyWithinTuple(MachineInstr &instruction) {
+  if (!instruction.isCopy() || instruction.getNumOperands() != 2) return false;
+  const MachineOperand &to = instruction.getOperand(0), &from = instruction.getOperand(1);
+  if (to.getReg() != from.getReg() || to.getSubReg() == from.getSubReg()) return false;
+  const MCRegister exec = AmdgpuNames::of(*instruction.getMF()).reg("EXEC");
+  instruction.addOperand(MachineOperand::CreateReg(exec, /*isDef=*/false, /*isImp=*/true));
+  return true;
+}
+
+/// The tuple is live into the instruction in any case, so keeping its other parts costs nothing.
+bool guardTiedDefinitions(MachineInstr &instruction) {
+  bool changed = false;
+  for (MachineOperand &definition : instruction.all_defs()) {
+    if (!definition.isTied() || !definition.isUndef()) continue;
+    if (instruction.getOperand(instruction.findTiedOperandIdx(definition.getOperandNo())).isUndef()) continue;
+    definition.setIsUndef(false);
+    changed = true;
+  }
+  return changed;
+}
+
+bool guardSubregisters(MachineFunction &function, MachineAnalyses &) {
+  bool changed = false;
+  for (MachineBasicBlock &block : function)
+    for (MachineInstr &instruction : block.instrs()) {
+      changed |= guardCopyWithinTuple(instruction);
+      changed |= guardTiedDefinitions(instruction);
+    }
+  return changed;
+}
 
 /// Reporting a change at this stage is what drops the intervals.
 bool releaseReservedRegisters(MachineFunction &function, MachineAnalyses &) {
@@ -37,10 +77,12 @@ constexpr Pass RefuseUnrewrittenAllocator{"regwave-refuse-allocator", Stage::Bef
 
 } // namespace
 
+constinit const Pass GuardSubregisters{"regwave-guard-subregs", Stage::BeforeAllocation, guardSubregisters};
 constinit const Pass ReleaseReservedRegisters{"regwave-release-reserved-regs", Stage::BeforeVgprAllocation,
                                               releaseReservedRegisters};
 
 void registerLegacyRepairs() {
+  registerLegacyPass(GuardSubregisters);
   registerLegacyPass(ReleaseReservedRegisters);
   registerLegacyPass(RefuseUnrewrittenAllocator);
 }
@@ -49,6 +91,7 @@ void addLegacyRepairs(TargetPassConfig &config) {
   // The options' values are private to the target, so this goes by their presence.
   if (none_of(Phases, hasLegacyAllocatorOption)) return;
   if (config.getOptLevel() != CodeGenOptLevel::None) {
+    addLegacyPass(GuardSubregisters, config);
     if (any_of(Phases, [](const Phase &phase) { return phase.confinesAllocator && hasLegacyAllocatorOption(phase); }))
       addLegacyPass(ReleaseReservedRegisters, config);
     return;

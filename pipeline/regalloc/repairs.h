@@ -9,6 +9,9 @@ class TargetPassConfig;
 
 namespace regwave {
 
+/// Must precede the fast allocator in any pipeline that coalesces.
+extern const Pass GuardSubregisters;
+
 /// Must follow a fast whole-wave phase in any pipeline that uses live intervals.
 extern const Pass ReleaseReservedRegisters;
 

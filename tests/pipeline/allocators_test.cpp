@@ -16,9 +16,9 @@ std::string pipelineOf(const Arguments &arguments) {
   return mustRun(llc(input("calls.ll"), arguments + Arguments{"-print-pipeline-passes"})).out;
 }
 
-/// Follows the moves in @reverse, and returns which of its arguments v0 to v3 hold at its call.
-std::vector<unsigned> argumentsPassedOn(const Arguments &arguments) {
-  std::istringstream lines(mustRun(llc(input("reversed_arguments.ll"), arguments)).out);
+/// Follows the moves in a function, and returns which of its arguments v0 to v3 hold at its end.
+std::vector<unsigned> argumentsPassedOn(const Arguments &arguments, const char *file = "reversed_arguments.ll") {
+  std::istringstream lines(mustRun(llc(input(file), arguments)).out);
   std::vector<unsigned> held(256);
   std::iota(held.begin(), held.end(), 0);
   unsigned to = 0, from = 0;
@@ -41,6 +41,28 @@ TEST(NewPassManager, ObjectsAreThoseOfLlc) {
           << name << level;
     }
 }
+
+using SuiteObjects = ::testing::TestWithParam<const char *>;
+
+TEST_P(SuiteObjects, AreThoseOfLlc) {
+  TemporaryDirectory folder;
+  const Path ir = folder / "kernel.ll";
+  const Arguments common{GetParam(), "-filetype=obj"};
+  unsigned kernels = 0;
+  for (const Path &source : std::filesystem::recursive_directory_iterator(sourcePath("kernels"))) {
+    if (source.extension() != ".hip") continue;
+    ++kernels;
+    mustRun(hipcc({"--regwave=stock", "--genco", "-nogpuinc", "-nogpulib", "-std=c++20", "-I", sourcePath(""), "-S",
+                   "-emit-llvm", GetParam(), source, "-o", ir}));
+    EXPECT_TRUE(mustRun(llc(ir, common + Arguments{"--regwave=stock", "-enable-new-pm"})).out ==
+                mustRun(stockLlc(ir, common)).out)
+        << source;
+  }
+  EXPECT_GE(kernels, 12u);
+}
+
+INSTANTIATE_TEST_SUITE_P(NewPassManager, SuiteObjects, ::testing::Values("-O0", "-O1", "-O2", "-O3"),
+                         [](const auto &info) { return std::string(info.param + 1); });
 
 TEST(NewPassManager, RunsNoLegacyPassButTheAsmPrinter) {
   const std::string passes = mustRun(llc(input("calls.ll"), {"-enable-new-pm", "-debug-pass=Structure"})).err;
@@ -67,6 +89,7 @@ TEST(NewPassManager, RunsRegwavesPassesInTheLegacyOrder) {
   for (const char *level : {"-O0", "-O2"})
     EXPECT_EQ(ownPasses(pipelineOf({level, "-enable-new-pm"})),
               ownPasses(mustRun(llc(input("calls.ll"), {level, "-debug-pass=Arguments"})).err));
+  EXPECT_THAT(pipelineOf({"-enable-new-pm"}), HasSubstr("regwave-"));
   EXPECT_THAT(pipelineOf({"-enable-new-pm", "--regwave=stock"}), Not(HasSubstr("regwave-")));
 }
 
@@ -120,6 +143,26 @@ TEST(Allocators, LegacyMiscompileIsRepairedExceptInStockMode) {
   EXPECT_THAT(argumentsPassedOn(fast), ElementsAre(3, 2, 1, 0));
   EXPECT_THAT(argumentsPassedOn(fast + Arguments{"-vgpr-regalloc=basic"}), ElementsAre(3, 2, 1, 0));
   EXPECT_THAT(argumentsPassedOn(fast + Arguments{"--regwave=stock"}), ElementsAre(3, 2, 2, 3));
+}
+
+const Arguments FromAllocation{"-mtriple=amdgcn-amd-amdhsa", "-start-before=amdgpu-pre-ra-long-branch-reg"};
+
+TEST(Allocators, FastPhaseKeepsCopiesWithinATupleExceptInStockMode) {
+  const Arguments fast = FromAllocation + Arguments{"-sgpr-regalloc=fast"};
+  EXPECT_THAT(argumentsPassedOn(fast, "copy_within_tuple.mir"), ElementsAre(1, 1, 2, 3));
+  EXPECT_THAT(argumentsPassedOn(fast + Arguments{"--regwave=stock"}, "copy_within_tuple.mir"), ElementsAre(0, 1, 2, 3));
+}
+
+TEST(Allocators, FastPhaseKeepsTiedPartsOfATupleTogetherExceptInStockMode) {
+  const Arguments fast = FromAllocation + Arguments{"-vgpr-regalloc=fast", "-verify-machineinstrs"};
+  EXPECT_EQ(runCaptured(llc(input("tied_part_of_tuple.mir"), fast)).err, "");
+  EXPECT_THAT(runCaptured(stockLlc(input("tied_part_of_tuple.mir"), fast)).err, HasSubstr("Tied physical registers"));
+}
+
+TEST(Allocators, NewPipelineGuardsTuplesAheadOfAnyFastPhase) {
+  for (const std::string &option : allocatorOptions())
+    if (option.find("fast") != std::string::npos)
+      EXPECT_THAT(pipelineOf({option, "--regwave=stock"}), ContainsRegex("regwave-guard-subregs,[a-z<=]*sgpr"));
 }
 
 TEST(Allocators, MistakesSayWhatToType) {

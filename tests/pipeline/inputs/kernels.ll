@@ -58,3 +58,17 @@ loop:
 end:
   ret void
 }
+
+define amdgpu_kernel void @frozen_counter(ptr addrspace(1) %out, i32 %count) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %frozen = freeze i32 %i
+  store volatile i32 %frozen, ptr addrspace(1) %out
+  %next = add nsw i32 %i, 1
+  %more = icmp slt i32 %next, %count
+  br i1 %more, label %loop, label %end
+end:
+  ret void
+}
