@@ -3,11 +3,18 @@
 #include "simulator/decode/program.h"
 #include "support/error.h"
 
+#include <atomic>
 #include <sys/mman.h>
 
 namespace regwave::sim {
 
 void Module::Unmap::operator()(char *start) const { munmap(start, size); }
+
+// Modelled cache hits depend on addresses, so images too are asked for at the same places in every run.
+static void *preferredImageAddress() {
+  static std::atomic<uint16_t> loads = 0;
+  return reinterpret_cast<void *>((uint64_t{0x30} << 40) + (uint64_t{loads++} << 28));
+}
 
 // The image has a mapping of its own, so that the size of the code does not move the program's allocations.
 Module::Module(Memory &memory, CodeObject code)
@@ -15,7 +22,8 @@ Module::Module(Memory &memory, CodeObject code)
 
   if (!codeObject.undefinedSymbols.empty())
     throw Error(Status::BadInput, "the code object needs the undefined symbol " + codeObject.undefinedSymbols[0]);
-  void *start = mmap(nullptr, codeObject.imageSize, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  void *start =
+      mmap(preferredImageAddress(), codeObject.imageSize, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (start == MAP_FAILED) throw Error(Status::BadInput, "the code object does not fit in memory");
   image.reset(static_cast<char *>(start));
   decoded = std::make_unique<Program>(codeObject, base());
