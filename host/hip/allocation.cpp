@@ -14,7 +14,7 @@ constexpr size_t PitchAlignment = 256;
 hipError_t allocate(void **pointer, size_t size, RegionKind kind, unsigned flags = 0) {
   return api([&](Runtime &runtime) {
     deref(pointer) = nullptr;
-    if (size) *pointer = reinterpret_cast<void *>(runtime.allocate(size, kind, flags).region.address);
+    if (size) *pointer = runtime.allocate(size, kind, flags);
   });
 }
 

@@ -178,7 +178,7 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned gridX, unsigne
 hipError_t hipLaunchCooperativeKernel(const void *function, dim3 grid, dim3 workgroup, void **arguments,
                                       unsigned dynamicLdsBytes, hipStream_t stream) {
   return api([&](Runtime &runtime) {
-    // The simulator finishes one workgroup before it starts the next, so they cannot wait for each other.
+    // Workgroups would meet through the grid-wide barrier, a service that the simulator lacks.
     if (grid.x > 1 || grid.y > 1 || grid.z > 1) {
       runtime.report(Status::Unsupported, "hipLaunchCooperativeKernel is not supported with more than one workgroup");
       throw Refusal{hipErrorCooperativeLaunchTooLarge};

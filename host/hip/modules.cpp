@@ -19,13 +19,11 @@ struct FatBinaryWrapper {
   const void *binary;
 };
 
-void removeBinary(Runtime &runtime, hipModule_t handle) {
-  Binary *binary = &runtime.binaries[handle];
-  auto isItsOwn = [&](const auto &entry) { return entry.second.binary == binary; };
-  std::erase_if(runtime.functions, isItsOwn);
-  std::erase_if(runtime.variables, isItsOwn);
-  std::erase(runtime.registered, binary);
-  runtime.binaries.remove(handle);
+/// The first binary to define a name keeps it, unless it belonged to a library that has been closed.
+void bindName(Runtime &runtime, std::map<const void *, DeviceName> &names, const void *address,
+              const DeviceName &name) {
+  auto [entry, isNew] = names.insert({address, name});
+  if (!isNew && std::ranges::count(runtime.registered, entry->second.binary) == 0) entry->second = name;
 }
 
 /// A program may try several modules in turn, so one that does not load is no reason to end it.
@@ -64,30 +62,29 @@ REGWAVE_EXPORT hipModule_t __hipRegisterFatBinary(const FatBinaryWrapper *wrappe
   return handle;
 }
 
+// Its names stay bound, because static destructors run after this and may still use them.
 REGWAVE_EXPORT void __hipUnregisterFatBinary(hipModule_t handle) {
-  std::ignore = api([&](Runtime &runtime) { removeBinary(runtime, handle); });
+  std::ignore = api([&](Runtime &runtime) { std::erase(runtime.registered, &runtime.binaries[handle]); });
 }
 
 REGWAVE_EXPORT void __hipRegisterFunction(hipModule_t handle, const void *stub, char *, const char *name, unsigned,
                                           void *, void *, dim3 *, dim3 *, int *) {
-  std::ignore = api([&](Runtime &runtime) { runtime.functions.insert({stub, {&runtime.binaries[handle], name}}); });
+  std::ignore =
+      api([&](Runtime &runtime) { bindName(runtime, runtime.functions, stub, {&runtime.binaries[handle], name}); });
 }
 
 REGWAVE_EXPORT void __hipRegisterVar(hipModule_t handle, void *shadow, char *, const char *name, int, size_t, int,
                                      int) {
-  std::ignore = api([&](Runtime &runtime) { runtime.variables.insert({shadow, {&runtime.binaries[handle], name}}); });
+  std::ignore =
+      api([&](Runtime &runtime) { bindName(runtime, runtime.variables, shadow, {&runtime.binaries[handle], name}); });
 }
 
 REGWAVE_EXPORT void __hipRegisterManagedVar(hipModule_t handle, void **pointer, const void *initialValue,
                                             const char *name, size_t size, unsigned) {
   std::ignore = api([&](Runtime &runtime) {
     // Each translation unit that shares an inline or template variable registers it.
-    if (!runtime.variables.contains(*pointer)) {
-      Allocation &allocation = runtime.allocate(size, sim::RegionKind::Managed);
-      allocation.name = std::string("managed variable ") + name;
-      allocation.isVariable = true;
-      *pointer = std::memcpy(reinterpret_cast<void *>(allocation.region.address), initialValue, size);
-    }
+    if (!runtime.variables.contains(*pointer))
+      *pointer = std::memcpy(runtime.allocate(size, sim::RegionKind::Managed, 0, name), initialValue, size);
     Binary &binary = runtime.binaries[handle];
     binary.addManagedVariable(name, {static_cast<char *>(*pointer), size});
     runtime.variables.insert({*pointer, {&binary, name}});
@@ -124,7 +121,11 @@ hipError_t hipModuleLoadDataEx(hipModule_t *module, const void *image, unsigned,
 }
 
 hipError_t hipModuleUnload(hipModule_t module) {
-  return api([&](Runtime &runtime) { removeBinary(runtime, module); });
+  return api([&](Runtime &runtime) {
+    const Binary *binary = &runtime.binaries[module];
+    std::erase_if(runtime.functions, [&](const auto &entry) { return entry.second.binary == binary; });
+    runtime.binaries.remove(module);
+  });
 }
 
 hipError_t hipModuleGetFunction(hipFunction_t *function, hipModule_t module, const char *name) {

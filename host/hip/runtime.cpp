@@ -111,15 +111,17 @@ std::span<char> Runtime::variable(const void *symbol) {
   return *bytes;
 }
 
-Allocation &Runtime::allocate(size_t size, sim::RegionKind kind, unsigned flags) {
+void *Runtime::allocate(size_t size, sim::RegionKind kind, unsigned flags, const char *variable) {
   void *start = memory.allocate(size, kind);
   require(start, hipErrorOutOfMemory);
-  return track({reinterpret_cast<uint64_t>(start), size, kind}, flags);
+  track({reinterpret_cast<uint64_t>(start), size, kind}, flags, variable);
+  return start;
 }
 
-Allocation &Runtime::track(const sim::Region &region, unsigned flags) {
-  return allocations[reinterpret_cast<void *>(region.address)] = {region, flags,
-                                                                  "buffer " + std::to_string(++allocationCount)};
+void Runtime::track(const sim::Region &region, unsigned flags, const char *variable) {
+  std::string name =
+      variable ? "managed variable " + llvm::demangle(variable) : "buffer " + std::to_string(++bufferCount);
+  allocations[reinterpret_cast<void *>(region.address)] = {region, flags, std::move(name), variable != nullptr};
 }
 
 Stream &Runtime::stream(hipStream_t handle) {

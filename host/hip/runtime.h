@@ -64,8 +64,9 @@ struct Runtime {
   /// `symbol` is the address of a device variable's shadow on the host.
   std::span<char> variable(const void *symbol);
 
-  Allocation &allocate(size_t size, sim::RegionKind kind, unsigned flags = 0);
-  Allocation &track(const sim::Region &region, unsigned flags);
+  /// `variable` names a managed variable. Other allocations are buffers, numbered in order.
+  void *allocate(size_t size, sim::RegionKind kind, unsigned flags, const char *variable = nullptr);
+  void track(const sim::Region &region, unsigned flags, const char *variable = nullptr);
 
   Stream &stream(hipStream_t handle);
   /// Runs `work` now, or keeps it if the stream is being captured.
@@ -79,7 +80,7 @@ struct Runtime {
   const Gpu *chosenGpu = nullptr;
   sim::Memory memory;
   std::map<const void *, Allocation> allocations;
-  uint64_t allocationCount = 0;
+  uint64_t bufferCount = 0;
 
   Handles<hipModule_t, Binary> binaries;
   std::vector<Binary *> registered; ///< Those that are part of the program, in order.
