@@ -41,13 +41,18 @@ TextTable::Tone toneOf(const Metric &metric, std::optional<double> value, std::o
   return (*value > *baseline) == (metric.better == Metric::Higher) ? Good : Bad;
 }
 
-/// Every figure leaves room for the mark, so that digits stay in line.
-Entry marked(const std::string &text, TextTable::Tone tone = Plain) { return {text + (tone == Bad ? "!" : " "), tone}; }
+Entry marked(const std::string &text, TextTable::Tone tone = Plain) { return {text, tone, tone == Bad}; }
 
 Entry changeOfTime(double ratio) {
   const double percent = percentChange(ratio);
   if (percent == 0) return marked("same");
   return marked(llvm::formatv("{0}{1:F1}%", percent > 0 ? "+" : "", percent), percent > 0 ? Bad : Good);
+}
+
+Entry verdictOf(const Cell &cell, const KernelFigures *figures) {
+  if (!cell.verdict.passed()) return {std::string(nameOf(cell.verdict.outcome)), Bad};
+  // A program that passes says nothing about a kernel that it does not use.
+  return {figures && figures->execution ? "passed" : "not launched"};
 }
 
 /// What one mode did to the kernels that passed both in it and in its baseline.
@@ -75,6 +80,7 @@ public:
   }
 
   void addSubject(Cells cells) {
+    for (const Cell &cell : cells) summaries.try_emplace(cell.mode); // In the order of the rows.
     llvm::MapVector<llvm::StringRef, std::string> kernels;
     for (const Cell &cell : cells)
       for (const KernelFigures &figures : cell.kernels)
@@ -92,6 +98,7 @@ public:
     table.add({{}});
     table.add({{"Kernels helped/hurt, and the geometric mean of time", Strong}});
     for (auto &[mode, summary] : summaries) {
+      if (summary.kernels == 0) continue;
       TextTable::Row row{{"  " + mode.str()}, {"of " + std::to_string(summary.kernels)}};
       for (const Metric &metric : shownMetrics()) {
         const auto [helped, hurt] = summary.tallies[&metric];
@@ -112,9 +119,8 @@ private:
   }
 
   void addRow(const Cell &cell, const Cell &baseline, std::string_view symbol) {
-    TextTable::Row row{{"  " + cell.mode},
-                       {std::string(nameOf(cell.verdict.outcome)), cell.verdict.passed() ? Plain : Bad}};
     const KernelFigures *figures = cell.findKernel(symbol), *before = baseline.findKernel(symbol);
+    TextTable::Row row{{"  " + cell.mode}, verdictOf(cell, figures)};
     // Figures of code that is not known to be right are shown, but are neither gains nor losses.
     const bool isComparable =
         figures && before && !cell.isBaseline() && cell.verdict.passed() && baseline.verdict.passed();

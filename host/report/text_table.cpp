@@ -30,10 +30,10 @@ void TextTable::print(llvm::raw_ostream &out) const {
     size_t pending = 0; // Spaces wait for the next text, so that no line ends in them.
     for (size_t i = 0; i < row.size(); ++i) {
       const size_t padding = widths[i] - std::min(widths[i], widthOf(row[i].text));
-      const llvm::StringRef text = llvm::StringRef(row[i].text).rtrim();
+      const auto &[text, tone, isFlagged] = row[i];
       if (columns[i] == Right) pending += padding;
-      if (!text.empty()) printInTone(out.indent(std::exchange(pending, 0)), text, row[i].tone);
-      pending += row[i].text.size() - text.size() + (columns[i] == Left ? padding : 0) + Gap;
+      if (!text.empty()) printInTone(out.indent(std::exchange(pending, 0)), isFlagged ? text + "!" : text, tone);
+      pending += (columns[i] == Left ? padding : 0) + Gap - isFlagged;
     }
     out << '\n';
   }

@@ -16,6 +16,7 @@ public:
   struct Entry {
     std::string text;
     Tone tone = Plain;
+    bool isFlagged = false; ///< Gets a "!", in the gap after it so that digits stay in line.
   };
   using Row = std::vector<Entry>;
 
