@@ -18,5 +18,6 @@ add_subdirectory(kernels)
 
 if(REGWAVE_TESTS)
   enable_testing()
+  add_subdirectory(benchmarks)
   add_subdirectory(tests)
 endif()

@@ -56,6 +56,13 @@ std::span<const Mode> allModes() {
   return modes;
 }
 
+Modes soundModes() {
+  Modes modes;
+  for (const Mode &mode : allModes())
+    if (!mode.miscompiles) modes.push_back(&mode);
+  return modes;
+}
+
 Modes selectModes(std::span<const std::string> names) {
   llvm::SetVector<const Mode *> selected;
   for (const std::string &name : names) {

@@ -19,6 +19,8 @@ struct Mode {
 using Modes = std::vector<const Mode *>;
 
 std::span<const Mode> allModes();
+/// All but those that are known to miscompile.
+Modes soundModes();
 
 /// The named modes and groups, each mode once and after its baseline. Throws as bad input for an unknown name.
 Modes selectModes(std::span<const std::string> names);

@@ -1,0 +1,17 @@
+find_package(benchmark REQUIRED)
+
+add_executable(regwave-bench-kernels kernels.cpp)
+target_link_libraries(regwave-bench-kernels PRIVATE regwave_harness benchmark::benchmark)
+add_dependencies(regwave-bench-kernels regwave_suite)
+
+set(throughput_code "${REGWAVE_DATA_DIRECTORY}/benchmarks/throughput.co")
+file(MAKE_DIRECTORY "${REGWAVE_DATA_DIRECTORY}/benchmarks")
+add_custom_command(OUTPUT "${throughput_code}" VERBATIM
+  COMMAND regwave-hipcc --regwave=stock --genco -nogpuinc -nogpulib --offload-arch=gfx942 "-I${PROJECT_SOURCE_DIR}"
+          "${CMAKE_CURRENT_SOURCE_DIR}/throughput.hip" -o "${throughput_code}"
+  DEPENDS regwave-hipcc throughput.hip "${PROJECT_SOURCE_DIR}/kernels/device_code.h")
+
+add_executable(regwave-bench-simulator throughput.cpp "${throughput_code}")
+target_link_libraries(regwave-bench-simulator PRIVATE regwave_check regwave_hip regwave_support benchmark::benchmark)
+# The simulator picks its instruction set at run time, so the native code must have the same one.
+target_compile_options(regwave-bench-simulator PRIVATE -march=native)

@@ -1,0 +1,17 @@
+# A whole HIP program takes seconds to compile, so the tests share one, and one module.
+function(hip_fixture source output)
+  set(built "${PROJECT_BINARY_DIR}/tests/${output}")
+  add_custom_command(OUTPUT "${built}" VERBATIM
+    COMMAND regwave-hipcc --regwave=stock "-I${PROJECT_SOURCE_DIR}" ${ARGN} "${CMAKE_CURRENT_SOURCE_DIR}/${source}"
+            -o "${built}"
+    DEPENDS regwave-hipcc ${source} "${PROJECT_SOURCE_DIR}/kernels/device_code.h")
+  set(fixtures ${fixtures} "${built}" PARENT_SCOPE)
+endfunction()
+
+hip_fixture(scenarios.hip scenarios --offload-arch=gfx942)
+hip_fixture(module.hip module.co --genco -nogpuinc -nogpulib --offload-arch=gfx90a,gfx942)
+add_custom_target(host_fixtures DEPENDS ${fixtures})
+
+regwave_test(hip_runtime_test SOURCES hip_runtime_test.cpp LIBRARIES regwave_hip NEEDS host_fixtures)
+regwave_test(host_test SOURCES commands_test.cpp harness_test.cpp LIBRARIES regwave_harness NEEDS host_fixtures regwave)
+target_compile_definitions(host_test PRIVATE REGWAVE_HIP_LIBRARY="${REGWAVE_HIP_LIBRARY}")
