@@ -33,6 +33,8 @@ std::vector<Mode> makeModes() {
        {"--regwave=stock", "-mllvm", "-sgpr-regalloc=fast", "-mllvm", "-wwm-regalloc=fast"},
        /*miscompiles=*/true},
   };
+  for (const std::string form : {"auto", "vgpr", "agpr"})
+    modes.push_back({"mfma-" + form, "stock", "mfma", {"--regwave=mfma", "-regwave-mfma-form=" + form}});
   for (const std::string level : {"-O0", "-O2"}) addAllocatorModes(modes, level);
   // The basic allocator exists only in the legacy pipeline, which cannot run it at -O0.
   modes.push_back({"basic-O2",

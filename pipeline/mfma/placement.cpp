@@ -61,7 +61,7 @@ public:
     const int needed = Pressure(accumulators() + agprs).max();
     // Only a kernel can take more than it was given, because a callee's callers have made room for just that.
     const bool isKernel = function.getFunction().getCallingConv() == CallingConv::AMDGPU_KERNEL;
-    const int most = std::min<int>(isKernel ? vgprLimit + agprLimit - WorkingVgprs : agprLimit,
+    const int most = std::min<int>(isKernel ? vgprLimit + agprLimit - indispensableVgprs() : agprLimit,
                                    tupleClass(function, Bank::Agpr, 1).getNumRegs());
     if (needed > most) return refuse("AGPR", needed, most);
     if (needed > agprLimit) {
@@ -118,6 +118,17 @@ private:
     for (const Candidate &candidate : candidates)
       if (candidate.isAccumulator()) sum += candidate.pressure;
     return sum;
+  }
+
+  /// Arguments, inline asm and arrays in registers name theirs, and those must stay within the budget.
+  int indispensableVgprs() const {
+    constexpr unsigned Granule = 4;
+    const TargetRegisterClass &all = tupleClass(function, Bank::Vgpr, 1);
+    unsigned end = vgprLimit;
+    while (end > WorkingVgprs &&
+           !function.getRegInfo().isPhysRegUsed(all.getRegister(end - 1), /*SkipRegMaskTest=*/true))
+      --end;
+    return alignTo(end, Granule);
   }
 
   void refuse(StringRef bank, int needed, int most) const {

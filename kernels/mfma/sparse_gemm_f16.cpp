@@ -1,0 +1,12 @@
+#include "kernels/mfma/gemm_host.h"
+
+namespace regwave::suite {
+namespace {
+
+const Registration Kernel({.summary = "A 2:4 sparse half-precision GEMM with SMFMAC",
+                           .targets = SinceCdna3,
+                           .expectations = needsNoAgprs()},
+                          checkSparseGemm<F16>);
+
+} // namespace
+} // namespace regwave::suite
