@@ -20,7 +20,7 @@ namespace regwave::mfma {
 bool planForms(llvm::Module &module, const llvm::TargetMachine &target, llvm::FunctionAnalysisManager &);
 bool applySplit(llvm::MachineFunction &function, MachineAnalyses &);
 
-bool placeUnoptimized(llvm::MachineFunction &function, MachineAnalyses &);
+bool placeUnoptimized(llvm::MachineFunction &function, MachineAnalyses &analyses);
 bool placeBeforeScheduling(llvm::MachineFunction &function, MachineAnalyses &analyses);
 bool placeAfterScheduling(llvm::MachineFunction &function, MachineAnalyses &analyses);
 

@@ -34,11 +34,11 @@ constexpr int DetourVgprs = 2;
 struct Candidate {
   Web web;
   Cost cost;
-  Pressure pressure;
+  Load load;
   bool isMoved = false;
 
   bool isAccumulator() const { return web.role == Role::Accumulator; }
-  bool isFree() const { return cost.copiesInHotLoop <= 0; }
+  bool isFree() const { return cost.copiesInLoops <= 0; }
 };
 
 class Placement {
@@ -46,8 +46,8 @@ public:
   Placement(MachineFunction &function, MachineAnalyses &analyses, Points where)
       : function(function), analyses(analyses), intervals(analyses.liveIntervals()), meter(function, intervals, where),
         vgprLimit(capacityOf(function, Bank::Vgpr)), agprLimit(capacityOf(function, Bank::Agpr)),
-        vgprs(meter.of(Bank::Vgpr)), agprs(meter.of(Bank::Agpr)), clobberedAgprs(meter.clobberedByCalls(Bank::Agpr)) {
-    consider(findWebs(function));
+        vgprs(meter.of(Bank::Vgpr)), takenAgprs(meter.of(Bank::Agpr) + meter.clobberedByCalls(Bank::Agpr)) {
+    consider(findWebs(function, analyses.loops()));
   }
 
   bool hasChanged() const { return changed; }
@@ -58,7 +58,7 @@ public:
   }
 
   void forceAgprs() {
-    const int needed = Pressure(accumulators() + agprs).max();
+    const int needed = (accumulators() + meter.of(Bank::Agpr)).max();
     // Only a kernel can take more than it was given, because a callee's callers have made room for just that.
     const bool isKernel = function.getFunction().getCallingConv() == CallingConv::AMDGPU_KERNEL;
     const int most = std::min<int>(isKernel ? vgprLimit + agprLimit - indispensableVgprs() : agprLimit,
@@ -77,7 +77,8 @@ public:
     for (Candidate &candidate : candidates)
       if (candidate.cost.copies < 0)
         moveIfRoom(candidate, "inline asm wants an operand in AGPRs");
-      else if (candidate.isAccumulator() && candidate.isFree() && any_of(candidate.web.registers, outlives))
+      else if (candidate.isAccumulator() && candidate.cost.copiesInHotLoop <= 0 &&
+               any_of(candidate.web.registers, outlives))
         moveIfRoom(candidate, "an accumulator outlives a call");
   }
 
@@ -88,21 +89,21 @@ public:
         for (Register reg : candidate.web.registers) changed |= keepInStripes(reg, function, intervals);
   }
 
-  /// Returns whether the VGPRs overflow. Accumulators that only matrix instructions touch in their loop cost nothing
-  /// in AGPRs, so then all of them go.
+  /// Returns whether the VGPRs overflow. Accumulators that need no copy in any loop cost next to nothing in
+  /// AGPRs, so then all of them go.
   bool moveFreeAccumulatorsOnOverflow() {
     if (vgprs.max() <= vgprLimit) return false;
     setReason(function.getFunction(),
               Twine(vgprs.max()) + " registers are live at once, for " + Twine(vgprLimit) + " VGPRs");
     for (Candidate &candidate : candidates)
-      if (candidate.isAccumulator() && candidate.isFree() && fits(candidate, agprs)) move(candidate);
+      if (candidate.isAccumulator() && candidate.isFree() && fits(candidate, takenAgprs)) move(candidate);
     return true;
   }
 
   /// Bystanders compete, because one that a loop never touches is the cheapest relief of all. But moving them is left
   /// to the allocator, which can also split them or compute them again.
   void moveCheapestUntilVgprsSuffice() {
-    consider(findBystanders(function, intervals));
+    consider(findBystanders(function, analyses));
     for (Candidate *candidate : chooseRelief(vgprLimit - DetourVgprs))
       if (candidate->web.role != Role::Bystander) move(*candidate);
   }
@@ -116,7 +117,7 @@ private:
   Pressure accumulators() const {
     Pressure sum(vgprs.size());
     for (const Candidate &candidate : candidates)
-      if (candidate.isAccumulator()) sum += candidate.pressure;
+      if (candidate.isAccumulator()) candidate.load.addTo(sum);
     return sum;
   }
 
@@ -139,22 +140,23 @@ private:
   }
 
   bool fits(const Candidate &candidate, const Pressure &usedAgprs) const {
-    return !candidate.isMoved && (usedAgprs + clobberedAgprs + candidate.pressure).max() <= agprLimit;
+    return !candidate.isMoved && candidate.load.peakWith(usedAgprs) <= agprLimit;
   }
 
   /// Takes the best bargain until the pressure is down to `target`, then gives back what later picks made needless.
   std::vector<Candidate *> chooseRelief(int target) {
     std::vector<Candidate *> chosen;
-    Pressure moved(vgprs.size());
-    while (Candidate *best = bestBargain(chosen, vgprs - moved - target, agprs + moved)) {
+    Pressure excess = vgprs - target, usedAgprs = takenAgprs;
+    while (Candidate *best = bestBargain(chosen, excess, usedAgprs)) {
       chosen.push_back(best);
-      moved += best->pressure;
+      best->load.takeFrom(excess);
+      best->load.addTo(usedAgprs);
     }
     sort(chosen, [](Candidate *a, Candidate *b) { return std::tie(a->cost.copies, a) > std::tie(b->cost.copies, b); });
-    const int reached = std::max(target, (vgprs - moved).max());
+    const int reached = std::max(0, excess.max());
     erase_if(chosen, [&](const Candidate *candidate) {
-      const bool isNeedless = !candidate->isFree() && (vgprs - moved + candidate->pressure).max() <= reached;
-      if (isNeedless) moved -= candidate->pressure;
+      const bool isNeedless = !candidate->isFree() && candidate->load.peakWith(excess) <= reached;
+      if (isNeedless) candidate->load.addTo(excess);
       return isNeedless;
     });
     return chosen;
@@ -165,8 +167,7 @@ private:
     Candidate *best = nullptr;
     double bestPrice = 0;
     for (Candidate &candidate : candidates) {
-      int relief = 0;
-      for (size_t i = 0; i < excess.size(); ++i) relief += std::clamp(excess[i], 0, candidate.pressure[i]);
+      const int relief = candidate.load.shareOf(excess);
       if (relief == 0) continue;
       const double price = candidate.cost.copies / relief;
       if ((best && price >= bestPrice) || is_contained(taken, &candidate) || !fits(candidate, usedAgprs)) continue;
@@ -177,15 +178,15 @@ private:
   }
 
   void moveIfRoom(Candidate &candidate, StringRef reason) {
-    if (!fits(candidate, agprs)) return;
+    if (!fits(candidate, takenAgprs)) return;
     setReason(function.getFunction(), reason);
     move(candidate);
   }
 
   void move(Candidate &candidate) {
     moveToAgprs(candidate.web, function, &intervals);
-    vgprs -= candidate.pressure;
-    agprs += candidate.pressure;
+    candidate.load.takeFrom(vgprs);
+    candidate.load.addTo(takenAgprs);
     changed = candidate.isMoved = true;
   }
 
@@ -194,17 +195,17 @@ private:
   LiveIntervals &intervals;
   PressureMeter meter;
   int vgprLimit, agprLimit;
-  Pressure vgprs, agprs, clobberedAgprs;
+  Pressure vgprs, takenAgprs;
   std::vector<Candidate> candidates;
   bool changed = false;
 };
 
 } // namespace
 
-bool placeUnoptimized(MachineFunction &function, MachineAnalyses &) {
+bool placeUnoptimized(MachineFunction &function, MachineAnalyses &analyses) {
   if (function.getTarget().getOptLevel() != CodeGenOptLevel::None || plannedForm(function.getFunction()) != Form::Agpr)
     return false;
-  for (const Web &web : findWebs(function))
+  for (const Web &web : findWebs(function, analyses.loops()))
     if (web.role == Role::Accumulator) moveToAgprs(web, function, nullptr);
   return true;
 }

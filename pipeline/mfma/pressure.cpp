@@ -24,6 +24,27 @@ int pinnedRegisters(const MachineFunction &function, Bank bank) {
 
 } // namespace
 
+void Load::addTo(Pressure &pressure) const {
+  for (auto [i, count] : enumerate(counts)) pressure[first + i] += count;
+}
+
+void Load::takeFrom(Pressure &pressure) const {
+  for (auto [i, count] : enumerate(counts)) pressure[first + i] -= count;
+}
+
+int Load::peakWith(const Pressure &others) const {
+  int peak = 0;
+  for (auto [i, count] : enumerate(counts))
+    if (count > 0) peak = std::max(peak, others[first + i] + count);
+  return peak;
+}
+
+int Load::shareOf(const Pressure &excess) const {
+  int share = 0;
+  for (auto [i, count] : enumerate(counts)) share += std::clamp(excess[first + i], 0, count);
+  return share;
+}
+
 PressureMeter::PressureMeter(const MachineFunction &function, const LiveIntervals &intervals, Points where)
     : function(function), intervals(intervals) {
   for (const MachineBasicBlock &block : function) {
@@ -35,12 +56,21 @@ PressureMeter::PressureMeter(const MachineFunction &function, const LiveInterval
   }
 }
 
-Pressure PressureMeter::of(ArrayRef<Register> registers) const {
-  Pressure steps(points.size() + 1);
+Load PressureMeter::of(ArrayRef<Register> registers) const {
+  auto pointAt = [&](SlotIndex slot) -> size_t { return lower_bound(points, slot) - points.begin(); };
+  size_t first = points.size(), end = 0;
+  for (Register reg : registers)
+    if (const LiveInterval &interval = intervals.getInterval(reg); !interval.empty()) {
+      first = std::min(first, pointAt(interval.beginIndex()));
+      end = std::max(end, pointAt(interval.endIndex()));
+    }
+  if (first >= end) return {};
+
+  std::vector<int> steps(end - first + 1);
   auto add = [&](const LiveRange &range, int width) {
     for (const LiveRange::Segment &segment : range) {
-      steps[lower_bound(points, segment.start) - points.begin()] += width;
-      steps[lower_bound(points, segment.end) - points.begin()] -= width;
+      steps[pointAt(segment.start) - first] += width;
+      steps[pointAt(segment.end) - first] -= width;
     }
   };
   for (Register reg : registers) {
@@ -49,9 +79,9 @@ Pressure PressureMeter::of(ArrayRef<Register> registers) const {
     // A register has a lane for each of its halves.
     for (const LiveInterval::SubRange &part : interval.subranges()) add(part, part.LaneMask.getNumLanes() / 2);
   }
-  Pressure pressure(points.size());
-  std::partial_sum(std::begin(steps), std::end(steps) - 1, std::begin(pressure));
-  return pressure;
+  steps.pop_back();
+  std::partial_sum(steps.begin(), steps.end(), steps.begin());
+  return {first, std::move(steps)};
 }
 
 Pressure PressureMeter::of(Bank bank) const {
@@ -62,7 +92,9 @@ Pressure PressureMeter::of(Bank bank) const {
     const Bank own = bankOf(function, reg);
     if ((own == Bank::Either ? Bank::Vgpr : own) == bank) registers.push_back(reg);
   }
-  return of(registers) + pinnedRegisters(function, bank);
+  Pressure pressure(pinnedRegisters(function, bank), points.size());
+  of(registers).addTo(pressure);
+  return pressure;
 }
 
 Pressure PressureMeter::clobberedByCalls(Bank bank) const {

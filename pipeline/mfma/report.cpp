@@ -54,9 +54,10 @@ bool reportForm(MachineFunction &function, MachineAnalyses &analyses) {
   if (!plannedForm(source)) return false;
   analyses.remarks().emit([&] {
     const Counts counts = countInstructions(function, analyses.loops());
+    const bool overflowsElsewhere = !counts.inAgprs && !reasonOf(source).empty();
     return MachineOptimizationRemark(RemarkPass, "MatrixForm", source.getSubprogram(), &function.front())
-           << "'" << demangle(source.getName()) << "' has " << Field("Form", counts.form()) << " form because "
-           << Field("Reason", explain(function, counts))
+           << "'" << demangle(source.getName()) << "' has " << Field("Form", counts.form())
+           << (overflowsElsewhere ? " form although " : " form because ") << Field("Reason", explain(function, counts))
            << " (matrix instructions on VGPRs: " << Field("OnVgprs", counts.inVgprs)
            << ", on AGPRs: " << Field("OnAgprs", counts.inAgprs)
            << "; v_accvgpr copies in loops: " << Field("CopiesInLoops", counts.copiesInLoops) << ")";

@@ -47,19 +47,27 @@ bool belongsWithWeb(const MachineFunction &function, Register reg) {
          all_of(operands, [](const MachineOperand &operand) { return operand.getParent()->isCopy(); });
 }
 
-Web growWeb(const MachineFunction &function, Register seed, DenseSet<Register> &taken) {
+/// The depth of the loops that count as hot for a matrix instruction.
+unsigned hotDepthOf(const MachineInstr &instruction, const MachineLoopInfo &loops) {
+  return std::max(1U, loops.getLoopDepth(instruction.getParent()));
+}
+
+/// Colder copies do not join registers, or the zero that all accumulators start from would make them one web.
+Web growWeb(const MachineOperand &seed, const MachineLoopInfo &loops, DenseSet<Register> &taken) {
+  const MachineFunction &function = *seed.getParent()->getMF();
+  const unsigned hotDepth = hotDepthOf(*seed.getParent(), loops);
   Web web{.role = Role::Factor};
   auto add = [&](Register reg) {
     if (isMovable(function, reg) && taken.insert(reg).second) web.registers.push_back(reg);
   };
-  add(seed);
+  add(seed.getReg());
   for (size_t i = 0; i < web.registers.size(); ++i)
     for (const MachineOperand &operand : function.getRegInfo().reg_nodbg_operands(web.registers[i])) {
       if (isAccumulator(operand)) {
         web.role = Role::Accumulator;
         for (const MachineOperand &partner : make_filter_range(operand.getParent()->operands(), isAccumulator))
           add(partner.getReg());
-      } else if (operand.getParent()->isCopy()) {
+      } else if (operand.getParent()->isCopy() && loops.getLoopDepth(operand.getParent()->getParent()) >= hotDepth) {
         const Register other = otherSideOf(operand).getReg();
         if (other.isVirtual() && !taken.contains(other) && belongsWithWeb(function, other)) add(other);
       }
@@ -67,12 +75,13 @@ Web growWeb(const MachineFunction &function, Register seed, DenseSet<Register> &
   return web;
 }
 
-/// How many more copies between the banks this operand needs once its web is in AGPRs.
+/// How many more v_accvgpr copies this operand needs once its web is in AGPRs.
 int addedCopies(const MachineOperand &operand, const Web &web) {
   const int width = widthOf(operand);
   if (!operand.getParent()->isCopy()) return takesAgprs(operand) ? 0 : width;
   const Register other = otherSideOf(operand).getReg();
-  if (is_contained(web.registers, other)) return 0;
+  // What the coalescer has left within the web becomes a v_accvgpr_mov for each register.
+  if (is_contained(web.registers, other)) return operand.isDef() ? width : 0;
   return bankOf(*operand.getParent()->getMF(), other) == Bank::Agpr ? -width : width;
 }
 
@@ -129,7 +138,7 @@ private:
 
 } // namespace
 
-std::vector<Web> findWebs(const MachineFunction &function) {
+std::vector<Web> findWebs(const MachineFunction &function, const MachineLoopInfo &loops) {
   std::vector<Web> webs;
   DenseSet<Register> taken;
   for (const MachineBasicBlock &block : function)
@@ -137,13 +146,14 @@ std::vector<Web> findWebs(const MachineFunction &function) {
       for (const MachineOperand &operand : instruction.explicit_operands())
         if (operand.isReg() && isMovable(function, operand.getReg()) && !taken.contains(operand.getReg()) &&
             takesAgprs(operand))
-          webs.push_back(growWeb(function, operand.getReg(), taken));
+          webs.push_back(growWeb(operand, loops, taken));
   return webs;
 }
 
-std::vector<Web> findBystanders(const MachineFunction &function, const LiveIntervals &intervals) {
+std::vector<Web> findBystanders(const MachineFunction &function, MachineAnalyses &analyses) {
+  const LiveIntervals &intervals = analyses.liveIntervals();
   DenseSet<Register> taken;
-  for (const Web &web : findWebs(function)) taken.insert_range(web.registers);
+  for (const Web &web : findWebs(function, analyses.loops())) taken.insert_range(web.registers);
   std::vector<Web> webs;
   for (unsigned i = 0; i < function.getRegInfo().getNumVirtRegs(); ++i) {
     const Register reg = Register::index2VirtReg(i);
@@ -159,7 +169,7 @@ Cost costInAgprs(const Web &web, const MachineFunction &function, MachineAnalyse
   unsigned hotDepth = 1;
   for (Register reg : web.registers)
     for (const MachineInstr &user : make_filter_range(registers.reg_nodbg_instructions(reg), isMatrixInstruction))
-      hotDepth = std::max(hotDepth, analyses.loops().getLoopDepth(user.getParent()));
+      hotDepth = std::max(hotDepth, hotDepthOf(user, analyses.loops()));
 
   Cost cost;
   for (Register reg : web.registers)
@@ -167,7 +177,9 @@ Cost costInAgprs(const Web &web, const MachineFunction &function, MachineAnalyse
       const MachineBasicBlock *block = operand.getParent()->getParent();
       const int copies = addedCopies(operand, web);
       cost.copies += copies * analyses.blockFrequency().getBlockFreqRelativeToEntryBlock(block);
-      if (analyses.loops().getLoopDepth(block) >= hotDepth) cost.copiesInHotLoop += copies;
+      const unsigned depth = analyses.loops().getLoopDepth(block);
+      if (depth > 0) cost.copiesInLoops += copies;
+      if (depth >= hotDepth) cost.copiesInHotLoop += copies;
     }
   return cost;
 }

@@ -10,6 +10,7 @@
 namespace llvm {
 class LiveIntervals;
 class MachineFunction;
+class MachineLoopInfo;
 } // namespace llvm
 
 namespace regwave {
@@ -30,13 +31,14 @@ struct Web {
 };
 
 /// The accumulators and factors that are not in AGPRs yet.
-std::vector<Web> findWebs(const llvm::MachineFunction &function);
+std::vector<Web> findWebs(const llvm::MachineFunction &function, const llvm::MachineLoopInfo &loops);
 /// The other vector registers that outlive their block.
-std::vector<Web> findBystanders(const llvm::MachineFunction &function, const llvm::LiveIntervals &intervals);
+std::vector<Web> findBystanders(const llvm::MachineFunction &function, MachineAnalyses &analyses);
 
 /// The copies that a web in AGPRs would add, less those that it would save.
 struct Cost {
-  double copies = 0;       ///< For each time that the function runs.
+  double copies = 0; ///< For each time that the function runs.
+  int copiesInLoops = 0;
   int copiesInHotLoop = 0; ///< In loops that are as deep as the web's matrix instructions.
 };
 

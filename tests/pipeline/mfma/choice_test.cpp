@@ -123,6 +123,16 @@ TEST(MfmaChoice, AnAccumulatorThatInlineAsmWantsInAgprsStaysThere) {
   EXPECT_EQ(figures.copiesInLoops, 0);
 }
 
+TEST(MfmaChoice, AccumulatorsThatStartFromOneValueMoveSeparately) {
+  Shape shape{Gemm, 320, Dense16, 256, true};
+  std::string ir = shape.ir();
+  for (unsigned i = 1; i < shape.accumulators(); ++i)
+    ir = replaced(ir, "[%start" + std::to_string(i) + ",", "[%start0,");
+  const Figures figures = figuresOf(assemblyOf(ir));
+  EXPECT_EQ(figures.onAgprs, 16);
+  EXPECT_EQ(figures.copiesInLoops, 0);
+}
+
 TEST(MfmaChoice, AFormThatCannotFitIsAnError) {
   EXPECT_THAT(errorFor({Gemm, 320}, {ForceVgprs}),
               HasSubstr("'k' is forced into VGPR form, but its accumulators take 320 registers and at most 248"));
