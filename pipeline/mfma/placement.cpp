@@ -59,9 +59,10 @@ public:
 
   void forceAgprs() {
     const int needed = (accumulators() + meter.of(Bank::Agpr)).max();
-    // Only a kernel can take more than it was given, because a callee's callers have made room for just that.
-    const bool isKernel = function.getFunction().getCallingConv() == CallingConv::AMDGPU_KERNEL;
-    const int most = std::min<int>(isKernel ? vgprLimit + agprLimit - indispensableVgprs() : agprLimit,
+    // Callers and callees count on the split as it is, so only a kernel that calls nothing may change it.
+    const bool ownsSplit =
+        function.getFunction().getCallingConv() == CallingConv::AMDGPU_KERNEL && intervals.getRegMaskSlots().empty();
+    const int most = std::min<int>(ownsSplit ? vgprLimit + agprLimit - indispensableVgprs() : agprLimit,
                                    tupleClass(function, Bank::Agpr, 1).getNumRegs());
     if (needed > most) return refuse("AGPR", needed, most);
     if (needed > agprLimit) {

@@ -139,6 +139,7 @@ TEST(MfmaChoice, AFormThatCannotFitIsAnError) {
   EXPECT_THAT(errorFor(marked({Gemm, 272}, "agpr"), {"-enable-new-pm"}),
               HasSubstr("'k' is forced into AGPR form, but its accumulators take 272 registers and at most 256"));
   EXPECT_THAT(errorFor({Gemm, 128, Dense16, 1024}, {ForceAgprs}), HasSubstr("128 registers and at most 120"));
+  EXPECT_THAT(errorFor({Call, 80, Dense16, 1024}, {ForceAgprs}), HasSubstr("80 registers and at most 64"));
 }
 
 TEST(MfmaChoice, AnUnknownFormIsAnError) {
