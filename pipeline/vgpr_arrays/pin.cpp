@@ -173,6 +173,8 @@ private:
       if (marker.usesRegisters()) builder.addReg(vgprs[number], RegState::Implicit);
     }
     builder.addReg(names.reg("EXEC"), RegState::Implicit);
+    // The back end deletes what has no side effects before s_endpgm, and leaves stale live ranges for its registers.
+    if (marker.kind == Marker::End) return;
     MachineOperand &properties = marker.instruction->getOperand(InlineAsm::MIOp_ExtraInfo);
     properties.setImm(properties.getImm() &
                       ~(InlineAsm::Extra_HasSideEffects | InlineAsm::Extra_MayLoad | InlineAsm::Extra_MayStore));
