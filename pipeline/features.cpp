@@ -15,7 +15,8 @@ std::span<const Feature> allFeatures() {
   // A pass is a row such as {"regwave-name", Stage::BeforeScheduling, function}.
   static const Feature Features[] = {
       {"vgpr-arrays",
-       {{"regwave-place-vgpr-objects", Stage::CodeGenStart, vgpr::placeObjects},
+       {{"regwave-promote-arrays", Stage::CodeGenStart, vgpr::promoteArrays},
+        {"regwave-place-vgpr-objects", Stage::CodeGenStart, vgpr::placeObjects},
         {"regwave-lower-vgpr-objects", Stage::CodeGenStart, vgpr::lowerObjects},
         {"regwave-scalarize-vgpr-indices", Stage::AfterSelection, vgpr::scalarizeIndices},
         {"regwave-pin-vgpr-objects", Stage::AfterControlFlowLowering, vgpr::pinRegisters},

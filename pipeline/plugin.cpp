@@ -5,6 +5,7 @@
 #include "pipeline/regalloc/new_codegen.h"
 #include "pipeline/regalloc/options.h"
 #include "pipeline/regalloc/repairs.h"
+#include "pipeline/vgpr_arrays/upstream.h"
 
 #include "llvm/Plugins/PassPlugin.h"
 #include "llvm/Target/RegisterTargetPassConfigCallback.h"
@@ -26,8 +27,10 @@ void registerNewPasses(PassBuilder &builder) {
   for (const Pass *pass : enabledPasses()) registerNewPass(*pass, builder, /*target=*/nullptr);
 }
 
-/// Returns true to keep llc from going on to compile, which it does not do after printing a pipeline of its own.
-bool printInsteadOfCompiling(Module &, TargetMachine &target, CodeGenFileType, raw_pwrite_stream &) {
+/// Returns true to keep llc from going on to compile, which it does not do after printing something of its own.
+bool printInsteadOfCompiling(Module &module, TargetMachine &target, CodeGenFileType, raw_pwrite_stream &output) {
+  vgpr::verifyDeferredInput(module, enabledPasses());
+  if (target.getTargetTriple().isAMDGCN() && vgpr::printPlacementIfAsked(module, target, output)) return true;
   const auto allocators = newPassManagerAllocators();
   return allocators && target.getTargetTriple().isAMDGCN() && printPipelineIfAsked(target, *allocators);
 }

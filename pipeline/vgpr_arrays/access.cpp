@@ -1,6 +1,7 @@
 #include "pipeline/vgpr_arrays/access.h"
 
 #include "llvm/Analysis/LazyValueInfo.h"
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/Analysis/UniformityAnalysis.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -114,6 +115,7 @@ void Access::addWindow(IRBuilderBase &builder, Offset start, unsigned width) {
 }
 
 void Access::analyze(FunctionAnalysisManager &analyses) {
+  loopDepth = analyses.getResult<LoopAnalysis>(*instruction->getFunction()).getLoopDepth(instruction->getParent());
   for (auto [window, start] : zip_equal(windows, starts)) {
     if (window.width > registers.count) continue;
     auto &site = cast<FreezeInst>(*window.index);
@@ -134,20 +136,20 @@ void Access::analyze(FunctionAnalysisManager &analyses) {
   }
 }
 
-void Access::lower(unsigned waveSize) {
+void Access::lower(IndexingContext &context) {
   IRBuilder<> builder(instruction);
-  isa<LoadInst>(instruction) ? lowerLoad(builder, waveSize) : lowerStore(builder, waveSize);
+  isa<LoadInst>(instruction) ? lowerLoad(builder, context) : lowerStore(builder, context);
 }
 
-void Access::lowerLoad(IRBuilderBase &builder, unsigned waveSize) {
+void Access::lowerLoad(IRBuilderBase &builder, IndexingContext &context) {
   Dwords dwords;
-  for (const Window &window : windows) append_range(dwords, readWindow(builder, window, waveSize));
+  for (const Window &window : windows) append_range(dwords, readWindow(builder, window, context));
   dwords = shiftDown(builder, dwords, shift);
   dwords.truncate(windows.front().width);
   instruction->replaceAllUsesWith(fromDwords(builder, instruction->getDataLayout(), dwords, instruction->getType()));
 }
 
-void Access::lowerStore(IRBuilderBase &builder, unsigned waveSize) {
+void Access::lowerStore(IRBuilderBase &builder, IndexingContext &context) {
   Value *stored = instruction->getOperand(0);
   // Poison must not spread to the other bytes of a dword.
   if (!match(shift, m_Zero()) || stored->getType()->getScalarSizeInBits() % DwordBits != 0)
@@ -159,7 +161,7 @@ void Access::lowerStore(IRBuilderBase &builder, unsigned waveSize) {
   unsigned done = 0;
   for (const Window &window : windows) {
     auto part = [&](ArrayRef<Value *> dwords) { return Dwords(dwords.slice(done, window.width)); };
-    writeWindow(builder, window, waveSize, part(values), part(masks));
+    writeWindow(builder, window, context, part(values), part(masks));
     done += window.width;
   }
 }

@@ -16,12 +16,14 @@ public:
   /// Finds which values the indices can have, and whether the lanes agree on them.
   void analyze(llvm::FunctionAnalysisManager &analyses);
   /// Emits the markers. The instruction is left without uses.
-  void lower(unsigned waveSize);
+  void lower(IndexingContext &context);
+
+  unsigned loopDepth = 0; ///< Known after the analysis.
 
 private:
   void addWindow(llvm::IRBuilderBase &builder, Offset start, unsigned width);
-  void lowerLoad(llvm::IRBuilderBase &builder, unsigned waveSize);
-  void lowerStore(llvm::IRBuilderBase &builder, unsigned waveSize);
+  void lowerLoad(llvm::IRBuilderBase &builder, IndexingContext &context);
+  void lowerStore(llvm::IRBuilderBase &builder, IndexingContext &context);
 
   llvm::Instruction *instruction;
   Registers registers;

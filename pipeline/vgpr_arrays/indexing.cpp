@@ -10,6 +10,7 @@
 #include "llvm/IR/IntrinsicsAMDGPU.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
@@ -27,27 +28,52 @@ cl::opt<Divergent> divergentForm("vgpr-arrays-divergent", cl::desc("How to index
 cl::opt<bool> clampsIndices("vgpr-arrays-clamp", cl::init(true),
                             cl::desc("Keep an index that is out of range within its VGPR object (default)"));
 
-/// Counts instructions. How many distinct indices a wave will hold is unknown, and taken as one for every two lanes.
-bool prefersSelects(const Window &window, unsigned waveSize, bool writes) {
+bool isWhole(Value *mask) { return match(mask, m_AllOnes()); }
+
+/// The low bits of an index that tell up to 8 neighbouring positions apart.
+unsigned groupMask(const Window &window) {
+  unsigned differences = 0;
+  for (unsigned position : window.positions) differences |= position ^ window.positions.front();
+  return (8U << countr_zero(differences)) - 1;
+}
+
+/// Instructions that each form executes. It takes two or more positions.
+struct Costs {
+  unsigned tree, comparisons, groups, readTrip, writeTrip;
+
+  explicit Costs(const Window &window, unsigned partialDwords = 0) {
+    constexpr unsigned LoopControl = 6, IndexMode = 2, Branch = 5, GroupSize = 8;
+    const unsigned positions = window.positions.size(), width = window.width;
+    const unsigned groupCount = 1 + (window.positions.back() - window.positions.front()) / (groupMask(window) + 1);
+    tree = 2 * Log2_32_Ceil(positions) + (positions - 1) * width;
+    comparisons = positions * (1 + width + partialDwords);
+    groups = GroupSize * (1 + partialDwords) + groupCount * Branch + positions * width;
+    readTrip = LoopControl + IndexMode + 2 * width;
+    writeTrip = readTrip + IndexMode + width + partialDwords;
+  }
+};
+
+/// How many distinct indices a wave will hold is unknown, and taken as one for every two lanes.
+bool prefersSelects(const Window &window, IndexingContext &context, unsigned selects, unsigned trip) {
   if (divergentForm != Divergent::Cheaper) return divergentForm == Divergent::Select;
-  constexpr unsigned LoopControl = 6, IndexMode = 2;
-  const unsigned positions = window.positions.size();
-  const unsigned selects =
-      writes ? positions * (1 + window.width) : 2 * Log2_32_Ceil(positions) + (positions - 1) * window.width;
-  const unsigned trip = LoopControl + window.width + (writes ? 2 : 1) * (IndexMode + window.width);
-  return selects <= trip * std::min(positions, waveSize / 2);
+  if (selects <= trip) return true;
+  const unsigned trips = std::min<unsigned>(window.positions.size(), context.waveSize / 2);
+  if (selects > std::min(trip * trips, context.selectsLeft)) return false;
+  context.selectsLeft -= selects;
+  return true;
 }
 
 class Indexer {
 public:
-  Indexer(IRBuilderBase &builder, const Window &window, unsigned waveSize)
-      : builder(builder), window(window), waveSize(waveSize) {}
+  Indexer(IRBuilderBase &builder, const Window &window, IndexingContext &context)
+      : builder(builder), window(window), context(context) {}
 
   Dwords read() {
     if (window.positions.empty()) return Dwords(window.width, builder.getInt32(0));
     if (window.positions.size() == 1) return readAt(builder.getInt32(window.positions.front()));
     if (!window.isDivergent) return readAt(clampedIndex());
-    if (prefersSelects(window, waveSize, /*writes=*/false)) return selectAmong(window.positions);
+    const Costs costs(window);
+    if (prefersSelects(window, context, costs.tree, costs.readTrip)) return anchor(selectAmong(window.positions));
     return forEachDistinctIndex(window.width, [&](Value *index, Value *isHit, const Dwords &sofar) {
       return select(isHit, readAt(index), sofar);
     });
@@ -58,7 +84,9 @@ public:
     if (window.positions.empty()) return;
     if (window.positions.size() == 1) return writeWhere(builder.getInt32(window.positions.front()), nullptr);
     if (!window.isDivergent) return writeWhere(clampedIndex(), nullptr);
-    if (prefersSelects(window, waveSize, /*writes=*/true)) {
+    const Costs costs(window, count_if(masks, std::not_fn(isWhole)));
+    if (prefersSelects(window, context, std::min(costs.comparisons, costs.groups), costs.writeTrip)) {
+      if (costs.groups < costs.comparisons) return writeInGroups(values, masks);
       for (unsigned position : window.positions)
         writeWhere(builder.getInt32(position), builder.CreateICmpEQ(window.index, builder.getInt32(position)));
       return;
@@ -97,10 +125,9 @@ private:
   void writeAt(Value *index, Value *isHit, Dwords values, const Dwords &masks) {
     Dwords old(window.width);
     for (unsigned dword : seq(window.width))
-      if (isHit || !match(masks[dword], m_AllOnes())) old[dword] = move(index, dword);
+      if (isHit || !isWhole(masks[dword])) old[dword] = move(index, dword);
     for (auto [value, mask, kept] : zip_equal(values, masks, old))
-      if (!match(mask, m_AllOnes()))
-        value = builder.CreateXor(builder.CreateAnd(builder.CreateXor(value, kept), mask), kept);
+      if (!isWhole(mask)) value = builder.CreateXor(builder.CreateAnd(builder.CreateXor(value, kept), mask), kept);
     if (isHit) values = select(isHit, values, old);
     for (unsigned dword : seq(window.width)) move(index, dword, values[dword]);
   }
@@ -121,10 +148,42 @@ private:
     return select(isSet, ifSet, ifClear);
   }
 
+  /// Selects that sank past a write would need a copy of every register that they choose from.
+  Dwords anchor(Dwords values) {
+    for (Value *&value : values) value = emit(builder, {Marker::Anchor, {}}, value);
+    return values;
+  }
+
+  /// A branch on the index's high bits picks the lanes of each group of positions, so all groups can share the
+  /// comparisons of its low bits. A group that no lane wants is skipped.
+  void writeInGroups(const Dwords &values, const Dwords &masks) {
+    const unsigned lowBits = groupMask(window);
+    Value *low = builder.CreateAnd(window.index, lowBits), *high = builder.CreateAnd(window.index, ~lowBits);
+    const bool masksLanes = window.width == 1 && !isWhole(masks.front());
+    SmallDenseMap<unsigned, Value *, 8> hits;
+    for (unsigned position : window.positions) {
+      Value *&hit = hits[position & lowBits];
+      if (hit) continue;
+      hit = builder.CreateICmpEQ(low, builder.getInt32(position & lowBits));
+      if (masksLanes) hit = builder.CreateSelect(hit, masks.front(), builder.getInt32(0));
+    }
+    Instruction *next = &*builder.GetInsertPoint();
+    for (ArrayRef<unsigned> rest = window.positions; !rest.empty();) {
+      const unsigned group = rest.front() & ~lowBits;
+      Value *isInGroup = builder.CreateICmpEQ(high, builder.getInt32(group));
+      builder.SetInsertPoint(SplitBlockAndInsertIfThen(isInGroup, next, /*Unreachable=*/false));
+      while (!rest.empty() && (rest.front() & ~lowBits) == group) {
+        Value *hit = hits[rest.front() & lowBits], *index = builder.getInt32(rest.consume_front());
+        masksLanes ? writeAt(index, nullptr, values, {hit}) : writeAt(index, hit, values, masks);
+      }
+      builder.SetInsertPoint(next);
+    }
+  }
+
   /// The loop is uniform and leaves EXEC alone, so the structuriser has nothing to move out of it. Each trip hands
   /// `carried` dwords to the next.
   Dwords forEachDistinctIndex(unsigned carried, function_ref<Dwords(Value *, Value *, const Dwords &)> body) {
-    Type *dword = builder.getInt32Ty(), *laneMask = builder.getIntNTy(waveSize);
+    Type *dword = builder.getInt32Ty(), *laneMask = builder.getIntNTy(context.waveSize);
     auto ballot = [&](Value *condition) {
       return builder.CreateIntrinsic(Intrinsic::amdgcn_ballot, laneMask, condition);
     };
@@ -159,19 +218,19 @@ private:
 
   IRBuilderBase &builder;
   const Window &window;
-  const unsigned waveSize;
+  IndexingContext &context;
   SmallDenseMap<unsigned, Value *, 8> bitTests;
 };
 
 } // namespace
 
-Dwords readWindow(IRBuilderBase &builder, const Window &window, unsigned waveSize) {
-  return Indexer(builder, window, waveSize).read();
+Dwords readWindow(IRBuilderBase &builder, const Window &window, IndexingContext &context) {
+  return Indexer(builder, window, context).read();
 }
 
-void writeWindow(IRBuilderBase &builder, const Window &window, unsigned waveSize, const Dwords &values,
+void writeWindow(IRBuilderBase &builder, const Window &window, IndexingContext &context, const Dwords &values,
                  const Dwords &masks) {
-  Indexer(builder, window, waveSize).write(values, masks);
+  Indexer(builder, window, context).write(values, masks);
 }
 
 } // namespace regwave::vgpr

@@ -19,10 +19,17 @@ struct Window {
   bool isDivergent = false;
 };
 
+/// What the windows of one function share.
+struct IndexingContext {
+  unsigned waveSize;
+  /// Selects are straight-line code, of which the instruction cache and the scheduler bear only so much.
+  unsigned selectsLeft = 4096;
+};
+
 /// Both may split the builder's block. The builder stays in front of the same instruction.
-Dwords readWindow(llvm::IRBuilderBase &builder, const Window &window, unsigned waveSize);
+Dwords readWindow(llvm::IRBuilderBase &builder, const Window &window, IndexingContext &context);
 /// Changes the bits that are set in `masks`.
-void writeWindow(llvm::IRBuilderBase &builder, const Window &window, unsigned waveSize, const Dwords &values,
+void writeWindow(llvm::IRBuilderBase &builder, const Window &window, IndexingContext &context, const Dwords &values,
                  const Dwords &masks);
 
 } // namespace regwave::vgpr

@@ -11,6 +11,7 @@
 #include "pipeline/vgpr_arrays/passes.h"
 #include "pipeline/vgpr_arrays/simplify.h"
 
+#include "llvm/Analysis/UniformityAnalysis.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -48,11 +49,32 @@ std::vector<Access> restatePointers(ArrayRef<Object> objects) {
     }
   }
   std::vector<Access> accesses;
+  accesses.reserve(found.size());
   for (auto [instruction, registers, offset] : found) accesses.emplace_back(*instruction, registers, offset);
   // This comes last because offsets may hold the old values. It precedes the analyses, to which a flat pointer into
   // private memory is divergent.
   for (const auto &[user, replacement] : replacements) user->replaceAllUsesWith(replacement);
   return accesses;
+}
+
+/// GlobalISel keeps a PHI of uniform values in an SGPR even where lanes arrive by different edges, and so loses all but
+/// one of them. `cond ? &a[1] : &a[2]` makes such a PHI of offsets.
+void moveDivergentPhisToVgprs(Function &function, const UniformityInfo &uniformity) {
+  for (BasicBlock &block : function)
+    for (PHINode &phi : block.phis()) {
+      if (!phi.getType()->isIntegerTy(32) || uniformity.isUniform(&phi)) continue;
+      if (any_of(phi.incoming_values(), [&](const Value *value) { return uniformity.isDivergent(value); })) continue;
+      IRBuilder<> builder(phi.getIncomingBlock(0)->getTerminator());
+      phi.setIncomingValueForBlock(phi.getIncomingBlock(0),
+                                   emit(builder, {Marker::Anchor, {}}, phi.getIncomingValue(0)));
+    }
+}
+
+/// The hottest accesses get the first claim on selects.
+void lowerInnermostFirst(std::vector<Access> &accesses, IndexingContext context) {
+  auto order = to_vector(make_pointer_range(accesses));
+  sort(order, [](const Access *a, const Access *b) { return std::tie(b->loopDepth, a) < std::tie(a->loopDepth, b); });
+  for (Access *access : order) access->lower(context);
 }
 
 void erase(ArrayRef<Object> objects) {
@@ -88,9 +110,10 @@ bool lowerObjects(Function &function, const TargetMachine &target, FunctionAnaly
   std::vector<Access> accesses = restatePointers(objects);
   analyses.invalidate(function, PreservedAnalyses::none());
   for (Access &access : accesses) access.analyze(analyses);
+  if (target.Options.EnableGlobalISel)
+    moveDivergentPhisToVgprs(function, analyses.getResult<UniformityInfoAnalysis>(function));
   analyses.invalidate(function, PreservedAnalyses::none());
-  const unsigned waveSize = target.getSubtargetImpl(function)->checkFeatures("+wavefrontsize64") ? 64 : 32;
-  for (Access &access : accesses) access.lower(waveSize);
+  lowerInnermostFirst(accesses, {target.getSubtargetImpl(function)->checkFeatures("+wavefrontsize64") ? 64U : 32U});
   erase(objects);
   anchorCalls(function);
   eraseUnusedArithmetic(function);

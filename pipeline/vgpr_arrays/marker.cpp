@@ -18,7 +18,13 @@ struct Syntax {
 
 /// By kind. An index is asked for in a VGPR, because neither selector reliably brings a uniform value into an SGPR.
 constexpr Syntax Syntaxes[] = {
-    {"start", ""}, {"end", ""}, {"read", "=v"}, {"write", "v"}, {"read.at", "=v,v,~{m0}"}, {"write.at", "v,v,~{m0}"},
+    {"start", ""},
+    {"end", ""},
+    {"read", "=v"},
+    {"write", "v"},
+    {"read.at", "=v,v,~{m0}"},
+    {"write.at", "v,v,~{m0}"},
+    {"anchor", "=v,v"},
 };
 
 /// Each operand of inline assembly follows a word of flags.

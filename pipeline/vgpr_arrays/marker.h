@@ -28,7 +28,8 @@ struct Registers {
 };
 
 struct Marker {
-  enum Kind { Start, End, Read, Write, IndexedRead, IndexedWrite };
+  /// An Anchor only passes a value on, and so keeps what computes it from sinking past later markers.
+  enum Kind { Start, End, Read, Write, IndexedRead, IndexedWrite, Anchor };
 
   Kind kind;
   Registers reach;   ///< All that it may touch.

@@ -11,7 +11,7 @@ using namespace llvm::PatternMatch;
 namespace regwave::vgpr {
 namespace {
 
-constexpr StringLiteral PlacementRecord = "amdgpu.allocated.vgprs";
+constexpr StringLiteral PlacementRecord = "amdgpu.allocated.vgprs", PromotionRecord = "regwave.promoted";
 
 StringRef stringArgument(const Instruction &call, unsigned position) {
   StringRef text;
@@ -54,7 +54,8 @@ SmallVector<AllocaInst *> findVariables(Function &function) {
   SmallVector<AllocaInst *> variables;
   for (Instruction &instruction : instructions(function))
     if (auto *alloca = dyn_cast<AllocaInst>(&instruction))
-      if (alloca->getAddressSpace() == VgprAddressSpace || hasPlacementRecord(*alloca) || is_contained(marked, alloca))
+      if (alloca->getAddressSpace() == VgprAddressSpace || hasPlacementRecord(*alloca) ||
+          alloca->hasMetadata(PromotionRecord) || is_contained(marked, alloca))
         variables.push_back(alloca);
   return variables;
 }
@@ -95,7 +96,7 @@ Instruction *findIntegerEscape(const Object &object) {
   addDependents(addresses, [&](Instruction &user) {
     if (match(&user, m_CombineOr(m_AddLike(m_Value(), m_Value()), m_Sub(m_Value(), m_Value()))))
       return !all_of(user.operand_values(), isDerived) &&
-             !(user.getOpcode() == Instruction::Sub && isDerived(user.getOperand(1)));
+             (user.getOpcode() != Instruction::Sub || !isDerived(user.getOperand(1)));
     return isa<CastInst, PHINode, SelectInst, FreezeInst, InsertElementInst, InsertValueInst>(user) ||
            match(&user, m_And(m_Value(), m_Negative()));
   });
@@ -119,6 +120,8 @@ bool staysInside(const Object &object, Instruction &user) {
 uint64_t Object::dwords() const {
   return variables.empty() ? 0 : divideCeil(variables.back().offset + variables.back().bytes, DwordBytes);
 }
+
+bool Object::hasFixedSize() const { return all_of(variables, std::mem_fn(&Variable::bytes)); }
 
 bool Object::hasPointer(Value *value) const { return pointers.contains(dyn_cast<Instruction>(value)); }
 
@@ -150,9 +153,9 @@ void Object::place(unsigned firstRegister) const {
   }
 }
 
-std::vector<Object> findObjects(Function &function) {
+std::vector<Object> gatherObjects(ArrayRef<AllocaInst *> variables) {
   std::vector<Object> objects;
-  for (AllocaInst *alloca : findVariables(function)) {
+  for (AllocaInst *alloca : variables) {
     Object added;
     addVariable(added, *alloca);
     auto isLinked = [&](const Object &object) { return sharePointer(added, object); };
@@ -168,6 +171,10 @@ std::vector<Object> findObjects(Function &function) {
   }
   return objects;
 }
+
+std::vector<Object> findObjects(Function &function) { return gatherObjects(findVariables(function)); }
+
+void promote(AllocaInst &variable) { variable.setMetadata(PromotionRecord, MDNode::get(variable.getContext(), {})); }
 
 bool hasPlacementRecord(const AllocaInst &alloca) { return alloca.hasMetadata(PlacementRecord); }
 

@@ -1,4 +1,4 @@
-// The objects of a function that are to live in registers, and everything that is done with their addresses.
+// The local objects that are to live in registers, and everything that is done with their addresses.
 #pragma once
 
 #include "pipeline/vgpr_arrays/marker.h"
@@ -30,6 +30,7 @@ struct Object {
   llvm::SetVector<llvm::Instruction *> users;    ///< Every other instruction that takes one of those.
 
   uint64_t dwords() const;
+  bool hasFixedSize() const;
   bool hasPointer(llvm::Value *value) const;
   /// Whether it is in the VGPR address space, rather than marked in the source.
   bool isExplicit() const;
@@ -40,8 +41,12 @@ struct Object {
   void place(unsigned firstRegister) const;
 };
 
-/// In the order of their allocas.
+/// In the order of their variables.
+std::vector<Object> gatherObjects(llvm::ArrayRef<llvm::AllocaInst *> variables);
+/// Those that are marked, promoted, placed or in the VGPR address space.
 std::vector<Object> findObjects(llvm::Function &function);
+
+void promote(llvm::AllocaInst &variable);
 
 /// The first register that the variable's metadata names, if that is well formed.
 std::optional<uint64_t> recordedRegister(const Variable &variable);

@@ -15,6 +15,10 @@
 
 namespace regwave::vgpr {
 
+/// Marks those of a kernel's other arrays that are better off in registers.
+bool promoteArrays(llvm::Function &function, const llvm::TargetMachine &target,
+                   llvm::FunctionAnalysisManager &analyses);
+
 /// Refuses the objects that cannot live in registers, and records the registers of the others as metadata.
 bool placeObjects(llvm::Module &module, const llvm::TargetMachine &target, llvm::FunctionAnalysisManager &analyses);
 

@@ -4,8 +4,8 @@
 //   %6 = INLINEASM "regwave.vgpr.read.at 0 96 0" %3   %6 = INLINEASM ... %3, implicit $vgpr0, ..., implicit $vgpr95
 //
 // 1. Find the blocks into which each register is live.
-// 2. Turn accesses at constant indices into copies, which the allocator mostly folds away.
-// 3. Give the other markers their registers as operands. These now keep them in order, so they lose their side effects.
+// 2. Turn anchors and accesses at constant indices into copies, which the allocator mostly folds away.
+// 3. Give the other markers their registers as operands. These now keep them in order, so most lose their side effects.
 //
 // It runs after PHI elimination, because the passes before that take allocatable registers to be local to a block.
 #include "pipeline/framework/amdgpu_names.h"
@@ -156,14 +156,14 @@ private:
   /// In place, because LiveVariables points at the instruction.
   void turnIntoCopy(const MachineMarker &marker) {
     MachineInstr &instruction = *marker.instruction;
-    const MachineOperand data = marker.data();
+    auto vgpr = [&](bool isDef) { return MachineOperand::CreateReg(vgprs[marker.reach.first], isDef); };
+    const MachineOperand to = marker.kind == Marker::Write ? vgpr(true) : marker.data();
+    const MachineOperand from = marker.kind == Marker::Read    ? vgpr(false)
+                                : marker.kind == Marker::Write ? marker.data()
+                                                               : marker.index();
     while (instruction.getNumOperands() > 0) instruction.removeOperand(instruction.getNumOperands() - 1);
     instruction.setDesc(instructions.get(TargetOpcode::COPY));
-    const MachineInstrBuilder copy(function, instruction);
-    if (marker.kind == Marker::Read)
-      copy.add(data).addReg(vgprs[marker.reach.first]);
-    else
-      copy.addDef(vgprs[marker.reach.first]).add(data);
+    MachineInstrBuilder(function, instruction).add(to).add(from);
   }
 
   void addOperands(const MachineMarker &marker) {

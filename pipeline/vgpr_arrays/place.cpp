@@ -79,8 +79,7 @@ Problem describeEscape(const Instruction &escape) {
 
 std::optional<Problem> checkUses(const Candidate &candidate) {
   const Object &object = candidate.object;
-  if (any_of(object.variables, [](const Variable &variable) { return variable.bytes == 0; }))
-    return Problem{nullptr, "has no fixed size", "give it a constant size"};
+  if (!object.hasFixedSize()) return Problem{nullptr, "has no fixed size", "give it a constant size"};
   if (const Instruction *escape = object.findEscape()) return describeEscape(*escape);
   for (const CallBase *call : candidate.lifetime.calls())
     if (!call->isInlineAsm())
@@ -199,6 +198,27 @@ bool checkMarks(Function &function) {
   return succeeded;
 }
 
+/// The pointers into the VGPR address space that an instruction reads or writes through.
+auto vgprPointersOf(Instruction &instruction) {
+  return make_filter_range(instruction.operand_values(), [&instruction](const Value *operand) {
+    const Type *type = operand->getType();
+    return type->isPtrOrPtrVectorTy() && type->getPointerAddressSpace() == VgprAddressSpace &&
+           instruction.mayReadOrWriteMemory();
+  });
+}
+
+/// The back end would take an access that belongs to no object for one of global memory.
+bool checkStrayAccesses(Function &function) {
+  const std::vector<Object> objects = findObjects(function);
+  for (Instruction &access : instructions(function))
+    for (Value *pointer : vgprPointersOf(access))
+      if (none_of(objects, [&](const Object &object) { return object.hasPointer(pointer); })) {
+        report({nullptr, "is not an alloca of the function that accesses it", "inline that function"}, access);
+        return false;
+      }
+  return true;
+}
+
 /// The compilation has failed, but goes on to find other errors. It must not meet these objects again.
 void abandon(Function &function) {
   for (BasicBlock &block : function) block.dropAllReferences();
@@ -206,7 +226,11 @@ void abandon(Function &function) {
   new UnreachableInst(function.getContext(), BasicBlock::Create(function.getContext(), "", &function));
 }
 
-bool hasObjects(Function &function) { return any_of(instructions(function), isMark) || !findObjects(function).empty(); }
+bool hasObjects(Function &function) {
+  return !findObjects(function).empty() || any_of(instructions(function), [](Instruction &instruction) {
+    return isMark(instruction) || !vgprPointersOf(instruction).empty();
+  });
+}
 
 } // namespace
 
@@ -223,7 +247,8 @@ bool placeObjects(Module &module, const TargetMachine &target, FunctionAnalysisM
     function->eraseFromParent();
   }
   for (Function *function : functions)
-    if (!checkMarks(*function) || !Placer(*function, target).run()) abandon(*function);
+    if (!checkMarks(*function) || !Placer(*function, target).run() || !checkStrayAccesses(*function))
+      abandon(*function);
   return changes;
 }
 

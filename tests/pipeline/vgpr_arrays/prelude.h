@@ -17,7 +17,9 @@ using Floats = float __attribute__((ext_vector_type(16)));
 
 #ifdef __HIP_DEVICE_COMPILE__
 #define DEVICE __attribute__((device))
+#ifndef VGPR
 #define VGPR __attribute__((annotate("vgpr")))
+#endif
 #define PROGRAM(name)                                                                                                  \
   extern "C" __attribute__((global, amdgpu_flat_work_group_size(1, BOUND))) void name##_entry(                         \
       u32 *__restrict out, const u32 *__restrict in) {                                                                 \

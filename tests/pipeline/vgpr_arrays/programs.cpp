@@ -47,11 +47,13 @@ std::vector<uint32_t> runKernel(const std::string &codeObject, const std::string
 Programs::Programs(std::string_view source) { writeFile(folder / "programs.hip", source); }
 
 ProcessResult Programs::compile(const Arguments &flags) const {
-  return runCaptured(
+  ProcessResult result = runCaptured(
       hipcc(preludeFlags() +
             Arguments{"--genco", "--no-gpu-bundle-output", "-nogpuinc", "-nogpulib", "-fno-caret-diagnostics", "-mllvm",
-                      "-verify-machineinstrs", folder / "programs.hip", "-o", "-"} +
+                      "-verify-machineinstrs", folder / "programs.hip", "-o", folder / "out"} +
             flags));
+  if (result.status == 0) result.out = readFile(folder / "out");
+  return result;
 }
 
 std::string Programs::assembly(const Arguments &flags) const { return outputOf(compile(flags + Arguments{"-S"})); }

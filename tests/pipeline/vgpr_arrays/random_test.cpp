@@ -9,17 +9,23 @@ namespace {
 
 constexpr unsigned ProgramsPerBatch = 5;
 
-/// Batches take these in turn.
+/// Batches take these in turn. The two counts have no common factor, so a long run tries every pair.
 const Arguments Configurations[] = {
     {"-O3"},
     {"-O0"},
     {"-O2", "-vgpr-arrays-divergent=loop"},
-    {"-O1", "-vgpr-arrays-divergent=select"},
+    {"-O1"},
     {"-O3", "-enable-new-pm", "-vgpr-arrays-divergent=loop"},
     {"-O2", "-regalloc-npm=fast<sgpr>,fast<wwm>,fast<vgpr>"},
-    {"-O0", "-regalloc-npm=greedy<sgpr>,greedy<wwm>,greedy<vgpr>"},
+    {"-O0", "-regalloc-npm=greedy<sgpr>,greedy<wwm>,greedy<vgpr>", "-vgpr-arrays-divergent=loop"},
     {"-O2", "-mllvm", "-global-isel"},
     {"-O3", "-g"},
+    {"-O3", "-DVGPR="},
+    {"-O0", "-mllvm", "-global-isel", "-vgpr-arrays-divergent=loop"},
+};
+const Arguments Targets[] = {
+    {"--offload-arch=gfx942"},  {"--offload-arch=gfx1100"}, {"--offload-arch=gfx90a"},
+    {"--offload-arch=gfx1201"}, {"--offload-arch=gfx950"},  {"--offload-arch=gfx1100", "-mwavefrontsize64"},
 };
 
 std::string batchOfPrograms(unsigned batch) {
@@ -37,7 +43,8 @@ auto batches() {
 using RandomVgprPrograms = ::testing::TestWithParam<unsigned>;
 
 TEST_P(RandomVgprPrograms, AgreeWithTheHost) {
-  const Arguments &flags = Configurations[GetParam() % std::size(Configurations)];
+  const Arguments flags =
+      Configurations[GetParam() % std::size(Configurations)] + Targets[GetParam() % std::size(Targets)];
   const std::string source = batchOfPrograms(GetParam());
   SCOPED_TRACE(::testing::PrintToString(flags));
   Arguments wrong;
