@@ -1,7 +1,6 @@
 // The plugin's entry points. Loading it into llc, clang or lld is enough to change how they generate AMDGPU code.
 #include "pipeline/features.h"
 #include "pipeline/framework/legacy_adapters.h"
-#include "pipeline/framework/new_pass_manager.h"
 #include "pipeline/regalloc/new_codegen.h"
 #include "pipeline/regalloc/options.h"
 #include "pipeline/regalloc/repairs.h"
@@ -20,11 +19,6 @@ void configureCodeGen(TargetMachine &target, PassManagerBase &manager, TargetPas
   if (const auto allocators = newPassManagerAllocators()) return useNewPassManager(manager, *config, *allocators);
   if (!isStock()) addLegacyRepairs(*config);
   for (const Pass *pass : enabledPasses()) addLegacyPass(*pass, *config);
-}
-
-/// For `llc -passes=`.
-void registerNewPasses(PassBuilder &builder) {
-  for (const Pass *pass : enabledPasses()) registerNewPass(*pass, builder, /*target=*/nullptr);
 }
 
 /// Returns true to keep llc from going on to compile, which it does not do after printing something of its own.
@@ -49,6 +43,5 @@ struct Registration {
 } // namespace regwave
 
 extern "C" [[gnu::visibility("default")]] PassPluginLibraryInfo llvmGetPassPluginInfo() {
-  return {LLVM_PLUGIN_API_VERSION, "regwave", REGWAVE_VERSION, regwave::registerNewPasses,
-          regwave::printInsteadOfCompiling};
+  return {LLVM_PLUGIN_API_VERSION, "regwave", REGWAVE_VERSION, [](PassBuilder &) {}, regwave::printInsteadOfCompiling};
 }

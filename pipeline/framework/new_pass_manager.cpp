@@ -70,7 +70,7 @@ void registerNewPass(const Pass &pass, PassBuilder &builder, TargetMachine *targ
     callbacks->addClassToPassName(pass.name, pass.name);
   if (pass.isMachinePass())
     registerAdapter<MachineFunction>(pass, builder, target);
-  else if (target)
+  else
     registerAdapter<Module>(pass, builder, target);
 }
 

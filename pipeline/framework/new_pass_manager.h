@@ -12,7 +12,7 @@ namespace regwave {
 /// Runs one IR pass with analyses of its own. Returns whether it changed the module.
 bool runIrPass(const Pass &pass, llvm::Module &module, llvm::TargetMachine &target);
 
-/// Lets the pipelines that `builder` parses name the pass. An IR pass is a module pass there, and needs `target`.
+/// Lets the pipelines that `builder` parses name the pass. An IR pass is a module pass there.
 void registerNewPass(const Pass &pass, llvm::PassBuilder &builder, llvm::TargetMachine *target);
 
 } // namespace regwave

@@ -182,7 +182,7 @@ public:
   bool runOnModule(Module &module) override {
     MachineModuleInfo &machineModule = getAnalysis<MachineModuleInfoWrapperPass>().getMMI();
     if (any_of(module, [&](const Function &function) { return machineModule.getMachineFunction(function); }))
-      reportFatalUsageError("the new pass manager's pipeline starts from IR; for MIR, name the passes with -passes=");
+      reportFatalUsageError("the new pass manager's pipeline starts from IR; for MIR, use the legacy one");
     pipeline.run(module, machineModule);
     return true;
   }
@@ -206,8 +206,7 @@ void refuseLegacyOptions(const TargetMachine &target) {
                           "that ask for the new one");
   if (TargetPassConfig::hasLimitedCodeGenPipeline())
     reportFatalUsageError("the new pass manager's pipeline runs only whole; instead of -" +
-                          Twine(TargetPassConfig::getLimitedCodeGenPipelineReason()) +
-                          ", type -print-after=PASS or -passes=LIST");
+                          Twine(TargetPassConfig::getLimitedCodeGenPipelineReason()) + ", type -print-after=PASS");
 }
 
 } // namespace
