@@ -162,8 +162,23 @@ private:
                                 : marker.kind == Marker::Write ? marker.data()
                                                                : marker.index();
     while (instruction.getNumOperands() > 0) instruction.removeOperand(instruction.getNumOperands() - 1);
-    instruction.setDesc(instructions.get(TargetOpcode::COPY));
+    const bool isMove = marker.kind == Marker::Read && hasHighHalfCopied(to.getReg());
+    instruction.setDesc(instructions.get(isMove ? names.opcode("V_MOV_B32_e32") : unsigned{TargetOpcode::COPY}));
     MachineInstrBuilder(function, instruction).add(to).add(from);
+    instruction.addImplicitDefUseOperands(function);
+  }
+
+  /// On RDNA3, copy propagation could trace such a half back to an SGPR, whose high half LLVM crashes on copying.
+  bool hasHighHalfCopied(Register value, unsigned depth = 3) const {
+    const MachineRegisterInfo &registers = function.getRegInfo();
+    return any_of(registers.use_nodbg_operands(value), [&](const MachineOperand &use) {
+      const MachineInstr &user = *use.getParent();
+      if (!user.isCopy() && !user.isRegSequence()) return false;
+      if (use.getSubReg())
+        return StringRef(registers.getTargetRegisterInfo()->getSubRegIndexName(use.getSubReg())).ends_with("hi16");
+      const Register copy = user.getOperand(0).getReg();
+      return depth > 0 && copy.isVirtual() && hasHighHalfCopied(copy, depth - 1);
+    });
   }
 
   void addOperands(const MachineMarker &marker) {

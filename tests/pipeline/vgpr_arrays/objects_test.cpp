@@ -1,4 +1,5 @@
 #include "target/code_object.h"
+#include "tests/pipeline/vgpr_arrays/generator.h"
 #include "tests/pipeline/vgpr_arrays/programs.h"
 
 #include <gmock/gmock.h>
@@ -75,6 +76,10 @@ TEST(VgprObjects, AreNotCopiedForAReadThatIsUsedAfterAWrite) {
   const std::string swap =
       "for (u32 i = 0; i < in[0] % 8; ++i) { const u32 old = a[x % 64]; a[item % 64] = i; x += old; }";
   EXPECT_LT(kernelOf(Programs(program(shuffle("VGPR", "a", 64) + swap))).vgprs, 64 + 32);
+}
+
+TEST(VgprObjects, GiveTheHighHalfOfAUniformDwordOnRdna3) {
+  EXPECT_THAT(Programs(randomProgram(386)).wrongWith({"--offload-arch=gfx1100", "-mwavefrontsize64"}), IsEmpty());
 }
 
 TEST(VgprObjects, KeepAStrayIndexFromOtherValues) {
