@@ -15,3 +15,7 @@ add_executable(regwave-bench-simulator throughput.cpp "${throughput_code}")
 target_link_libraries(regwave-bench-simulator PRIVATE regwave_check regwave_hip regwave_support benchmark::benchmark)
 # The simulator picks its instruction set at run time, so the native code must have the same one.
 target_compile_options(regwave-bench-simulator PRIVATE -march=native)
+
+add_executable(regwave-bench-compile-time compile_time.cpp)
+target_link_libraries(regwave-bench-compile-time PRIVATE regwave_support benchmark::benchmark)
+add_dependencies(regwave-bench-compile-time regwave-hipcc regwave-llc)

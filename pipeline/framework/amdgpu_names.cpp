@@ -15,7 +15,7 @@ namespace {
   reportFatalUsageError("regwave needs the AMDGPU " + kind + " '" + name + "', which this LLVM does not have");
 }
 
-template <class T> T lookUp(const StringMap<T> &table, StringRef kind, StringRef name) {
+template <class T> T lookUp(const DenseMap<StringRef, T> &table, StringRef kind, StringRef name) {
   auto found = table.find(name);
   if (found == table.end()) reportMissing(kind, name);
   return found->second;
@@ -23,7 +23,8 @@ template <class T> T lookUp(const StringMap<T> &table, StringRef kind, StringRef
 
 } // namespace
 
-AmdgpuNames::AmdgpuNames(const TargetSubtargetInfo &subtarget) : opcodes(subtarget.getInstrInfo()->getNumOpcodes()) {
+AmdgpuNames::AmdgpuNames(const TargetSubtargetInfo &subtarget)
+    : opcodes(subtarget.getInstrInfo()->getNumOpcodes()), registers(subtarget.getRegisterInfo()->getNumRegs()) {
   const TargetInstrInfo &instructions = *subtarget.getInstrInfo();
   const TargetRegisterInfo &info = *subtarget.getRegisterInfo();
   for (unsigned i = 0; i < instructions.getNumOpcodes(); ++i) opcodes[instructions.getName(i)] = i;

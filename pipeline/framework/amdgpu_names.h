@@ -4,7 +4,8 @@
 // A name that this LLVM lacks ends the compilation with a message that gives it.
 #pragma once
 
-#include "llvm/ADT/StringMap.h"
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/StringRef.h"
 #include "llvm/MC/MCRegister.h"
 
 namespace llvm {
@@ -31,9 +32,10 @@ public:
 private:
   explicit AmdgpuNames(const llvm::TargetSubtargetInfo &subtarget);
 
-  llvm::StringMap<unsigned> opcodes, pressureSets;
-  llvm::StringMap<llvm::MCRegister> registers;
-  llvm::StringMap<const llvm::TargetRegisterClass *> classes;
+  // The keys point into LLVM's own tables. Copying 50,000 names would take as long as compiling a small kernel.
+  llvm::DenseMap<llvm::StringRef, unsigned> opcodes, pressureSets;
+  llvm::DenseMap<llvm::StringRef, llvm::MCRegister> registers;
+  llvm::DenseMap<llvm::StringRef, const llvm::TargetRegisterClass *> classes;
 };
 
 /// The ID of a pass of the legacy pass manager, such as "si-lower-control-flow".

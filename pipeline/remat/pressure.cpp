@@ -1,7 +1,5 @@
 #include "pipeline/remat/pressure.h"
 
-#include "pipeline/framework/amdgpu_names.h"
-
 #include "llvm/CodeGen/LiveIntervals.h"
 #include "llvm/CodeGen/MachineRegisterInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
@@ -63,9 +61,14 @@ std::pair<unsigned, unsigned> rangeAttribute(const Function &function, StringRef
   return range;
 }
 
-int countAllocatable(const MachineFunction &function, StringRef registerClass) {
-  return count_if(AmdgpuNames::of(function).registerClass(registerClass),
-                  [&](MCPhysReg reg) { return !function.getRegInfo().isReserved(reg); });
+/// Does without AmdgpuNames, whose tables a compile with no hot function need never build.
+Pressure countAllocatable(const MachineFunction &function) {
+  const TargetRegisterInfo &info = *function.getSubtarget().getRegisterInfo();
+  Pressure count{};
+  for (const TargetRegisterClass *each : info.regclasses())
+    if (const StringRef name = info.getRegClassName(each); name == "SGPR_32" || name == "VGPR_32" || name == "AGPR_32")
+      for (MCPhysReg reg : *each) count[*bankOfPhysical(reg, info)] += !function.getRegInfo().isReserved(reg);
+  return count;
 }
 
 } // namespace
@@ -144,8 +147,7 @@ Budget::Budget(const MachineFunction &function, const Gpu &gpu)
   waveCap = occupancy(gpu, use).waves;
   if (const unsigned asked = rangeAttribute(source, "amdgpu-waves-per-eu", {}).second)
     waveCap = std::min(waveCap, asked);
-  available = {countAllocatable(function, "SGPR_32"),
-               countAllocatable(function, "VGPR_32") + countAllocatable(function, "AGPR_32")};
+  available = countAllocatable(function);
 }
 
 Pressure Budget::registersFor(unsigned waves) const {

@@ -20,11 +20,13 @@ std::string nameOf(const Block &block) { return "bb." + std::to_string(block.cod
 
 template <class Remark> Remark remarkAt(const Timeline &timeline, Point point, StringRef name) {
   const Block &block = timeline.blockAt(point);
+  // Point 0 stands for the whole function.
+  if (point == 0) point = block.last;
   while (point < block.last && !timeline.instructionAt(point)->getDebugLoc()) ++point;
   const DiagnosticLocation location = point < block.last
                                           ? DiagnosticLocation(timeline.instructionAt(point)->getDebugLoc())
                                           : DiagnosticLocation(block.code->getParent()->getFunction().getSubprogram());
-  Remark remark(RematPassName.data(), name, location, block.code);
+  Remark remark(RematPassName, name, location, block.code);
   remark << Field("Function", block.code->getParent()->getName()) << ": ";
   return remark;
 }
@@ -71,6 +73,20 @@ void Remarks::notWorthMoving(const Edits &edits, const Allocation &result, const
   describe(remark, result);
   describe(remark << ", against ", stock);
   emitter.emit(remark);
+}
+
+void Remarks::alreadyAsGood(const Allocation &stock) {
+  if (!isWanted) return;
+  auto remark = remarkAt<MachineOptimizationRemarkMissed>(graph.timeline, 0, "NoGain");
+  describe(remark << "left as it was: scheduling alone does as well, with ", stock);
+  emitter.emit(remark);
+}
+
+void Remarks::stillSpills(int peak, int stockPeak) {
+  if (!isWanted) return;
+  auto remark = remarkAt<MachineOptimizationRemarkMissed>(graph.timeline, 0, "NoGain");
+  emitter.emit(remark << "left as it was: once scheduled, it would need " << Field("Registers", peak)
+                      << " VGPRs, against " << Field("Registers", stockPeak));
 }
 
 void Remarks::stillHot(const Plan &plan, Pressure limit, unsigned waves) {

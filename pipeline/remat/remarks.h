@@ -18,6 +18,8 @@ public:
   /// One remark for each recipe, and one for the function. Call it before the edits are made.
   void moved(const Edits &edits, const Allocation &result);
   void notWorthMoving(const Edits &edits, const Allocation &result, const Allocation &stock);
+  void alreadyAsGood(const Allocation &stock);
+  void stillSpills(int peak, int stockPeak);
   /// For the blocks that `plan` leaves furthest over `limit`, what holds their registers.
   void stillHot(const Plan &plan, Pressure limit, unsigned waves);
 

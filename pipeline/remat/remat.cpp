@@ -59,24 +59,27 @@ bool decidesItsOccupancy(const MachineFunction &function) {
 class Rematerialiser {
 public:
   Rematerialiser(MachineFunction &function, MachineAnalyses &analyses, const Budget &budget,
-                 const LivePressure &pressure, const Effort &effort)
+                 const LivePressure &pressure, const Effort &effort, unsigned targetWaves)
       : function(function), intervals(analyses.liveIntervals()), budget(budget), effort(effort),
-        timeline(function, analyses), graph(function, intervals, timeline), before(graph, pressure, intervals),
-        peak(pressure.peak()), cost(weightedCost(graph)), trials(function, intervals, budget),
-        remarks(analyses.remarks(), graph) {}
+        targetWaves(targetWaves), timeline(function, analyses), graph(function, intervals, timeline),
+        before(graph, pressure, intervals), peak(pressure.peak()), cost(weightedCost(graph)),
+        trials(function, intervals, budget), remarks(analyses.remarks(), graph) {}
 
-  bool run(unsigned targetWaves) {
+  bool run() {
     const Plan deepest = planFor(targetWaves, 1);
     const unsigned waves = std::min(targetWaves, budget.wavesWith(peakOf(deepest)));
     const unsigned missed = spills(peakOf(deepest)) ? waves : std::min(waves + 1, targetWaves);
     remarks.stillHot(deepest, budget.registersFor(missed), missed);
     if (!mayGain(peakOf(deepest), waves)) return false;
 
+    wavesOfStockAtMost = wavesBetweenBlocks();
+    if (waves <= wavesOfStockAtMost && !mayBeatStock(peakOf(deepest), waves)) return false;
+
     for (unsigned attempt = 1; attempt <= effort.attempts; ++attempt) {
       const Plan plan = attempt == 1 && waves == targetWaves ? deepest : planFor(waves, attempt);
       const Edits edits(graph, plan.recipes);
       if (edits.recipes.empty()) return false;
-      if (isGain(edits, waves)) {
+      if (isGain(edits)) {
         rewrite(function, intervals, graph, edits);
         return true;
       }
@@ -105,17 +108,20 @@ private:
                      .maxSteps = effort.maxSteps});
   }
 
-  /// Trials are slow, so they need a prospect: a step of occupancy, or a fair part of what would spill.
+  /// Whether a fair part of what is over the allocator's limit goes.
+  bool easesSpills(Bank bank, int from, int to) const {
+    const int excess = from + effort.nearMiss[bank] - budget.allocatable()[bank];
+    return excess > 0 && 5 * (from - to) >= excess;
+  }
+
+  /// Trials are slow, so they need a prospect.
   bool mayGain(Pressure planned, unsigned waves) const {
-    if (waves > budget.wavesWith(plus(peak, effort.nearMiss))) return true;
-    return any_of(Banks, [&](Bank bank) {
-      const int excess = peak[bank] + effort.nearMiss[bank] - budget.allocatable()[bank];
-      return excess > 0 && 5 * (peak[bank] - planned[bank]) >= excess;
-    });
+    return waves > budget.wavesWith(plus(peak, effort.nearMiss)) ||
+           any_of(Banks, [&](Bank bank) { return easesSpills(bank, peak[bank], planned[bank]); });
   }
 
   /// Scheduling cannot change what is live between blocks, except that it sinks values with one user.
-  unsigned mostWavesOfStock() const {
+  unsigned wavesBetweenBlocks() const {
     Ledger sunk = before;
     for (const auto &[id, value] : enumerate(graph.values))
       if (!value.isMerged && !value.mergesAt && graph.steps[value.def].obstacle == Obstacle::None &&
@@ -126,18 +132,33 @@ private:
     return budget.wavesWith(least);
   }
 
-  bool isGain(const Edits &edits, unsigned waves) {
+  /// The scheduler may have done on its own what the plan would do. Finding that out first saves the plan's trial.
+  bool mayBeatStock(Pressure planned, unsigned waves) {
+    if (spills(stockTrial().peak) || waves > budget.wavesWith(stockTrial().peak)) return true;
+    if (!stockAllocation()) return false;
+    Pressure hoped = stock->registers;
+    for (Bank bank : Banks) hoped[bank] -= std::max(peak[bank] - planned[bank], 0);
+    if (stock->spillsVectors || stock->scalarSpills || std::max(waves, budget.wavesWith(hoped)) > stock->waves)
+      return true;
+    remarks.alreadyAsGood(*stock);
+    return false;
+  }
+
+  bool isGain(const Edits &edits) {
     Trial trial =
         trials.schedule([&](MachineFunction &copy, LiveIntervals &live) { rewrite(copy, live, graph, edits); });
-    // Allocation is slowest where it spills, so see first whether scheduling has left anything of the gain.
-    if (const int left = trial.peak[Vector]; left > budget.allocatable()[Vector] && left >= stockTrial().peak[Vector])
+    // Allocation is slowest where it spills, so see first whether scheduling has left enough of the gain.
+    if (trial.peak[Vector] > budget.allocatable()[Vector] &&
+        !easesSpills(Vector, stockTrial().peak[Vector], trial.peak[Vector])) {
+      remarks.stillSpills(trial.peak[Vector], stockTrial().peak[Vector]);
       return false;
+    }
     const std::optional<Allocation> result = trials.allocate(trial);
     if (!result) return false;
-    if (result->spillsVectors || result->waves <= mostWavesOfStock()) {
-      if (!stock) stock = trials.allocate(stockTrial());
-      if (!stock) return false;
-      if (!improves(*result, *stock, waves)) {
+    if (result->spillsVectors ||
+        (result->waves <= wavesOfStockAtMost && result->waves <= budget.wavesWith(stockTrial().peak))) {
+      if (!stockAllocation()) return false;
+      if (!improves(*result, *stock)) {
         remarks.notWorthMoving(edits, *result, *stock);
         return false;
       }
@@ -146,22 +167,29 @@ private:
     return true;
   }
 
+  const std::optional<Allocation> &stockAllocation() {
+    if (!std::exchange(isStockAllocated, true)) stock = trials.allocate(stockTrial());
+    return stock;
+  }
+
   Trial &stockTrial() {
     if (!unedited) unedited = trials.schedule([](MachineFunction &, LiveIntervals &) {});
     return *unedited;
   }
 
   /// A few spills more or less are chance, and not worth the added instructions.
-  static bool improves(const Allocation &result, const Allocation &stock, unsigned waves) {
-    if (result.waves < stock.waves || result.scratchBytes > stock.scratchBytes) return false;
-    return std::min(result.waves, waves) > stock.waves || 10 * result.scratchBytes < 9 * stock.scratchBytes ||
-           4 * result.scalarSpills < 3 * stock.scalarSpills;
+  bool improves(const Allocation &result, const Allocation &unchanged) const {
+    if (result.waves < unchanged.waves || result.scratchBytes > unchanged.scratchBytes) return false;
+    return std::min(result.waves, targetWaves) > unchanged.waves ||
+           10 * result.scratchBytes < 9 * unchanged.scratchBytes ||
+           4 * result.scalarSpills < 3 * unchanged.scalarSpills;
   }
 
   MachineFunction &function;
   LiveIntervals &intervals;
   const Budget &budget;
   const Effort &effort;
+  const unsigned targetWaves;
   const Timeline timeline;
   const ValueGraph graph;
   const Ledger before;
@@ -171,6 +199,8 @@ private:
   Remarks remarks;
   std::optional<Trial> unedited;
   std::optional<Allocation> stock;
+  bool isStockAllocated = false;
+  unsigned wavesOfStockAtMost = 0;
 };
 
 } // namespace
@@ -189,7 +219,7 @@ bool rematerialiseAroundHotBlocks(MachineFunction &function, MachineAnalyses &an
   const LivePressure pressure(function, analyses.liveIntervals());
   if (fits(plus(pressure.peak(), effort.nearMiss), budget->registersFor(targetWaves))) return false;
   return Timeline::canLayOut(function, analyses) &&
-         Rematerialiser(function, analyses, *budget, pressure, effort).run(targetWaves);
+         Rematerialiser(function, analyses, *budget, pressure, effort, targetWaves).run();
 }
 
 } // namespace regwave

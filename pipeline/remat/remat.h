@@ -4,7 +4,7 @@
 
 namespace regwave {
 
-constexpr llvm::StringLiteral RematPassName = "regwave-remat";
+constexpr const char *RematPassName = "regwave-remat";
 
 bool rematerialiseAroundHotBlocks(llvm::MachineFunction &function, MachineAnalyses &analyses);
 

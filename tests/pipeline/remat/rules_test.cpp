@@ -154,10 +154,9 @@ const Case Cases[] = {
    [](Lane l) { const u32 *at = &programInput()[10 * l.i / 4]; return at[0] + at[5] + (at[2] >> 16 | at[3] << 16); }},
 
   // Convergence.
-  {"NeighboursValue", Stays, R"({%v#:vgpr_32 = V_MOV_B32_e32 0; %own#:vgpr_32 = V_ADD_U32_e32 #, %item
-     %v# = V_MOV_B32_dpp %v#, %own#, 177, 15, 15, 1; ADD %v#}
+  {"NeighboursValue", Stays, R"({%v#:vgpr_32 = V_MOV_B32_dpp undef %v#, %seed, 177, 15, 15, 1; ADD %v#}
      bb.1: HOT; IF %odd ELSE %bb.3 bb.2: {ADD %v#} bb.3: ENDIF %odd)",
-   [](Lane l) { return (1 + l.odd) * ((l.item ^ 1) + l.i); }},
+   [](Lane l) { return (1 + l.odd) * programInput()[l.item ^ 1]; }},
 
   // EXEC.
   {"UsersInAndAfterABranch", Moves, Vectors + "bb.1: HOT; IF %odd ELSE %bb.3 bb.2: {ADD %v#} bb.3: ENDIF %odd; {ADD %v#}",
@@ -183,16 +182,18 @@ const Case Cases[] = {
             %count = S_ADD_I32 %count, %s#, implicit-def dead $scc} bb.4: ENDIF %all; ADD %count)",
    [](Lane l) { return (l.item < l.i) + l.lanesBelowI(); }},
   {"LanesLeaveALoopApart", Stays, divergentLoop(R"({%k#:vgpr_32 = V_MOV_B32_e32 #
-     %v#:vgpr_32 = V_ADD_U32_e32 %trip, %k#; ADD %v#})") + "HOT bb.3: {ADD %v#}",
+     %v#:vgpr_32 = V_ADD_U32_e32 %trip, %k#; ADD %v#})") +
+     "HOT bb.3: {ADD %v#} %zero:sreg_32 = S_AND_B32 %trip, 0, implicit-def dead $scc; ADD %zero",
    [](Lane l) { const u32 n = l.item % 4 + 1; return n * (n + 1) / 2 + n * l.i + n + l.i; }},
   {"UsersInAndAfterALoop", Moves, Vectors + divergentLoop("HOT; {ADD %v#}") + "{ADD %v#}",
    [](Lane l) { return (l.item % 4 + 3) * (l.seed + l.i); }},
   {"ExecIsSetByHand", Stays, Vectors + R"(bb.1: HOT; %all:sreg_64 = COPY $exec; $exec = S_MOV_B64 %odd
      bb.2: {ADD %v#} bb.3: $exec = S_MOV_B64 %all; {ADD %v#})",
    [](Lane l) { return (2 + l.odd) * (l.seed + l.i); }},
-  {"OnlyPlaceIsBeforeTheRestore", Stays, Vectors + R"(bb.1: IF %odd ELSE %bb.3 bb.2: HOT
-     bb.3: ENDIF %odd; {ADD %v#} %zero:sreg_32 = S_CSELECT_B32 0, 1, implicit $scc; ADD %zero)",
-   [](Lane l) { return 2 * (l.seed + l.i); }},
+  {"OnlyPlaceIsBeforeTheRestore", Stays, loads("load") + R"({%w#:vgpr_32 = V_ADD_U32_e32 #, %item; ADD %w#}
+     bb.1: IF %odd ELSE %bb.3 bb.2: {ADD %v#}
+     bb.3: ENDIF %odd; {ADD %w#} %zero:sreg_32 = S_CSELECT_B32 0, 1, implicit $scc; ADD %zero)",
+   [](Lane l) { return (1 + l.odd) * l.seed + 2 * (l.item + l.i); }},
   // LLVM report 222368: after a scalar load at the top of a block, spills went in ahead of the restore of EXEC.
   {"ScalarLoadAtAJoin", Moves, loads("load") + R"(
      {%s#:sreg_32_xm0_xexec = S_LOAD_DWORD_IMM %in, #0, 0 :: (invariant load (s32), addrspace 1); ADD %s#}
