@@ -21,7 +21,7 @@ struct Launch {
   std::string_view arguments;
   uint32_t dynamicLdsBytes = 0;
   /// The least scratch for each lane of a kernel that recurses or calls through pointers.
-  uint32_t stackBytes = 1024;
+  uint32_t stackBytes = 16384;
   /// The runtime's buffers, by the kind of hidden argument that points at each, such as "hidden_hostcall_buffer".
   /// A kernel that uses one which is missing here is reported as unsupported.
   std::map<std::string, uint64_t, std::less<>> services{};

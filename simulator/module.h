@@ -35,8 +35,4 @@ private:
   std::unique_ptr<Program> decoded;
 };
 
-/// The simulator runs every GPU in the table.
-inline bool canSimulate(const Gpu &) { return true; }
-inline void requireSimulated(const Gpu &) {}
-
 } // namespace regwave::sim

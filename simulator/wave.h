@@ -58,8 +58,9 @@ struct Wave {
   unsigned size = MaxLanes;
   unsigned index = 0; ///< Within its workgroup.
   uint64_t executed = 0;
-  uint64_t awaitedArrivals = 0; ///< At the grid-wide barrier, while the wave is in it.
-  Row *scratch = nullptr;       ///< Row n holds each lane's dword n, as the hardware interleaves them.
+  uint64_t awaitedArrivals = 0;    ///< At the grid-wide barrier, while the wave is in it.
+  Row *scratch = nullptr;          ///< Row n holds each lane's dword n, as the hardware interleaves them.
+  unsigned clearedScratchRows = 0; ///< The rest are cleared when first used, since most of a stack never is.
   Workgroup *workgroup = nullptr;
 
   uint64_t pair(unsigned first) const { return sgprs[first] | uint64_t{sgprs[first + 1]} << 32; }

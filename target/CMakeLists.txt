@@ -1,3 +1,3 @@
-add_library(regwave_target STATIC code_object.cpp fat_binary.cpp gpu.cpp kernel_metadata.cpp occupancy.cpp
+add_library(regwave_target STATIC card.cpp code_object.cpp fat_binary.cpp gpu.cpp kernel_metadata.cpp occupancy.cpp
   source_location.cpp)
 target_link_libraries(regwave_target PUBLIC regwave_support PRIVATE regwave_llvm)

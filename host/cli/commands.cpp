@@ -6,10 +6,11 @@
 #include "host/report/report.h"
 #include "host/report/text_table.h"
 #include "host/run/simulate.h"
-#include "simulator/module.h"
+#include "simulator/coverage.h"
 #include "target/fat_binary.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Format.h"
 #include "llvm/Support/raw_ostream.h"
 
 #include <cstring>
@@ -32,7 +33,6 @@ std::vector<const Gpu *> simulatedTargets(const Strings &names) {
   std::vector<const Gpu *> targets;
   for (const std::string &name : names) {
     const Gpu &gpu = gpuNamed(name);
-    sim::requireSimulated(gpu);
     if (!llvm::is_contained(targets, &gpu)) targets.push_back(&gpu);
   }
   return targets;
@@ -72,9 +72,13 @@ int run(const RunOptions &options) {
   requireChecks(options.checks);
   if (options.command.empty()) throw Error(Status::BadInput, "run needs a program: regwave run -- PROGRAM ARGS");
   const std::string &program = options.command.front();
-  const auto [process, records] = simulate(
-      installationRoot(), {program, {options.command.begin() + 1, options.command.end()}},
-      {.arch = options.arch, .threads = options.threads, .maxInstructions = options.maxInstructions}, runAttached);
+  const auto [process, records] =
+      simulate(installationRoot(), {program, {options.command.begin() + 1, options.command.end()}},
+               {.arch = options.arch,
+                .threads = options.threads,
+                .maxInstructions = options.maxInstructions,
+                .listApproximate = options.approximate},
+               runAttached);
   if (process.signal)
     llvm::errs() << "regwave: " << program << " ended by a signal: " << strsignal(process.signal) << '\n';
   if (!records.runtimeStarted) llvm::errs() << "regwave: note: " << program << " did not use the GPU\n";
@@ -90,6 +94,16 @@ int stats(const StatsOptions &options) {
     llvm::outs() << statsAsJson(targets);
   else
     printStats(standardOutput(), targets);
+  return 0;
+}
+
+int coverage(const std::string &target) {
+  for (const auto &[mnemonic, accuracy] : sim::coverage(gpuNamed(target)))
+    llvm::outs() << llvm::left_justify(!accuracy                           ? "missing"
+                                       : *accuracy == sim::Accuracy::Exact ? "exact"
+                                                                           : "approximate",
+                                       13)
+                 << mnemonic << '\n';
   return 0;
 }
 

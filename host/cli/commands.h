@@ -15,6 +15,7 @@ struct RunOptions {
   unsigned threads = 0;
   uint64_t maxInstructions = 0;
   Strings checks;
+  bool approximate = false;
 };
 
 struct StatsOptions {
@@ -44,6 +45,7 @@ struct SuiteOptions : MatrixOptions {
 
 int run(const RunOptions &options);
 int stats(const StatsOptions &options);
+int coverage(const std::string &target);
 int compare(const CompareOptions &options);
 int suite(const SuiteOptions &options);
 

@@ -41,6 +41,8 @@ CLI::App &addRun(CLI::App &app, RunOptions &options) {
   command.add_option("--arch", options.arch, "The GPU to simulate (default: what the program holds)")->type_name("GPU");
   addCount(command, "--threads", options.threads, "Simulator threads (default: one for each core)");
   addList(command, "--check", options.checks, "bounds or all; bounds is always on");
+  command.add_flag("--approximate", options.approximate,
+                   "Name the instructions executed whose last bits may differ on a GPU");
   addCount(command, "--max-instructions", options.maxInstructions, LimitHelp);
   return command;
 }
@@ -49,6 +51,12 @@ CLI::App &addStats(CLI::App &app, StatsOptions &options) {
   CLI::App &command = *app.add_subcommand("stats", "Show each kernel's registers, scratch, LDS, spills and occupancy");
   command.add_option("FILE", options.file, "A program, library, object file, bundle or code object")->required();
   command.add_flag("--json", options.json, "Print JSON instead of the table");
+  return command;
+}
+
+CLI::App &addCoverage(CLI::App &app, std::string &target) {
+  CLI::App &command = *app.add_subcommand("coverage", "List a GPU's instructions as exact, approximate or missing");
+  command.add_option("GPU", target, "Such as gfx942")->required();
   return command;
 }
 
@@ -89,6 +97,8 @@ int dispatch(int argc, char **argv) {
   SuiteOptions suiteOptions;
   const CLI::App &runCommand = addRun(app, runOptions), &statsCommand = addStats(app, statsOptions),
                  &compareCommand = addCompare(app, compareOptions), &suiteCommand = addSuite(app, suiteOptions);
+  std::string coverageTarget;
+  const CLI::App &coverageCommand = addCoverage(app, coverageTarget);
 
   // A program's arguments bypass CLI11, which would split one such as "[1,2]".
   const bool runsProgram = argc > 1 && (argv[1] == runCommand.get_name() || argv[1] == compareCommand.get_name());
@@ -110,6 +120,7 @@ int dispatch(int argc, char **argv) {
     return compare(compareOptions);
   }
   if (statsCommand) return stats(statsOptions);
+  if (coverageCommand) return coverage(coverageTarget);
   if (suiteCommand) return suite(suiteOptions);
   std::cerr << app.help();
   return static_cast<int>(Status::BadInput);

@@ -2,7 +2,6 @@
 
 #include "host/harness/metrics.h"
 #include "host/harness/trial.h"
-#include "simulator/module.h"
 #include "support/llvm_error.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -88,8 +87,7 @@ Cell Suite::run(const Compiler &compiler, const SuiteEntry &entry) const {
 
 std::vector<const Gpu *> simulatedGpus() {
   std::vector<const Gpu *> gpus;
-  for (const Gpu &gpu : allGpus())
-    if (sim::canSimulate(gpu)) gpus.push_back(&gpu);
+  for (const Gpu &gpu : allGpus()) gpus.push_back(&gpu);
   return gpus;
 }
 

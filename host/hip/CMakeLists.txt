@@ -2,7 +2,7 @@ include(Exports.cmake)
 
 add_library(regwave_hip SHARED
   allocation.cpp binary.cpp copy.cpp device.cpp digests.cpp errors.cpp launch.cpp modules.cpp occupancy.cpp
-  runtime.cpp streams.cpp)
+  device_printf.cpp runtime.cpp services.cpp streams.cpp)
 target_link_libraries(regwave_hip PUBLIC regwave_hip_headers PRIVATE regwave_run regwave_llvm)
 target_include_directories(regwave_hip PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_compile_options(regwave_hip PRIVATE -Wno-deprecated-declarations)

@@ -1,5 +1,6 @@
 // The one device: choosing it, resetting it, and its properties.
 #include "host/hip/runtime.h"
+#include "target/card.h"
 
 #include <climits>
 #include <cstring>
@@ -8,22 +9,6 @@ using namespace regwave;
 using namespace regwave::hip;
 
 namespace {
-
-/// The product whose size each architecture reports, from AMD's data sheets.
-struct Product {
-  int computeUnits, clockKhz, memoryClockKhz, memoryBusBits, l2Bytes;
-};
-
-Product productOf(const Gpu &gpu) {
-  switch (gpu.architecture) {
-  case Architecture::Cdna2: return {104, 1'700'000, 1'600'000, 4096, 8 << 20}; // MI210
-  case Architecture::Cdna3: return {304, 2'100'000, 1'300'000, 8192, 4 << 20}; // MI300X
-  case Architecture::Cdna4: return {256, 2'400'000, 2'000'000, 8192, 4 << 20}; // MI355X
-  case Architecture::Rdna3: return {48, 2'500'000, 1'250'000, 384, 6 << 20};   // RX 7900 XTX
-  case Architecture::Rdna4: return {32, 2'970'000, 1'250'000, 256, 8 << 20};   // RX 9070 XT
-  }
-  return {};
-}
 
 void copyText(char *to, size_t capacity, const std::string &text) { std::snprintf(to, capacity, "%s", text.c_str()); }
 
@@ -39,12 +24,12 @@ hipDeviceProp_t propertiesOf(const Gpu &gpu) {
   device.gcnArch = device.major * 100 + device.minor * 10 + std::stoi(name.substr(name.size() - 1), nullptr, 16);
 #endif
 
-  const Product product = productOf(gpu);
-  device.multiProcessorCount = product.computeUnits;
-  device.clockRate = device.clockInstructionRate = product.clockKhz;
-  device.memoryClockRate = product.memoryClockKhz;
-  device.memoryBusWidth = product.memoryBusBits;
-  device.l2CacheSize = product.l2Bytes;
+  const Card &card = cardOf(gpu);
+  device.multiProcessorCount = card.computeUnits;
+  device.clockRate = device.clockInstructionRate = 1000 * card.clockMhz;
+  device.memoryClockRate = 1000 * card.memoryClockMhz;
+  device.memoryBusWidth = card.memoryBusBits;
+  device.l2CacheSize = card.l2Mebibytes << 20;
 
   device.warpSize = gpu.defaultWaveSize;
   device.maxThreadsPerBlock = Gpu::MaxWorkgroupSize;
@@ -59,7 +44,7 @@ hipDeviceProp_t propertiesOf(const Gpu &gpu) {
   device.textureAlignment = device.texturePitchAlignment = 256;
 
   device.canMapHostMemory = device.managedMemory = device.concurrentManagedAccess = device.isLargeBar = 1;
-  device.directManagedMemAccessFromHost = device.concurrentKernels = 1;
+  device.directManagedMemAccessFromHost = device.concurrentKernels = device.cooperativeLaunch = 1;
   hipDeviceArch_t &has = device.arch;
   has.hasGlobalInt32Atomics = has.hasGlobalFloatAtomicExch = has.hasSharedInt32Atomics = 1;
   has.hasSharedFloatAtomicExch = has.hasFloatAtomicAdd = has.hasGlobalInt64Atomics = has.hasSharedInt64Atomics = 1;

@@ -2,7 +2,9 @@
 #include "host/hip/digests.h"
 #include "host/hip/runtime.h"
 #include "host/run/records.h"
+#include "simulator/observers/approximations.h"
 #include "simulator/observers/timing.h"
+#include "target/card.h"
 
 #include <cinttypes>
 #include <cstring>
@@ -18,6 +20,7 @@ struct Configuration {
   dim3 grid, workgroup;
   size_t dynamicLdsBytes;
   hipStream_t stream;
+  bool cooperative = false;
 };
 
 /// `kernel<<<...>>>(arguments)` pushes, evaluates the arguments, which may launch too, and pops. The stack is plain
@@ -62,7 +65,7 @@ std::string packedArguments(const Kernel &kernel, void **extra) {
 sim::Launch describe(Runtime &runtime, const void *function, const Configuration &configuration,
                      std::string_view arguments) {
   auto [module, kernel] = runtime.kernel(function);
-  const auto &[grid, workgroup, dynamicLdsBytes, stream] = configuration;
+  const auto &[grid, workgroup, dynamicLdsBytes, stream, cooperative] = configuration;
   return {.module = module,
           .kernel = kernel,
           .grid = {grid.x, grid.y, grid.z},
@@ -117,6 +120,13 @@ void runWatched(Runtime &runtime, const sim::Launch &launch, std::span<sim::Obse
 }
 
 void execute(Runtime &runtime, const sim::Launch &launch) {
+  if (runtime.settings.listApproximate) {
+    sim::Approximations approximations;
+    runWatched(runtime, launch, std::array<sim::Observer *, 1>{&approximations});
+    for (const auto &[mnemonic, count] : approximations.executed)
+      runtime.report(Status::Success, "approximate: " + mnemonic + " in " + launch.kernel.readableName());
+    return;
+  }
   if (!runtime.settings.measure) return runWatched(runtime, launch, {});
   sim::Counters counters;
   sim::TimingModel timing(launch);
@@ -133,7 +143,9 @@ void launch(Runtime &runtime, const void *function, const Configuration &configu
   std::string arguments = extra ? packedArguments(kernel, extra) : packArguments(kernel, values);
   validate(runtime, describe(runtime, function, configuration, arguments));
   runtime.submit(configuration.stream, [&runtime, function, configuration, arguments = std::move(arguments)] {
-    execute(runtime, describe(runtime, function, configuration, arguments));
+    sim::Launch described = describe(runtime, function, configuration, arguments);
+    runtime.services.offer(described, configuration.cooperative);
+    execute(runtime, described);
   });
 }
 
@@ -178,11 +190,12 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned gridX, unsigne
 hipError_t hipLaunchCooperativeKernel(const void *function, dim3 grid, dim3 workgroup, void **arguments,
                                       unsigned dynamicLdsBytes, hipStream_t stream) {
   return api([&](Runtime &runtime) {
-    // Workgroups would meet through the grid-wide barrier, a service that the simulator lacks.
-    if (grid.x > 1 || grid.y > 1 || grid.z > 1) {
-      runtime.report(Status::Unsupported, "hipLaunchCooperativeKernel is not supported with more than one workgroup");
-      throw Refusal{hipErrorCooperativeLaunchTooLarge};
-    }
-    launch(runtime, function, {grid, workgroup, dynamicLdsBytes, stream}, arguments);
+    int perUnit = 0;
+    const hipError_t error = hipOccupancyMaxActiveBlocksPerMultiprocessor(
+        &perUnit, function, workgroup.x * workgroup.y * workgroup.z, dynamicLdsBytes);
+    require(error == hipSuccess, error);
+    require(static_cast<double>(grid.x) * grid.y * grid.z <= perUnit * cardOf(runtime.gpu()).computeUnits,
+            hipErrorCooperativeLaunchTooLarge);
+    launch(runtime, function, {grid, workgroup, dynamicLdsBytes, stream, /*cooperative=*/true}, arguments);
   });
 }

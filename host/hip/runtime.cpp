@@ -86,7 +86,6 @@ const Gpu &Runtime::gpu() {
     chosenGpu = &gpuNamed(settings.arch);
   else
     chosenGpu = registered.empty() ? &gpuNamed(DefaultGpu) : &registered.front()->preferredGpu();
-  sim::requireSimulated(*chosenGpu);
   return *chosenGpu;
 }
 

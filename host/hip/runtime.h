@@ -5,6 +5,7 @@
 
 #include "host/hip/binary.h"
 #include "host/hip/refusal.h"
+#include "host/hip/services.h"
 #include "host/run/settings.h"
 #include "support/error.h"
 
@@ -79,6 +80,7 @@ struct Runtime {
   const RunSettings settings;
   const Gpu *chosenGpu = nullptr;
   sim::Memory memory;
+  Services services{memory};
   std::map<const void *, Allocation> allocations;
   uint64_t bufferCount = 0;
 

@@ -1,6 +1,5 @@
 #include "host/run/images.h"
 
-#include "simulator/module.h"
 #include "support/error.h"
 
 namespace regwave {
@@ -10,13 +9,12 @@ const DeviceImage &chooseImage(const std::vector<DeviceImage> &images, const Gpu
   std::string holds = origin + " holds code for";
   for (const DeviceImage &image : images) {
     const Gpu *gpu = findGpu(image.targetId);
-    if (gpu && (wanted ? gpu == wanted : sim::canSimulate(*gpu))) return image;
+    if (gpu && (!wanted || gpu == wanted)) return image;
     if (holds.find(" " + image.targetId) == std::string::npos) holds += " " + image.targetId;
   }
   if (wanted) throw Error(Status::BadInput, holds + ", and none for " + std::string(wanted->name));
   holds += ", which cannot be simulated; build it with --offload-arch set to one of";
-  for (const Gpu &gpu : allGpus())
-    if (sim::canSimulate(gpu)) holds.append(" ").append(gpu.name);
+  for (const Gpu &gpu : allGpus()) holds.append(" ").append(gpu.name);
   throw Error(Status::Unsupported, holds);
 }
 

@@ -1,7 +1,6 @@
 #include "host/run/simulate.h"
 
 #include "host/run/images.h"
-#include "simulator/module.h"
 #include "support/llvm_error.h"
 
 #include "llvm/BinaryFormat/Magic.h"
@@ -41,7 +40,6 @@ std::string librarySearchPath(const Path &root) {
 SimulatedRun simulate(const Path &root, Command command, RunSettings settings,
                       ProcessResult (*start)(const Command &)) {
   const Gpu *wanted = settings.arch.empty() ? nullptr : &gpuNamed(settings.arch);
-  if (wanted) sim::requireSimulated(*wanted);
   const std::vector<DeviceImage> images = imagesInProgram(locate(command.program));
   if (!images.empty()) settings.arch = gpuNamed(chooseImage(images, wanted, command.program).targetId).name;
 

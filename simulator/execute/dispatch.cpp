@@ -198,7 +198,7 @@ void Dispatch::start(Wave &wave, const Extent &workgroupId) const {
   wave.state = Wave::State::Running;
   wave.sgprs = initial.sgprs;
   wave.size = initial.size, wave.vgprCount = initial.vgprCount, wave.agprCount = initial.agprCount;
-  wave.executed = wave.awaitedArrivals = 0;
+  wave.executed = wave.awaitedArrivals = wave.clearedScratchRows = 0;
 
   for (unsigned axis = 0; axis < 3; ++axis)
     if (workgroupIdSgprs[axis]) wave.sgprs[*workgroupIdSgprs[axis]] = workgroupId[axis];

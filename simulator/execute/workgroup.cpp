@@ -29,10 +29,10 @@ Workgroup::Workgroup(const Dispatch &dispatch, LaunchState &state, std::vector<s
     : dispatch(dispatch), state(state), listeners(std::move(listeners)), lds(dispatch.ldsBytes),
       waves(dispatch.wavesPerWorkgroup), rows(std::make_unique_for_overwrite<Row[]>(waves.size() * RowsPerWave)) {
   const size_t scratchRows = (dispatch.scratchBytes + 3) / 4;
-  scratch.resize(waves.size() * scratchRows);
+  scratch = std::make_unique_for_overwrite<Row[]>(waves.size() * scratchRows);
   for (unsigned i = 0; i < waves.size(); ++i)
     waves[i] = {
-        .rows = &rows[i * RowsPerWave], .index = i, .scratch = scratch.data() + i * scratchRows, .workgroup = this};
+        .rows = &rows[i * RowsPerWave], .index = i, .scratch = scratch.get() + i * scratchRows, .workgroup = this};
 }
 
 const Region *Workgroup::lookUpRegion(uint64_t address, uint64_t bytes) {
@@ -41,14 +41,13 @@ const Region *Workgroup::lookUpRegion(uint64_t address, uint64_t bytes) {
   return &(recentRegions[oldestRegion++ % recentRegions.size()] = *region);
 }
 
-// LDS and scratch are cleared so that a result cannot depend on which workgroup this thread ran before.
+// LDS is cleared so that a result cannot depend on which workgroup this thread ran before.
 void Workgroup::start(uint64_t workgroupNumber) {
   const Extent &grid = dispatch.launch.grid;
   number = workgroupNumber;
   id = {static_cast<uint32_t>(number % grid[0]), static_cast<uint32_t>(number / grid[0] % grid[1]),
         static_cast<uint32_t>(number / grid[0] / grid[1])};
   std::ranges::fill(lds, 0);
-  std::ranges::fill(scratch, Row{});
   for (Wave &wave : waves) dispatch.start(wave, id);
   current = nullptr;
   for (const auto &listener : listeners) listener->workgroupStarted(waves);

@@ -61,8 +61,7 @@ private:
   uint64_t executed = 0; ///< Since advance() was called.
   std::vector<Row> rowsBefore;
   std::vector<Wave> waves;
-  std::unique_ptr<Row[]> rows;
-  std::vector<Row> scratch;
+  std::unique_ptr<Row[]> rows, scratch;
   const Instruction *current = nullptr;
   std::array<Region, 8> recentRegions;
   unsigned oldestRegion = 0;

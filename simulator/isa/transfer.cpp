@@ -55,8 +55,7 @@ void checkEachLane(Wave &wave, const Transfer &transfer, AddressSpace space, u64
     const bool stackOverflow = !isLds && workgroup.dispatch.launch.kernel.usesDynamicStack;
     failBounds(describe(transfer.kind, transfer.bytes) + " at " + (isLds ? "LDS" : "scratch") + " offset " +
                    std::to_string(static_cast<i32>(address)) + ", but the " + (isLds ? "workgroup" : "lane") + " has " +
-                   std::to_string(size) + " bytes" +
-                   (stackOverflow ? "; raise hipLimitStackSize for a deeper stack" : ""),
+                   std::to_string(size) + " bytes" + (stackOverflow ? "; its calls may nest too deeply" : ""),
                lane);
   });
 }
@@ -209,6 +208,8 @@ void checkAndMove(Wave &wave, const Transfer &transfer, AddressSpace space, u64 
 
   const bool isUniform = movesDwords && span.lowest == span.highest;
   if (space == AddressSpace::Scratch) {
+    while (4 * u64{wave.clearedScratchRows} < static_cast<u64>(span.highest) + transfer.bytes)
+      wave.scratch[wave.clearedScratchRows++] = {};
     if (isUniform && span.lowest % 4 == 0) return moveScratchRows(wave, transfer, lanes, span.lowest);
     if (transfer.kind == AccessKind::Atomic && transfer.bytes == 8) failUnsupported("a 64-bit atomic on scratch");
     return moveEachLane(wave, transfer, space, lanes, Interleaved{wave.scratch, addresses});

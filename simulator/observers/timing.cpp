@@ -9,7 +9,7 @@
 
 #include "simulator/instruction.h"
 #include "simulator/isa/rows.h"
-#include "support/error.h"
+#include "target/card.h"
 
 #include <algorithm>
 #include <utility>
@@ -17,21 +17,7 @@
 namespace regwave::sim {
 namespace {
 
-/// docs/timing-model.md gives each value's source.
-struct Card {
-  std::string_view gpu;
-  unsigned computeUnits;
-  double hertz, memoryBytesPerSecond;
-};
-constexpr Card Cards[] = {
-    {"gfx90a", 104, 1.7e9, 1.6e12},   // MI210
-    {"gfx942", 304, 2.1e9, 5.3e12},   // MI300X
-    {"gfx950", 256, 2.4e9, 8e12},     // MI355X
-    {"gfx1100", 48, 2.5e9, 0.96e12},  // RX 7900 XTX
-    {"gfx1200", 16, 3.13e9, 0.32e12}, // RX 9060 XT
-    {"gfx1201", 32, 2.97e9, 0.64e12}, // RX 9070 XT
-};
-
+/// What is the same for every card. docs/timing-model.md gives each value's source.
 namespace device {
 constexpr double LaunchSeconds = 2e-6;
 constexpr unsigned LineBytes = 128, L1Lines = 256, L1BytesPerCycle = 64, LdsBytesPerCycle = 128;
@@ -206,9 +192,7 @@ TimingModel::TimingModel(const Launch &launch) {
   use.ldsBytes += launch.dynamicLdsBytes;
   use.maxWorkgroupSize = launch.workgroupSize();
   const unsigned resident = std::max(residentWorkgroups(*launch.module.code().gpu, use), 1u);
-  const Card *card = std::ranges::find(Cards, launch.module.code().gpu->name, &Card::gpu);
-  if (card == std::end(Cards)) throw Error(Status::Unsupported, "the timing model has no figures for this GPU");
-  totals = std::make_unique<Totals>(Totals{{}, launch.workgroupCount(), resident, *card});
+  totals = std::make_unique<Totals>(Totals{{}, launch.workgroupCount(), resident, cardOf(*launch.module.code().gpu)});
 }
 
 TimingModel::~TimingModel() = default;
@@ -225,8 +209,8 @@ double TimingModel::modelledSeconds() const {
                                    work.pathCycles / workgroups * divideUp(onBusiestUnit, totals->residentWorkgroups));
   for (unsigned resource = 0; resource < ResourceCount; ++resource)
     cycles = std::max(cycles, work.busyCycles[resource] / workgroups * onBusiestUnit / Copies[resource]);
-  const double memorySeconds = work.missedLines * device::LineBytes / totals->card.memoryBytesPerSecond;
-  return device::LaunchSeconds + std::max(cycles / totals->card.hertz, memorySeconds);
+  const double memorySeconds = work.missedLines * device::LineBytes / (1e9 * totals->card.gigabytesPerSecond);
+  return device::LaunchSeconds + std::max(cycles / (1e6 * totals->card.clockMhz), memorySeconds);
 }
 
 } // namespace regwave::sim

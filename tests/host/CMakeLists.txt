@@ -1,4 +1,4 @@
-# A whole HIP program takes seconds to compile, so the tests share one, and one module.
+# A whole HIP program takes seconds to compile, so the tests share two, and one module.
 function(hip_fixture source output)
   set(built "${PROJECT_BINARY_DIR}/tests/${output}")
   add_custom_command(OUTPUT "${built}" VERBATIM
@@ -9,6 +9,7 @@ function(hip_fixture source output)
 endfunction()
 
 hip_fixture(scenarios.hip scenarios --offload-arch=gfx942)
+hip_fixture(services.hip services --offload-arch=gfx90a,gfx942,gfx1100,gfx1201)
 hip_fixture(module.hip module.co --genco -nogpuinc -nogpulib --offload-arch=gfx90a,gfx942)
 add_custom_target(host_fixtures DEPENDS ${fixtures})
 

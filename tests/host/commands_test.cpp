@@ -56,6 +56,42 @@ TEST(Run, GivesProgramsTheirVariables) { EXPECT_TRUE(ends(run("variables"), 0, "
 TEST(Run, ServesSeveralThreads) { EXPECT_TRUE(ends(run("threads"), 0, "")); }
 TEST(Run, ServesStaticConstructorsAndDestructors) { EXPECT_TRUE(ends(run("static"), 0, "launched at exit")); }
 
+class DeviceServices : public ::testing::TestWithParam<std::string> {
+protected:
+  static ProcessResult run(const std::string &scenario) {
+    return regwave({"run", "--arch", GetParam(), "--", builtPath("tests/services"), scenario});
+  }
+};
+INSTANTIATE_TEST_SUITE_P(Run, DeviceServices, ::testing::Values("gfx90a", "gfx942", "gfx1100", "gfx1201"),
+                         [](const auto &test) { return test.param; });
+
+TEST_P(DeviceServices, Printf) {
+  EXPECT_TRUE(ends(run("print"), 0, "[  -5|6   |10000000000|2.12|x|1|%|" + std::string(100, 'a') + "]\n"));
+  const std::string printed = run("print-all").out;
+  std::multiset<std::string> lines, expected;
+  for (llvm::StringRef line : llvm::split(llvm::StringRef(printed).trim(), '\n')) lines.insert(line.str());
+  for (int i = 0; i < 2000; ++i) expected.insert(std::to_string(i));
+  EXPECT_EQ(lines, expected);
+}
+
+TEST_P(DeviceServices, AssertMallocAndGridBarrier) {
+  EXPECT_TRUE(ends(run("assert"), 1, "value == 2"));
+  // Debian's device malloc waits on a clock that RDNA3 dropped, and its cooperative groups predate gfx12.
+  if (GetParam().starts_with("gfx9")) EXPECT_TRUE(ends(run("heap"), 0, ""));
+  if (GetParam() != "gfx1201") EXPECT_TRUE(ends(run("grid"), 0, ""));
+}
+
+TEST(Run, NamesApproximateInstructionsWhenAsked) {
+  const std::string program = builtPath("tests/services");
+  EXPECT_EQ(regwave({"run", "--approximate", "--", program, "exp"}).err, "regwave: approximate: v_exp_f32 in exponential(float*)\n");
+  EXPECT_EQ(regwave({"run", "--", program, "exp"}).err, "");
+}
+
+TEST(Coverage, ListsATargetsInstructions) {
+  EXPECT_THAT(regwave({"coverage", "gfx942"}).out, HasSubstr("approximate  v_exp_f32\n"));
+  EXPECT_TRUE(ends(regwave({"coverage", "gfx9999"}), 2, "unknown target"));
+}
+
 TEST(Run, PassesOnTheProgramsStatus) {
   EXPECT_TRUE(ends(run("status"), 42, ""));
   EXPECT_TRUE(ends(run("abort"), 134, "Aborted"));

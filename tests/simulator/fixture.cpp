@@ -56,6 +56,7 @@ Bench::Bench(std::string_view body, const Target &target)
       workgroup(dispatch, state, {}), rows(RowsPerWave), scratch(dispatch.scratchBytes / 4) {
   wave = {.rows = rows.data(), .scratch = scratch.data(), .workgroup = &workgroup};
   dispatch.start(wave, {});
+  wave.clearedScratchRows = scratch.size();
   entry = wave.pc;
 }
 

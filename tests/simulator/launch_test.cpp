@@ -78,7 +78,8 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out) {
                           GetParam().llcArguments()));
   const std::span out = device.buffer<u32>(100);
   Launch launch = device.launchOf({1, 1, 1}, {100, 1, 1}, {out.data()});
-  expectError(errorOf([&] { device.run(launch); }), Status::Finding, {"bounds", "scratch", "hipLimitStackSize"});
+  launch.stackBytes = 1024;
+  expectError(errorOf([&] { device.run(launch); }), Status::Finding, {"bounds", "scratch", "nest too deeply"});
   launch.stackBytes = 16384;
   device.run(launch);
   for (u32 n = 0; n < out.size(); ++n) EXPECT_EQ(out[n], n * (n + 1) / 2);
@@ -180,6 +181,21 @@ TEST(Launch, OnOneThreadTheOrderOfAtomicsDoesNotDependOnTheCodeBetweenThem) {
     return std::vector(out.begin(), out.end());
   };
   EXPECT_EQ(tickets("0"), tickets("100000"));
+}
+
+TEST(Launch, AWorkgroupSeesNothingThatAnEarlierOneLeftInLdsOrScratch) {
+  Device device(assemble(R"(
+    s_load_dwordx2 s[4:5], s[0:1], 0
+    v_mov_b32 v1, 1
+    scratch_load_dword v2, off, off offset:100
+    ds_read_b32 v3, v0
+    v_add3_u32 v2, v1, v2, v3
+    global_atomic_add v0, v2, s[4:5]
+    scratch_store_dword off, v1, off offset:100
+    ds_write_b32 v0, v1)"));
+  const std::span sum = device.buffer<u32>(1);
+  device.run(device.launchOf({5, 1, 1}, {1, 1, 1}, {sum.data()}), {.threads = 1});
+  EXPECT_EQ(sum[0], 5u);
 }
 
 TEST(Launch, IgnoresAndKeepsTheProgramsRoundingMode) {
