@@ -55,6 +55,7 @@ struct Instruction {
   bool returnsData = false;                ///< Of a vector memory instruction.
   bool copiesAgpr = false;
   uint64_t address = 0;
+  mutable const Instruction *following = nullptr; ///< The one after it in memory, once that is decoded.
   std::string text;
 
 private:

@@ -25,6 +25,17 @@ public:
     return known ? *known : decode(address);
   }
 
+  /// Like at(), but quicker when `address` is the one after `previous`.
+  const Instruction &after(const Instruction &previous, uint64_t address) {
+    const std::atomic_ref following(previous.following);
+    const Instruction *known = following.load(std::memory_order_acquire);
+    if (known && known->address == address) [[likely]]
+      return *known;
+    const Instruction &found = at(address);
+    if (address == previous.address + previous.size) following.store(&found, std::memory_order_release);
+    return found;
+  }
+
 private:
   const Instruction &decode(uint64_t address);
 

@@ -74,19 +74,21 @@ bool Workgroup::advance() {
 
 template <bool Observed> unsigned Workgroup::interpret(Wave &wave, unsigned budget) {
   Program &program = dispatch.launch.module.program();
-  unsigned count = 0;
-  while (count < budget && wave.state == Wave::State::Running) {
-    const Instruction &instruction = program.at(wave.pc);
-    current = &instruction;
-    if (instruction.vgprEnd > wave.vgprCount || instruction.agprEnd > wave.agprCount) [[unlikely]]
-      failRegisterCount(wave, instruction);
+  if (wave.state != Wave::State::Running) return 0;
+  const Instruction *instruction = &program.at(wave.pc);
+  const unsigned vgprs = wave.vgprCount, agprs = wave.agprCount;
+  for (unsigned count = 1;; ++count) {
+    current = instruction;
+    if (instruction->vgprEnd > vgprs || instruction->agprEnd > agprs) [[unlikely]]
+      failRegisterCount(wave, *instruction);
     if constexpr (Observed)
-      for (const auto &listener : listeners) listener->issued(wave, instruction);
-    wave.pc += instruction.size;
-    ++count, ++wave.executed;
-    instruction.execute(wave);
+      for (const auto &listener : listeners) listener->issued(wave, *instruction);
+    wave.pc = instruction->address + instruction->size;
+    ++wave.executed;
+    instruction->execute(wave);
+    if (count == budget || wave.state != Wave::State::Running) return count;
+    instruction = &program.after(*instruction, wave.pc);
   }
-  return count;
 }
 
 void Workgroup::execute(Wave &wave, unsigned budget) {

@@ -48,6 +48,8 @@ public:
   const std::vector<std::unique_ptr<Listener>> listeners;
   std::vector<char> lds;
   uint64_t number = 0;
+  /// For each word of each source of a vector instruction, rows that have one value in every lane.
+  std::array<std::array<Row, 8>, 8> spreadScalars{};
 
 private:
   const Region *lookUpRegion(uint64_t address, uint64_t bytes);

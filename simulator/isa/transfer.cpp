@@ -215,6 +215,9 @@ void checkAndMove(Wave &wave, const Transfer &transfer, AddressSpace space, u64 
     return moveEachLane(wave, transfer, space, lanes, Interleaved{wave.scratch, addresses});
   }
   const Linear linear{space == AddressSpace::Lds ? reinterpret_cast<u64>(workgroup.lds.data()) : 0, addresses};
+  // The next waves are likely to go on from here, too slowly for the host to see the stream.
+  if (isOneRow && space == AddressSpace::Global)
+    for (unsigned line = 0; line < sizeof(Row); line += 64) __builtin_prefetch(linear.at(0, 2 * sizeof(Row) + line));
   if (isOneRow && transfer.kind == AccessKind::Load) {
     std::memcpy(wave.rows[transfer.result].data(), linear.at(0, 0), sizeof(Row));
   } else if (isOneRow) {

@@ -12,8 +12,22 @@ template <class T> constexpr auto multiplyLow = [](T a, T b) -> T { return u32{a
 template <class T> constexpr auto minimum = [](T a, T b) { return std::min(a, b); };
 template <class T> constexpr auto maximum = [](T a, T b) { return std::max(a, b); };
 
+u64 joined(u32 high, u32 low) { return u64{high} << 32 | low; }
+
+// These two form most addresses. Written in halves, as registers hold them, they need no shuffles on the host.
+u64 shiftedLeft(u64 a, u32 n) {
+  const u32 low = a, high = a >> 32, moved = low << n % 32;
+  return joined(n & 32 ? moved : high << n % 32 | low >> 1 >> (31 - n % 32), n & 32 ? 0 : moved);
+}
+u64 sumInHalves(u64 a, u64 b) {
+  const u32 low = static_cast<u32>(a) + static_cast<u32>(b);
+  return joined(static_cast<u32>(a >> 32) + static_cast<u32>(b >> 32) + (low < static_cast<u32>(a)), low);
+}
+
 template <class T> using ShiftCount = std::conditional_t<sizeof(T) == 2, u16, u32>;
-template <class T> constexpr auto shiftLeft = [](ShiftCount<T> n, T a) -> T { return a << n % Width<T>; };
+template <class T>
+constexpr auto shiftLeft =
+    [](ShiftCount<T> n, T a) -> T { return sizeof(T) == 8 ? shiftedLeft(a, n) : a << n % Width<T>; };
 template <class T> constexpr auto shiftRight = [](ShiftCount<T> n, T a) -> T { return a >> n % Width<T>; };
 
 template <class T> i64 product24(T a, T b) { return i64{bitField(a, 0, 24)} * bitField(b, 0, 24); }
@@ -46,7 +60,7 @@ void defineSums(InstructionSet &set) {
   vector(set, "v_add3_u32", [](u32 a, u32 b, u32 c) { return a + b + c; });
   vector(set, "v_xad_u32", [](u32 a, u32 b, u32 c) { return (a ^ b) + c; });
   vector(set, "v_lshl_add_u32", [](u32 a, u32 n, u32 c) { return (a << n % 32) + c; });
-  vector(set, "v_lshl_add_u64", [](u64 a, u32 n, u64 c) { return (a << n % 8) + c; });
+  vector(set, "v_lshl_add_u64", [](u64 a, u32 n, u64 c) { return sumInHalves(shiftedLeft(a, n % 8), c); });
   vector(set, "v_add_lshl_u32", [](u32 a, u32 b, u32 n) { return (a + b) << n % 32; });
 }
 
@@ -109,8 +123,6 @@ template <class T> void defineShifts(InstructionSet &set, const std::string &pre
   vector(set, prefix + "ashrrev_i" + width, shiftRight<std::make_signed_t<T>>, form);
 }
 
-u64 joined(u32 high, u32 low) { return u64{high} << 32 | low; }
-
 u32 permuteBytes(u32 high, u32 low, u32 selectors) {
   u32 result = 0;
   for (unsigned shift = 0; shift < 32; shift += 8) {
@@ -158,8 +170,8 @@ void defineBitwise(InstructionSet &set) {
   vector(set, "v_bcnt_u32_b32", [](u32 a, u32 b) { return std::popcount(a) + b; });
   vector(set, "v_mbcnt_lo_u32_b32", [](u32 a, u32 b, LaneId lane) { return countBelowLane(a, lane.value) + b; });
   vector(set, "v_mbcnt_hi_u32_b32", [](u32 a, u32 b, LaneId lane) { return countBelowLane(a, lane.value - 32) + b; });
-  vector(set, "v_alignbit_b32", [](u32 a, u32 b, u32 n) -> u32 { return joined(a, b) >> n % 32; });
-  vector(set, "v_alignbyte_b32", [](u32 a, u32 b, u32 n) -> u32 { return joined(a, b) >> 8 * (n % 4); });
+  vector(set, "v_alignbit_b32", [](u32 a, u32 b, u16 n) -> u32 { return joined(a, b) >> n % 32; });
+  vector(set, "v_alignbyte_b32", [](u32 a, u32 b, u16 n) -> u32 { return joined(a, b) >> 8 * (n % 4); });
   vector(set, "v_perm_b32", [](u32 a, u32 b, u32 selectors) { return permuteBytes(a, b, selectors); });
 }
 

@@ -1,6 +1,7 @@
 // What every vector ALU instruction does around its own loop over lanes.
 #include "simulator/isa/vector_operation.h"
 
+#include "simulator/execute/workgroup.h"
 #include "simulator/fault.h"
 #include "simulator/isa/floats.h"
 #include "simulator/isa/rows.h"
@@ -192,29 +193,60 @@ VectorOperation indexed(VectorOperation operation, const Wave &wave) {
   return operation;
 }
 
-struct Execute {
+/// Every instruction can run this way.
+struct InFull {
   VectorOperation operation;
-  void (*inFull)(const VectorOperation &, Wave &);
-  bool isPlain;
-  unsigned resultRows;
+  void (*execute)(const VectorOperation &, Wave &) = forHost<&executeInFull>();
 
-  // Most instructions have no modifier and run in the default mode, so they get a short path.
+  void operator()(Wave &wave) const { run(wave); }
+
+  [[gnu::noinline]] void run(Wave &wave) const {
+    if (wave.mode().has(Mode::GprIndexing)) return execute(indexed(operation, wave), wave);
+    execute(operation, wave);
+  }
+};
+
+/// Most instructions have no modifier and run in the default mode, so they get a short path.
+template <unsigned SourceCount> struct Plainly {
+  InFull inFull;
+  unsigned resultRows = inFull.operation.resultRows();
+
   void operator()(Wave &wave) const {
-    if (!isPlain || !wave.mode().isPlain()) [[unlikely]]
-      return wave.mode().has(Mode::GprIndexing) ? executeIndexed(wave) : inFull(operation, wave);
+    if (!wave.mode().isPlain()) [[unlikely]]
+      return inFull.run(wave);
+    const VectorOperation &operation = inFull.operation;
     Workspace space;
     space.lanes = wave.exec();
     const bool inPlace = resultRows && space.lanes == wave.allLanes();
     Row *result = inPlace ? &wave.rows[operation.destination] : space.result.data();
     LaneRows rows;
     rows.result = {result, result + 1}, rows.flags = &space.flags, rows.lanes = space.lanes >> 32 ? 64 : 32;
-    for (unsigned i = 0; i < operation.sourceCount; ++i)
-      locate(wave, operation.sources[i], rows.sources[i], space.sources[i]);
+#pragma clang loop unroll(full)
+    for (unsigned i = 0; i < SourceCount; ++i) {
+      const Source &source = operation.sources[i];
+      if (source.kind == Kind::Vector || source.kind == Kind::LaneId || source.type == ValueType::Mask)
+        locate(wave, source, rows.sources[i], space.sources[i]);
+      else
+        spread(wave, source, i, rows.sources[i]);
+    }
     operation.loop(rows);
-    commit(operation, wave, space, inPlace ? 0 : resultRows);
+    if (!inPlace || operation.flagDestination != VectorOperation::Nowhere)
+      commit(operation, wave, space, inPlace ? 0 : resultRows);
   }
 
-  [[gnu::noinline]] void executeIndexed(Wave &wave) const { inFull(indexed(operation, wave), wave); }
+  /// A loop uses the same few scalars again and again, so their rows are kept. A row's first lane says what it holds.
+  [[gnu::always_inline]] static void spread(const Wave &wave, const Source &source, unsigned position,
+                                            std::array<const Row *, 2> &rows) {
+    const u64 bits = source.kind == Kind::Scalar ? wave.pair(source.index) : source.constant;
+    auto rowOf = [&](u32 word, unsigned which) {
+      auto &kept = wave.workgroup->spreadScalars[2 * position + which];
+      Row &row = kept[(word * 0x9e3779b1 >> 16) % kept.size()];
+      if (row[0] != word) row.fill(word);
+      return &row;
+    };
+    rows[0] = rowOf(bits, 0);
+    if (isWide(source.type)) rows[1] = rowOf(bits >> 32, 1);
+  }
 };
 
 } // namespace
@@ -231,7 +263,14 @@ unsigned indexedRow(const Wave &wave, unsigned row, u32 offset, unsigned count) 
 void bindOperation(const VectorOperation &operation, Instruction &instruction) {
   const bool isPlain = !operation.highSources && !operation.dpp && operation.resultField.isWhole() &&
                        !operation.clamp && std::ranges::none_of(operation.sources, &Source::isModified);
-  instruction.bindVectorised(Execute{operation, forHost<&executeInFull>(), isPlain, operation.resultRows()});
+  const InFull inFull{operation};
+  switch (isPlain ? operation.sourceCount : 0) {
+  case 1: return instruction.bindVectorised(Plainly<1>{inFull});
+  case 2: return instruction.bindVectorised(Plainly<2>{inFull});
+  case 3: return instruction.bindVectorised(Plainly<3>{inFull});
+  case 4: return instruction.bindVectorised(Plainly<4>{inFull});
+  default: return instruction.bind(inFull);
+  }
 }
 
 } // namespace regwave::sim

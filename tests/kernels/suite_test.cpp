@@ -41,10 +41,6 @@ using Cells = ::testing::TestWithParam<SuiteEntry>;
 
 TEST_P(Cells, Pass) {
   const Cell cell = runCell(GetParam());
-  if (GetParam().kernel.feature == "arrays" && cell.mode.ends_with("greedy-O2") &&
-      cell.verdict.reason.find("llvm::MachineFunction::verify") != std::string::npos &&
-      cell.verdict.reason.find("Bad machine code") == std::string::npos)
-    GTEST_SKIP() << "the machine verifier itself crashes on this array under the new pass manager";
   EXPECT_EQ(nameOf(cell.verdict.outcome), "passed") << cell.verdict.reason;
   EXPECT_EQ(cell.unmetExpectations, Strings());
 }

@@ -236,6 +236,7 @@ TEST(VectorAlu, OnRdna) {
       {"s_mov_b32 m0, 4\nv_movreld_b32 v2, 7\nv_mov_b32 v0, v6", {}, 7},
       {"v_dot4_i32_iu8 v0, v2, v4, v6 neg_lo:[1,0,0]", {0xff, 0xff, 1000}, 745},
       {"v_dot2_f32_bf16 v0, v2, 2.0, v4", {0x40404000, f(1)}, f(5)},
+      {"v_alignbit_b32 v0, v2, v4, v6.h", {1, 0, 0x40001}, 0x10000000},
       {"v_minmax_i32 v0, v2, v4, v6", {5, Ones, 2}, 2},
       {"v_fma_dx9_zero_f32 v0, v2, v4, v6", {0, Nan, f(3)}, f(3)},
       {"v_cvt_pk_u16_f32 v0, v2, v4", {f(-1), f(1e6)}, 0xffff0000},
