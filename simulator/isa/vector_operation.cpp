@@ -206,8 +206,30 @@ struct InFull {
   }
 };
 
-/// Most instructions have no modifier and run in the default mode, so they get a short path.
-template <unsigned SourceCount> struct Plainly {
+/// A loop uses the same few scalars again and again, so their rows are kept. A row's first lane says what it holds.
+[[gnu::always_inline]] inline const Row *spread(const Wave &wave, u32 value, unsigned position) {
+  auto &kept = wave.workgroup->spreadScalars[position];
+  Row &row = kept[(value * 0x9e3779b1 >> 16) % kept.size()];
+  if (row[0] != value) [[unlikely]]
+    row.fill(value);
+  return &row;
+}
+
+bool isValue(const Source &source) { return source.kind != Kind::LaneId && source.type != ValueType::Mask; }
+
+[[gnu::always_inline]] inline void locateValue(const Wave &wave, const Source &source, unsigned position,
+                                               LaneRows &rows) {
+  if (source.kind == Kind::Vector) {
+    rows.sources[position] = {&wave.rows[source.index], &wave.rows[source.index + 1]};
+    return;
+  }
+  const u64 bits = source.kind == Kind::Scalar ? wave.pair(source.index) : source.constant;
+  rows.sources[position][0] = spread(wave, bits, 2 * position);
+  if (isWide(source.type)) rows.sources[position][1] = spread(wave, bits >> 32, 2 * position + 1);
+}
+
+/// Most instructions have no modifier and run in the default mode, so they get a shorter path.
+struct Unmodified {
   InFull inFull;
   unsigned resultRows = inFull.operation.resultRows();
 
@@ -221,31 +243,29 @@ template <unsigned SourceCount> struct Plainly {
     Row *result = inPlace ? &wave.rows[operation.destination] : space.result.data();
     LaneRows rows;
     rows.result = {result, result + 1}, rows.flags = &space.flags, rows.lanes = space.lanes >> 32 ? 64 : 32;
-#pragma clang loop unroll(full)
-    for (unsigned i = 0; i < SourceCount; ++i) {
-      const Source &source = operation.sources[i];
-      if (source.kind == Kind::Vector || source.kind == Kind::LaneId || source.type == ValueType::Mask)
-        locate(wave, source, rows.sources[i], space.sources[i]);
+    for (unsigned i = 0; i < operation.sourceCount; ++i) {
+      if (isValue(operation.sources[i]))
+        locateValue(wave, operation.sources[i], i, rows);
       else
-        spread(wave, source, i, rows.sources[i]);
+        locate(wave, operation.sources[i], rows.sources[i], space.sources[i]);
     }
     operation.loop(rows);
-    if (!inPlace || operation.flagDestination != VectorOperation::Nowhere)
-      commit(operation, wave, space, inPlace ? 0 : resultRows);
+    commit(operation, wave, space, inPlace ? 0 : resultRows);
   }
+};
 
-  /// A loop uses the same few scalars again and again, so their rows are kept. A row's first lane says what it holds.
-  [[gnu::always_inline]] static void spread(const Wave &wave, const Source &source, unsigned position,
-                                            std::array<const Row *, 2> &rows) {
-    const u64 bits = source.kind == Kind::Scalar ? wave.pair(source.index) : source.constant;
-    auto rowOf = [&](u32 word, unsigned which) {
-      auto &kept = wave.workgroup->spreadScalars[2 * position + which];
-      Row &row = kept[(word * 0x9e3779b1 >> 16) % kept.size()];
-      if (row[0] != word) row.fill(word);
-      return &row;
-    };
-    rows[0] = rowOf(bits, 0);
-    if (isWide(source.type)) rows[1] = rowOf(bits >> 32, 1);
+/// The shortest path: with no mask to read or write and every lane active, the loop works on the registers directly.
+template <unsigned SourceCount> struct Unmasked {
+  VectorOperation operation;
+  Instruction otherwise;
+
+  void operator()(Wave &wave) const {
+    if (!wave.mode().isPlain() || wave.exec() != wave.allLanes()) return otherwise.execute(wave);
+    LaneRows rows;
+    rows.result = {&wave.rows[operation.destination], &wave.rows[operation.destination + 1]}, rows.lanes = wave.size;
+#pragma clang loop unroll(full)
+    for (unsigned i = 0; i < SourceCount; ++i) locateValue(wave, operation.sources[i], i, rows);
+    operation.loop(rows);
   }
 };
 
@@ -263,14 +283,12 @@ unsigned indexedRow(const Wave &wave, unsigned row, u32 offset, unsigned count) 
 void bindOperation(const VectorOperation &operation, Instruction &instruction) {
   const bool isPlain = !operation.highSources && !operation.dpp && operation.resultField.isWhole() &&
                        !operation.clamp && std::ranges::none_of(operation.sources, &Source::isModified);
-  const InFull inFull{operation};
-  switch (isPlain ? operation.sourceCount : 0) {
-  case 1: return instruction.bindVectorised(Plainly<1>{inFull});
-  case 2: return instruction.bindVectorised(Plainly<2>{inFull});
-  case 3: return instruction.bindVectorised(Plainly<3>{inFull});
-  case 4: return instruction.bindVectorised(Plainly<4>{inFull});
-  default: return instruction.bind(inFull);
-  }
+  if (!isPlain) return instruction.bind(InFull{operation});
+  instruction.bindVectorised(Unmodified{{operation}});
+  if (operation.flagDestination != VectorOperation::Nowhere || !std::ranges::all_of(operation.sources, isValue)) return;
+  if (operation.sourceCount == 1) instruction.bindVectorised(Unmasked<1>{operation, instruction});
+  if (operation.sourceCount == 2) instruction.bindVectorised(Unmasked<2>{operation, instruction});
+  if (operation.sourceCount == 3) instruction.bindVectorised(Unmasked<3>{operation, instruction});
 }
 
 } // namespace regwave::sim
