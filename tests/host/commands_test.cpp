@@ -83,7 +83,8 @@ TEST_P(DeviceServices, AssertMallocAndGridBarrier) {
 
 TEST(Run, NamesApproximateInstructionsWhenAsked) {
   const std::string program = builtPath("tests/services");
-  EXPECT_EQ(regwave({"run", "--approximate", "--", program, "exp"}).err, "regwave: approximate: v_exp_f32 in exponential(float*)\n");
+  EXPECT_EQ(regwave({"run", "--approximate", "--", program, "exp"}).err,
+            "regwave: approximate: v_exp_f32 in exponential(float*)\n");
   EXPECT_EQ(regwave({"run", "--", program, "exp"}).err, "");
 }
 
