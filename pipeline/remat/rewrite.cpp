@@ -156,6 +156,21 @@ private:
     instruction.eraseFromParent();
   }
 
+  /// A write of one part no longer reads the rest once that is dead. The scheduler would mark it so too, but would
+  /// leave the interval in two pieces.
+  bool markFreshStarts(const LiveInterval &interval) {
+    bool changed = false;
+    for (MachineOperand &def : registers.def_operands(interval.reg())) {
+      if (!def.readsReg() || def.isTied() || !interval.hasSubRanges()) continue;
+      const SlotIndex before = intervals.getInstructionIndex(*def.getParent()).getBaseIndex();
+      if (any_of(interval.subranges(), [&](const LiveInterval::SubRange &part) { return part.liveAt(before); }))
+        continue;
+      def.setIsUndef();
+      changed = true;
+    }
+    return changed;
+  }
+
   void updateLiveness(Register reg) {
     if (reg.isPhysical()) {
       if (graph.rules.flagBit(reg)) intervals.removeAllRegUnitsForPhysReg(reg);
@@ -164,8 +179,12 @@ private:
     if (intervals.hasInterval(reg)) intervals.removeInterval(reg);
     if (registers.reg_nodbg_empty(reg)) return registers.markUsesInDebugValueAsUndef(reg);
     registers.clearKillFlags(reg);
+    if (markFreshStarts(intervals.createAndComputeVirtRegInterval(reg))) {
+      intervals.removeInterval(reg);
+      intervals.createAndComputeVirtRegInterval(reg);
+    }
     SmallVector<LiveInterval *> pieces;
-    intervals.splitSeparateComponents(intervals.createAndComputeVirtRegInterval(reg), pieces);
+    intervals.splitSeparateComponents(intervals.getInterval(reg), pieces);
   }
 
   MachineFunction &function;

@@ -182,5 +182,13 @@ TEST(RematMatrixChain, StaysWithItsLoads) {
   EXPECT_THAT(programs.compile(flags + Arguments{"-Rpass-missed=regwave-remat"}).err, HasSubstr("convergent"));
 }
 
+TEST_F(Remat, LeavesSoundLiveRangesWhenHalfOfAPairDies) {
+  const ProcessResult result =
+      runCaptured(hipcc({"--regwave=remat", "--genco", "-nogpuinc", "-nogpulib", "-std=c++20", "-g", "-DBOUND=1024",
+                         "-I" + sourcePath("").string(), "-mllvm", "-verify-machineinstrs", input("half_dead_pair.hip"),
+                         "-o", "/dev/null"}));
+  EXPECT_EQ(result.status, 0) << result.err;
+}
+
 } // namespace
 } // namespace regwave::testing
