@@ -30,10 +30,11 @@ template <class Visit> [[gnu::always_inline]] inline void forEachLane(uint64_t m
 }
 
 [[gnu::always_inline]] inline void copyLanes(Row &__restrict to, const Row &__restrict from, uint64_t mask) {
-  forAllLanes(mask, [&](unsigned lane, bool isSet) {
-    const uint32_t select = -static_cast<uint32_t>(isSet);
-    to[lane] = (from[lane] & select) | (to[lane] & ~select);
-  });
+  Row select;
+  forAllLanes(mask, [&](unsigned lane, bool isSet) { select[lane] = -static_cast<uint32_t>(isSet); });
+  // Hidden from the optimiser, which would make masked stores of it. AMD's CPUs are several times slower at those.
+  asm("" : "+m"(select));
+  for (unsigned lane = 0; lane < MaxLanes; ++lane) to[lane] ^= (to[lane] ^ from[lane]) & select[lane];
 }
 
 /// Each lane of `flags` is all zeros or all ones.
