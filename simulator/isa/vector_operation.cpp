@@ -258,13 +258,29 @@ struct Unmodified {
 template <unsigned SourceCount> struct Unmasked {
   VectorOperation operation;
   Instruction otherwise;
+  std::array<std::shared_ptr<Value>, SourceCount> constants{};
+
+  Unmasked(const VectorOperation &operation, Instruction otherwise)
+      : operation(operation), otherwise(std::move(otherwise)) {
+    for (unsigned i = 0; i < SourceCount; ++i) {
+      if (operation.sources[i].kind != Kind::Constant) continue;
+      constants[i] = std::make_shared<Value>();
+      for (unsigned word = 0; word < 2; ++word) (*constants[i])[word].fill(operation.sources[i].constant >> 32 * word);
+    }
+  }
 
   void operator()(Wave &wave) const {
     if (!wave.mode().isPlain() || wave.exec() != wave.allLanes()) return otherwise.execute(wave);
     LaneRows rows;
     rows.result = {&wave.rows[operation.destination], &wave.rows[operation.destination + 1]}, rows.lanes = wave.size;
 #pragma clang loop unroll(full)
-    for (unsigned i = 0; i < SourceCount; ++i) locateValue(wave, operation.sources[i], i, rows);
+    for (unsigned i = 0; i < SourceCount; ++i) {
+      const Source &source = operation.sources[i];
+      const Row *first = constants[i] ? constants[i]->data() : &wave.rows[source.index];
+      rows.sources[i] = {first, first + 1};
+      if (source.kind == Kind::Scalar) [[unlikely]]
+        locateValue(wave, source, i, rows);
+    }
     operation.loop(rows);
   }
 };

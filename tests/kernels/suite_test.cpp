@@ -23,11 +23,13 @@ const Suite &bundled() {
 
 Cell runCell(const SuiteEntry &entry) { return bundled().run(Compiler(builtPath(""), builtPath("cache")), entry); }
 
-/// The allocator modes outnumber the rest several times over, so they are tested on one target.
+/// The groups of modes outnumber the rest several times over, so they are tested on one target, except on the kernels
+/// of the feature that they are named for.
 std::vector<SuiteEntry> everyCell() {
   std::vector<SuiteEntry> cells;
   for (const SuiteEntry &entry : bundled().select({}, soundModes(), simulatedGpus()))
-    if (entry.mode.group != "allocators" || entry.target.name == "gfx942") cells.push_back(entry);
+    if (entry.mode.group.empty() || entry.mode.group == entry.kernel.feature || entry.target.name == "gfx942")
+      cells.push_back(entry);
   return cells;
 }
 
