@@ -20,10 +20,19 @@ endforeach()
 # Clang takes all device libraries from one folder.
 file(MAKE_DIRECTORY "${output}/bitcode")
 file(GLOB libraries RELATIVE ${system_bitcode} ${system_bitcode}/*.bc)
-list(FILTER libraries EXCLUDE REGEX abi_version)
+list(FILTER libraries EXCLUDE REGEX "abi_version|^ockl")
 foreach(library IN LISTS libraries)
   file(CREATE_LINK ${system_bitcode}/${library} "${output}/bitcode/${library}" SYMBOLIC)
 endforeach()
+
+# The file is removed first, since writing through a link would change the system's library.
+set(ockl "${output}/bitcode/ockl.bc")
+add_custom_command(OUTPUT "${ockl}" VERBATIM
+  COMMAND opt -S ${system_bitcode}/ockl.bc -o ockl.ll
+  COMMAND "${CMAKE_COMMAND}" -DFILE=ockl.ll -P "${CMAKE_CURRENT_SOURCE_DIR}/mend_clocks.cmake"
+  COMMAND "${CMAKE_COMMAND}" -E rm -f "${ockl}"
+  COMMAND opt ockl.ll -o "${ockl}"
+  DEPENDS ${system_bitcode}/ockl.bc mend_clocks.cmake)
 
 # Adds a library that only defines constants, each given as NAME=TYPE VALUE.
 function(control_library name)
@@ -42,10 +51,13 @@ control_library(oclc_isa_version_950 "__oclc_ISA_version=i32 9500")
 control_library(oclc_isa_version_1100 "__oclc_ISA_version=i32 11000")
 control_library(oclc_isa_version_1200 "__oclc_ISA_version=i32 12000")
 control_library(oclc_isa_version_1201 "__oclc_ISA_version=i32 12001")
+control_library(oclc_isa_version_9-4-generic "__oclc_ISA_version=i32 9402")
+control_library(oclc_isa_version_11-generic "__oclc_ISA_version=i32 11000")
+control_library(oclc_isa_version_12-generic "__oclc_ISA_version=i32 12000")
 # Clang no longer links the library for denormals, so its constant travels with one that Clang does link.
 foreach(version 400 500 600)
   control_library(oclc_abi_version_${version} "__oclc_ABI_version=i32 ${version}" "__oclc_daz_opt=i8 0")
 endforeach()
 
-add_custom_target(regwave_hip_5_2 DEPENDS ${control_libraries})
+add_custom_target(regwave_hip_5_2 DEPENDS "${ockl}" ${control_libraries})
 add_dependencies(regwave-hipcc regwave_hip_5_2)

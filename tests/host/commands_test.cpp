@@ -76,9 +76,8 @@ TEST_P(DeviceServices, Printf) {
 
 TEST_P(DeviceServices, AssertMallocAndGridBarrier) {
   EXPECT_TRUE(ends(run("assert"), 1, "value == 2"));
-  // Debian's device malloc waits on a clock that RDNA3 dropped, and its cooperative groups predate gfx12.
-  if (GetParam().starts_with("gfx9")) EXPECT_TRUE(ends(run("heap"), 0, ""));
-  if (GetParam() != "gfx1201") EXPECT_TRUE(ends(run("grid"), 0, ""));
+  EXPECT_TRUE(ends(run("heap"), 0, ""));
+  EXPECT_TRUE(ends(run("grid"), 0, ""));
 }
 
 TEST(Run, NamesApproximateInstructionsWhenAsked) {

@@ -28,13 +28,10 @@ __global__ void useHeap(int *out) {
   atomicAdd(out, sum == count * threadIdx.x);
 }
 
-// Debian's cooperative groups do not compile for gfx12.
 __global__ void countTogether(int *counts) {
-#ifndef __GFX12__
   atomicAdd(&counts[1], 1);
   cooperative_groups::this_grid().sync();
   atomicAdd(&counts[0], counts[1] == gridDim.x * blockDim.x);
-#endif
 }
 
 int main(int, char **argv) {

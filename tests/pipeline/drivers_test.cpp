@@ -151,19 +151,6 @@ TEST_F(Hipcc, InstalledRocmIsUsedAsItIs) {
   EXPECT_THAT(jobs({input("bare_kernel.hip"), "--rocm-path=" + rocm.string()}, {{"ROCM_PATH", "/usr"}}), usesIt);
 }
 
-TEST_F(Hipcc, SystemHeadersAndLibrariesServeEveryGpu) {
-  Arguments arguments{"--genco", "-DEXPECTED_RDNA_WAVE_SIZE=32", input("mended_functions.hip"), "-o", output};
-  for (const Gpu &gpu : allGpus()) arguments.push_back("--offload-arch=" + std::string(gpu.name));
-  EXPECT_EQ(mustRun(hipcc(arguments)).err, "");
-  EXPECT_EQ(targetsWithKernel(readFile(output), "mended").size(), allGpus().size());
-}
-
-TEST_F(Hipcc, WarpSizeFollowsTheWaveSizeFlag) {
-  mustRun(hipcc({"--genco", "-O0", "--offload-arch=gfx1100", "-mwavefrontsize64", "-DEXPECTED_RDNA_WAVE_SIZE=64",
-                 input("mended_functions.hip"), "-o", output}));
-  EXPECT_THAT(targetsWithKernel(readFile(output), "mended"), ElementsAre("gfx1100"));
-}
-
 TEST_F(Hipcc, BadInputIsNamedAndWritesNothing) {
   const std::string kernel = input("bare_kernel.hip"), loop = "@" + (folder / "loop").string();
   file("loop", "'" + loop + "'");

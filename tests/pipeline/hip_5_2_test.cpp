@@ -1,0 +1,98 @@
+// What regwave adds to Debian's HIP 5.2.
+#include "tests/pipeline/toolchain.h"
+
+#include "llvm/ADT/APFloat.h"
+
+#include <gtest/gtest.h>
+#include <regwave/hip_5_2/small_floats.h>
+
+#include <cmath>
+
+namespace regwave::testing {
+namespace {
+
+using llvm::APFloat;
+using namespace __regwave;
+
+void expectDeviceFunctionsWork(const Arguments &targets, Arguments flags) {
+  TemporaryDirectory folder;
+  for (const std::string &target : targets) flags.push_back("--offload-arch=" + target);
+  EXPECT_EQ(mustRun(hipcc(flags + Arguments{input("device_functions.hip"), "-o", folder / "program"})).err, "");
+  for (const std::string &target : targets) {
+    const ProcessResult result = runCaptured(
+        {builtPath("bin/regwave"), {"run", "--arch", target, "--max-instructions", "100000000", folder / "program"}});
+    EXPECT_EQ(result.out + result.err, "passed\n") << target;
+  }
+}
+
+TEST(DeviceFunctions, WorkOnEachArchitecture) {
+  expectDeviceFunctionsWork({"gfx90a", "gfx942", "gfx950", "gfx1100", "gfx1200"}, {});
+}
+
+TEST(DeviceFunctions, WorkUnoptimised) { expectDeviceFunctionsWork({"gfx1201"}, {"-O0"}); }
+TEST(DeviceFunctions, FollowTheWaveSizeFlag) { expectDeviceFunctionsWork({"gfx1100"}, {"-mwavefrontsize64"}); }
+
+APFloat converted(APFloat value, const llvm::fltSemantics &format) {
+  bool isInexact = false;
+  value.convert(format, APFloat::rmNearestTiesToEven, &isInexact);
+  return value;
+}
+
+float valueOf(unsigned code, const llvm::fltSemantics &format) {
+  const APFloat value(format, llvm::APInt(APFloat::getSizeInBits(format), code));
+  return converted(value, APFloat::IEEEsingle()).convertToFloat();
+}
+
+/// Every bfloat16 value and every tie between two, each with its neighbours in double. The 8-bit formats' values and
+/// ties are among them.
+std::vector<double> valuesAndTies() {
+  std::vector<double> values;
+  for (uint32_t top = 0; top < 1 << 17; ++top) {
+    const double value = floatOf(top << 15);
+    values.insert(values.end(), {value, std::nextafter(value, 0), std::nextafter(value, 2 * value)});
+  }
+  return values;
+}
+
+TEST(SmallFloats, Bfloat16RoundsAsApFloatDoes) {
+  for (double value : valuesAndTies()) {
+    const uint16_t code = encodeBfloat16(narrow(value));
+    const APFloat expected = converted(APFloat(value), APFloat::BFloat());
+    if (expected.isNaN())
+      ASSERT_TRUE(std::isnan(decodeBfloat16(code)));
+    else
+      ASSERT_EQ(code, expected.bitcastToAPInt().getZExtValue()) << value;
+  }
+}
+
+const std::pair<Float8, const llvm::fltSemantics &> Float8Formats[] = {{{3, false}, APFloat::Float8E4M3FN()},
+                                                                       {{2, false}, APFloat::Float8E5M2()},
+                                                                       {{3, true}, APFloat::Float8E4M3FNUZ()},
+                                                                       {{2, true}, APFloat::Float8E5M2FNUZ()}};
+
+bool isSame(float a, float b) { return std::isnan(a) ? std::isnan(b) : bitsOf(a) == bitsOf(b); }
+
+TEST(SmallFloats, Float8DecodesAsApFloatDoes) {
+  for (const auto &[format, semantics] : Float8Formats)
+    for (unsigned code = 0; code < 256; ++code) ASSERT_PRED2(isSame, format.decode(code), valueOf(code, semantics));
+}
+
+TEST(SmallFloats, Float8RoundsAsApFloatDoesOrSaturates) {
+  std::vector<double> values = valuesAndTies();
+  std::erase_if(values, [](double value) { return std::abs(value) < 0x1p-20 || std::abs(value) > 0x1p20; });
+  values.insert(values.end(), {0., -0., 1e-300, -1e-40, 1e30, -1e300, INFINITY, -INFINITY});
+  for (double value : values)
+    for (const auto &[format, semantics] : Float8Formats) {
+      APFloat expected = converted(APFloat(value), semantics);
+      for (bool saturate : {false, true}) {
+        if (saturate && std::isfinite(value) && !expected.isFinite())
+          expected = APFloat::getLargest(semantics, value < 0);
+        ASSERT_TRUE(isSame(format.decode(format.encode(narrow(value), saturate)),
+                           format.decode(expected.bitcastToAPInt().getZExtValue())))
+            << value;
+      }
+    }
+}
+
+} // namespace
+} // namespace regwave::testing
