@@ -1,5 +1,6 @@
 add_library(regwave_simulator STATIC
-  coverage.cpp fault.cpp host_isa.cpp launch.cpp memory.cpp module.cpp
+  coverage.cpp fault.cpp finding.cpp host_isa.cpp launch.cpp memory.cpp module.cpp
+  checks/checks.cpp checks/findings_json.cpp checks/footprint.cpp checks/hazard_rules.cpp checks/waitcnt.cpp
   decode/disassembler.cpp decode/program.cpp decode/syntax.cpp
   execute/dispatch.cpp execute/workgroup.cpp
   isa/comparisons.cpp isa/control.cpp isa/conversions.cpp isa/cross_lane.cpp isa/division.cpp isa/dot_products.cpp

@@ -5,7 +5,7 @@
 namespace regwave::sim {
 
 void failBounds(const std::string &what, std::optional<unsigned> lane) {
-  throw Fault(Status::Finding, "bounds: " + what, lane);
+  throw Fault(Status::Finding, what, lane, "bounds");
 }
 
 void failUnsupported(const std::string &what) { throw Fault(Status::Unsupported, what + " is not implemented"); }

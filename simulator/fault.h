@@ -1,4 +1,4 @@
-// How an instruction stops a launch. The workgroup adds where it happened, and turns the fault into an Error.
+// How an instruction stops a launch. The workgroup adds where it happened, and turns the fault into a Stop.
 #pragma once
 
 #include "support/error.h"
@@ -9,10 +9,11 @@
 namespace regwave::sim {
 
 struct Fault : Error {
-  Fault(Status status, const std::string &message, std::optional<unsigned> lane = {})
-      : Error(status, message), lane(lane) {}
+  Fault(Status status, const std::string &message, std::optional<unsigned> lane = {}, const char *check = "")
+      : Error(status, message), lane(lane), check(check) {}
 
   std::optional<unsigned> lane;
+  const char *check; ///< The one that found it, if any.
 };
 
 [[noreturn]] void failBounds(const std::string &what, std::optional<unsigned> lane = {});

@@ -9,6 +9,8 @@
 
 namespace regwave::sim {
 
+struct Footprint;
+
 enum class Unit : uint8_t { Scalar, Branch, Wait, Vector, Matrix, ScalarMemory, VectorMemory, Lds };
 
 /// Approximate: hardware may differ in the last bits, or the value is not architectural, like a clock's.
@@ -48,15 +50,19 @@ struct Instruction {
   }
 
   uint8_t size = 4;
-  uint16_t vgprEnd = 0, agprEnd = 0; ///< One past the highest register that it names.
+  uint16_t vgprEnd = 0, agprEnd = 0, sgprEnd = 0; ///< One past the highest register that it names.
   Traits traits;
   WaitCounts wait;
   Counter counter = Counter::VectorMemory; ///< Of a memory instruction.
   bool returnsData = false;                ///< Of a vector memory instruction.
   bool copiesAgpr = false;
+  bool isImplemented = true; ///< Otherwise executing it stops the launch.
   uint64_t address = 0;
   mutable const Instruction *following = nullptr; ///< The one after it in memory, once that is decoded.
   std::string text;
+  /// Null until a check asks for it with footprintOf().
+  mutable const Footprint *footprint = nullptr;
+  mutable std::shared_ptr<const Footprint> footprintOwner;
 
 private:
   template <class Action> static void invoke(const void *action, Wave &wave) {

@@ -162,6 +162,7 @@ void run(Memory &memory, const Launch &launch, const RunOptions &options, std::s
   validate(launch);
   static const unsigned cores = llvm::hardware_concurrency().compute_thread_count();
   const unsigned threads = std::min<uint64_t>(options.threads ? options.threads : cores, launch.workgroupCount());
+  for (Observer *observer : observers) observer->launchStarted(memory, launch);
   Scheduler scheduler(memory, launch, options, threads, observers);
   {
     std::vector<std::jthread> helpers;

@@ -2,6 +2,7 @@
 
 #include "support/error.h"
 
+#include <algorithm>
 #include <cstring>
 #include <mutex>
 #include <sys/mman.h>
@@ -14,6 +15,7 @@ constexpr uint64_t PreferredArena = uint64_t{0x20} << 40;
 // Addresses are handed out in order and reused only after all have been, so a stale pointer is noticed.
 constexpr uint64_t ArenaBytes = uint64_t{1} << 40;
 constexpr uint64_t PageBytes = 4096, GapBytes = 4096, HugePageBytes = 2 << 20;
+constexpr size_t RememberedFrees = 4096;
 
 uint64_t footprint(uint64_t size) { return (size + PageBytes - 1) / PageBytes * PageBytes + GapBytes; }
 void *pointerTo(uint64_t address) { return reinterpret_cast<void *>(address); }
@@ -72,6 +74,8 @@ bool Memory::release(const void *start) {
   // The pages go back to the system and read as zero. They stay mapped, so that mappings do not multiply.
   madvise(pointerTo(region.address), footprint(region.size), MADV_DONTNEED);
   allocated -= region.size;
+  if (freed.size() == 2 * RememberedFrees) freed.erase(freed.begin(), freed.begin() + RememberedFrees);
+  freed.push_back(region);
   return true;
 }
 
@@ -88,6 +92,14 @@ std::optional<Region> Memory::regionNear(uint64_t address) const {
   const Region &before = std::prev(next)->second;
   const uint64_t end = before.address + before.size;
   return next == byAddress.end() || address < end || address - end < next->first - address ? before : next->second;
+}
+
+std::optional<Region> Memory::freedRegionAt(uint64_t address) const {
+  if (regionAt(address)) return std::nullopt;
+  const std::shared_lock lock(mutex);
+  const auto found =
+      std::find_if(freed.rbegin(), freed.rend(), [&](const Region &each) { return each.contains(address, 1); });
+  return found == freed.rend() ? std::nullopt : std::optional(*found);
 }
 
 std::vector<Region> Memory::regions() const {

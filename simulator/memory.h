@@ -50,6 +50,8 @@ public:
   std::optional<Region> regionAt(uint64_t address) const;
   /// The region that `address` is closest to, for reports.
   std::optional<Region> regionNear(uint64_t address) const;
+  /// For reports: the allocation that held `address`, if that is among the last few thousand to be released.
+  std::optional<Region> freedRegionAt(uint64_t address) const;
   /// In address order.
   std::vector<Region> regions() const;
   uint64_t allocatedBytes() const;
@@ -59,6 +61,7 @@ private:
 
   mutable std::shared_mutex mutex;
   std::map<uint64_t, Region> byAddress;
+  std::vector<Region> freed; ///< The latest last.
   uint64_t arena = 0, cursor = 0, allocated = 0;
 };
 

@@ -8,8 +8,10 @@
 
 namespace regwave::sim {
 
+class Memory;
 struct Instruction;
 struct Launch;
+struct Transfer;
 struct Wave;
 
 enum class AddressSpace { Global, Lds, Scratch };
@@ -22,6 +24,7 @@ struct MemoryAccess {
   uint64_t lanes; ///< A scalar access has lane 0 alone.
   /// By lane. In LDS they count from the workgroup's start, and in scratch from the lane's own.
   std::span<const uint64_t> addresses;
+  const Transfer *transfer = nullptr; ///< The registers on the other side. A scalar access has none.
 };
 
 /// Follows one workgroup after another on one simulator thread, and so needs no locks.
@@ -44,6 +47,8 @@ class Observer {
 public:
   virtual ~Observer() = default;
 
+  /// Before any call of listen() for that launch.
+  virtual void launchStarted(const Memory &, const Launch &) {}
   /// Called once for each workgroup that is in progress at the same time as others. The calls do not overlap.
   virtual std::unique_ptr<Listener> listen(const Launch &launch) = 0;
 };

@@ -54,7 +54,7 @@ struct Wave {
   State state = State::Running;
   std::array<uint32_t, sgpr::Count> sgprs{};
   Row *rows = nullptr;
-  unsigned vgprCount = 0, agprCount = 0;
+  unsigned vgprCount = 0, agprCount = 0, sgprCount = 0;
   unsigned size = MaxLanes;
   unsigned index = 0; ///< Within its workgroup.
   uint64_t executed = 0;

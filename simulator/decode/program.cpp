@@ -35,6 +35,7 @@ const Instruction &Program::decode(uint64_t address) {
     instruction.size = line->size;
     InstructionSet::of(*code.gpu).decode(firstWord, instruction);
   } catch (const Fault &fault) {
+    instruction.isImplemented = false;
     instruction.bind([fault](Wave &) { throw Fault(fault); });
   }
   slots[slot].store(&instruction, std::memory_order_release);

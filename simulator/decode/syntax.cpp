@@ -99,13 +99,12 @@ std::optional<Operand> parseOperand(std::string_view text) {
   const bool signExtend = strip(text, "sext(", ")");
   const bool negate = strip(text, "neg(", ")") || strip(text, "-");
   const bool absolute = strip(text, "|", "|");
-  const bool highHalf = strip(text, "", ".h");
-  strip(text, "", ".l");
+  const bool highHalf = strip(text, "", ".h"), lowHalf = strip(text, "", ".l");
   for (auto parse : {parseConstant, parseNumbered, parseNamed}) {
     std::optional<Operand> operand = parse(text);
     if (!operand) continue;
     operand->negate = negate, operand->absolute = absolute, operand->signExtend = signExtend;
-    operand->highHalf = highHalf;
+    operand->lowHalf = lowHalf, operand->highHalf = highHalf;
     return operand;
   }
   return std::nullopt;

@@ -50,8 +50,8 @@ struct Operand {
   int64_t integer = 0;
   double real = 0;
   bool negate = false, absolute = false, signExtend = false;
-  bool highHalf = false;
-  bool isNull = false; ///< The constant 0 as a source, and nowhere as a destination.
+  bool lowHalf = false, highHalf = false; ///< As ".l" and ".h" say.
+  bool isNull = false;                    ///< The constant 0 as a source, and nowhere as a destination.
 
   bool isConstant() const { return kind == Kind::Integer || kind == Kind::Literal || kind == Kind::Real; }
   /// A constant's value as an operand of that type.

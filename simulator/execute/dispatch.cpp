@@ -148,6 +148,10 @@ Dispatch::Dispatch(Memory &memory, const Launch &launch) : memory(memory), launc
       4 * (AMDHSA_BITS_GET(descriptor.compute_pgm_rsrc3, COMPUTE_PGM_RSRC3_GFX90A_ACCUM_OFFSET) + 1);
   initial.vgprCount = std::min(gpu.hasAgprs() ? firstAgpr : FirstAgpr, resources.vectorRegisters);
   if (gpu.hasAgprs()) initial.agprCount = std::min(resources.vectorRegisters - initial.vgprCount, FirstAgpr);
+  // CDNA counts SGPRs in eights and allocates them in sixteens. An RDNA wave has them all.
+  const unsigned sgprBlocks =
+      AMDHSA_BITS_GET(descriptor.compute_pgm_rsrc1, COMPUTE_PGM_RSRC1_GRANULATED_WAVEFRONT_SGPR_COUNT);
+  initial.sgprCount = gpu.isCdna() ? 16 * (sgprBlocks / 2 + 1) : gpu.addressableSgprs;
   std::fill_n(initial.sgprs.begin(), sgpr::Exec, Junk);
   initial.sgprs[sgpr::Mode] = initialMode(gpu, descriptor);
 
@@ -160,8 +164,11 @@ Dispatch::Dispatch(Memory &memory, const Launch &launch) : memory(memory), launc
   // gfx90a adds the wave's offset to the scratch buffer. Here each wave has a buffer of its own.
   if (gpu.architecture == Architecture::Cdna2 &&
       (descriptor.compute_pgm_rsrc2 & COMPUTE_PGM_RSRC2_ENABLE_PRIVATE_SEGMENT))
-    initial.sgprs[next] = 0;
+    initial.sgprs[next++] = 0;
   idsInTrapRegisters = gpu.architecture == Architecture::Rdna4;
+  for (unsigned each = 0; each < sgpr::Count; ++each)
+    presetSgprs[each] = each < next || (each >= sgpr::Exec && each != sgpr::Scc) ||
+                        (idsInTrapRegisters && each >= sgpr::FirstTtmp + 7 && each <= sgpr::FirstTtmp + 9);
 
   memory.adopt({reinterpret_cast<uint64_t>(bytes.data()), bytes.size(), RegionKind::Launch, false});
 }
@@ -198,6 +205,7 @@ void Dispatch::start(Wave &wave, const Extent &workgroupId) const {
   wave.state = Wave::State::Running;
   wave.sgprs = initial.sgprs;
   wave.size = initial.size, wave.vgprCount = initial.vgprCount, wave.agprCount = initial.agprCount;
+  wave.sgprCount = initial.sgprCount;
   wave.executed = wave.awaitedArrivals = wave.clearedScratchRows = 0;
 
   for (unsigned axis = 0; axis < 3; ++axis)
@@ -215,6 +223,12 @@ void Dispatch::start(Wave &wave, const Extent &workgroupId) const {
   std::memset(static_cast<void *>(wave.rows), Junk & 0xff, wave.vgprCount * sizeof(Row));
   std::memset(static_cast<void *>(wave.rows + FirstAgpr), Junk & 0xff, wave.agprCount * sizeof(Row));
   wave.rows[0] = workItemIds[wave.index];
+}
+
+Extent Dispatch::workgroupId(uint64_t number) const {
+  const Extent &grid = launch.grid;
+  return {static_cast<uint32_t>(number % grid[0]), static_cast<uint32_t>(number / grid[0] % grid[1]),
+          static_cast<uint32_t>(number / grid[0] / grid[1])};
 }
 
 std::string_view Dispatch::serviceAt(uint64_t address) {

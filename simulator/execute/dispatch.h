@@ -5,6 +5,8 @@
 #include "simulator/launch.h"
 #include "simulator/wave.h"
 
+#include <bitset>
+
 namespace regwave::sim {
 
 class Dispatch {
@@ -17,6 +19,8 @@ public:
   /// `wave` has its storage and its index.
   void start(Wave &wave, const Extent &workgroupId) const;
 
+  Extent workgroupId(uint64_t number) const;
+
   /// The runtime service, such as printf, whose buffer `address` would be in. Empty for any other address.
   static std::string_view serviceAt(uint64_t address);
 
@@ -24,7 +28,8 @@ public:
   const Launch &launch;
   unsigned wavesPerWorkgroup = 0;
   uint32_t ldsBytes = 0;
-  uint32_t scratchBytes = 0; ///< For each lane.
+  uint32_t scratchBytes = 0;            ///< For each lane.
+  std::bitset<sgpr::Count> presetSgprs; ///< Those that a wave starts with a value in.
 
 private:
   void writeArguments();

@@ -2,7 +2,7 @@
 
 #include "simulator/decode/program.h"
 #include "simulator/fault.h"
-#include "target/source_location.h"
+#include "simulator/finding.h"
 
 #include <algorithm>
 #include <utility>
@@ -16,6 +16,9 @@ constexpr unsigned SliceInstructions = 1 << 14, LongestSpin = 256;
 constexpr uint64_t Patience = 1 << 25;
 
 [[noreturn]] void failRegisterCount(const Wave &wave, const Instruction &instruction) {
+  if (instruction.sgprEnd > wave.sgprCount)
+    failBounds("use of s" + std::to_string(instruction.sgprEnd - 1) + ", but the kernel descriptor allocates " +
+               std::to_string(wave.sgprCount) + " SGPRs");
   const bool vgprs = instruction.vgprEnd > wave.vgprCount;
   failBounds(std::string("use of ") + (vgprs ? "v" : "a") +
              std::to_string((vgprs ? instruction.vgprEnd : instruction.agprEnd) - 1) +
@@ -43,10 +46,8 @@ const Region *Workgroup::lookUpRegion(uint64_t address, uint64_t bytes) {
 
 // LDS is cleared so that a result cannot depend on which workgroup this thread ran before.
 void Workgroup::start(uint64_t workgroupNumber) {
-  const Extent &grid = dispatch.launch.grid;
   number = workgroupNumber;
-  id = {static_cast<uint32_t>(number % grid[0]), static_cast<uint32_t>(number / grid[0] % grid[1]),
-        static_cast<uint32_t>(number / grid[0] / grid[1])};
+  const Extent id = dispatch.workgroupId(number);
   std::ranges::fill(lds, 0);
   for (Wave &wave : waves) dispatch.start(wave, id);
   current = nullptr;
@@ -76,10 +77,10 @@ template <bool Observed> unsigned Workgroup::interpret(Wave &wave, unsigned budg
   Program &program = dispatch.launch.module.program();
   if (wave.state != Wave::State::Running) return 0;
   const Instruction *instruction = &program.at(wave.pc);
-  const unsigned vgprs = wave.vgprCount, agprs = wave.agprCount;
+  const unsigned vgprs = wave.vgprCount, agprs = wave.agprCount, sgprs = wave.sgprCount;
   for (unsigned count = 1;; ++count) {
     current = instruction;
-    if (instruction->vgprEnd > vgprs || instruction->agprEnd > agprs) [[unlikely]]
+    if (instruction->vgprEnd > vgprs || instruction->agprEnd > agprs || instruction->sgprEnd > sgprs) [[unlikely]]
       failRegisterCount(wave, *instruction);
     if constexpr (Observed)
       for (const auto &listener : listeners) listener->issued(wave, *instruction);
@@ -122,22 +123,8 @@ void Workgroup::takeTurn(Wave &wave) {
       execute(wave, SliceInstructions);
     }
   } catch (const Fault &fault) {
-    throw Error(fault.status, report(fault, wave));
+    throw Stop(fault.status, Finding(fault.check, fault.what(), wave, current, fault.lane));
   }
-}
-
-std::string Workgroup::report(const Fault &fault, const Wave &wave) const {
-  using std::to_string;
-  const Launch &launch = dispatch.launch;
-  std::string text = std::string(fault.what()) + "\n  kernel " + launch.kernel.readableName() + "\n  workgroup (" +
-                     to_string(id[0]) + ", " + to_string(id[1]) + ", " + to_string(id[2]) + "), wave " +
-                     to_string(wave.index);
-  if (fault.lane) text += ", lane " + to_string(*fault.lane);
-  if (!current) return text;
-  const uint64_t address = current->address - launch.module.base();
-  text += "\n  instruction " + current->text + "\n  at " + symbolicAddress(launch.module.code(), address);
-  const std::string line = sourceLocation(launch.module.code(), address);
-  return line.empty() ? text : text + ", " + line;
 }
 
 } // namespace regwave::sim

@@ -11,8 +11,6 @@
 
 namespace regwave::sim {
 
-struct Fault;
-
 /// What the threads of one launch share.
 struct LaunchState {
   uint64_t maxInstructions = 0;
@@ -28,7 +26,7 @@ public:
   void start(uint64_t workgroupNumber);
 
   /// Runs until the workgroup has ended, and returns true, or until it seems to wait for another or the launch has
-  /// been stopped. Throws an Error with the report of a fault.
+  /// been stopped. Throws a fault as a Stop.
   bool advance();
 
   /// The region that holds the bytes, or null. The result is valid until the next call.
@@ -57,9 +55,7 @@ private:
   void execute(Wave &wave, unsigned budget);
   bool spins(Wave &wave);
   void takeTurn(Wave &wave);
-  std::string report(const Fault &fault, const Wave &wave) const;
 
-  Extent id{};
   uint64_t executed = 0; ///< Since advance() was called.
   std::vector<Row> rowsBefore;
   std::vector<Wave> waves;

@@ -11,6 +11,8 @@ namespace {
 
 void countRegisters(const Syntax &syntax, Instruction &instruction) {
   for (const Operand &operand : syntax.operands) {
+    if (operand.kind == Operand::Kind::Scalar && operand.index < sgpr::FlatScratch)
+      instruction.sgprEnd = std::max<unsigned>(instruction.sgprEnd, operand.index + operand.count);
     if (operand.kind != Operand::Kind::Vector) continue;
     uint16_t &end = operand.index < FirstAgpr ? instruction.vgprEnd : instruction.agprEnd;
     end = std::max<unsigned>(end, operand.index % FirstAgpr + operand.count);

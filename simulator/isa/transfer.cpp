@@ -204,7 +204,7 @@ void checkAndMove(Wave &wave, const Transfer &transfer, AddressSpace space, u64 
   const Span span = isOneRow ? Span{static_cast<i64>(addresses.front()), static_cast<i64>(addresses.back())}
                              : spanOf(lanes, addresses);
   if (!allows(workgroup, transfer, space, span)) checkEachLane(wave, transfer, space, lanes, addresses);
-  workgroup.announce(wave, {space, transfer.kind, transfer.bytes, lanes, addresses});
+  workgroup.announce(wave, {space, transfer.kind, transfer.bytes, lanes, addresses, &transfer});
 
   const bool isUniform = movesDwords && span.lowest == span.highest;
   if (space == AddressSpace::Scratch) {
@@ -234,6 +234,9 @@ std::string describeMiss(const Memory &memory, u64 address, unsigned bytes) {
   constexpr u64 Nearby = 1 << 20;
   constexpr std::string_view Kinds[] = {"device allocation",     "pinned allocation",   "managed allocation",
                                         "registered host range", "code object segment", "block of kernel arguments"};
+  if (const std::optional<Region> freed = memory.freedRegionAt(address))
+    return "in a " + std::to_string(freed->size) + "-byte " + std::string(Kinds[static_cast<int>(freed->kind)]) +
+           " at " + hex(freed->address) + ", which has been freed";
   const std::optional<Region> region = memory.regionNear(address);
   if (!region || address + Nearby - region->address > region->size + 2 * Nearby) return "which is in no allocation";
   const std::string name = "a " + std::to_string(region->size) + "-byte " +

@@ -1,0 +1,55 @@
+// What the checks have in common: the events that each gets, and the way that it reports.
+#pragma once
+
+#include "simulator/checks/checks.h"
+#include "simulator/checks/footprint.h"
+#include "simulator/launch.h"
+
+#include <mutex>
+#include <set>
+#include <unordered_set>
+
+namespace regwave::sim {
+
+/// The findings of every thread.
+struct Collector {
+  std::function<void(const Finding &)> found;
+  std::mutex mutex;
+  std::vector<Finding> findings;
+  std::map<std::string_view, uint64_t> counts;
+  std::set<std::tuple<std::string_view, std::string, uint64_t>> seen; ///< By check, kernel and place in the image.
+  uint64_t omitted = 0;
+};
+
+/// One check's part of a Listener.
+class Checker {
+public:
+  Checker(std::string_view name, Collector &collector) : name(name), collector(collector) {}
+  virtual ~Checker() = default;
+
+  virtual void workgroupStarted(std::span<const Wave> waves) = 0;
+  /// The footprint has the registers that this execution uses, after any indexing.
+  virtual void issued(const Wave &, const Footprint &) = 0;
+  virtual void accessed(const Wave &, const Footprint &, const MemoryAccess &) {}
+  virtual void barrierReleased() {}
+
+protected:
+  /// A faulty instruction is as a rule executed many times, so `describe` is called for the first only.
+  template <class Describe>
+  void report(const Wave &wave, const Footprint &at, std::optional<unsigned> lane, const Instruction *cause,
+              Describe describe) {
+    if (reported.insert(at.instruction).second) collect(wave, *at.instruction, lane, cause, describe());
+  }
+
+private:
+  void collect(const Wave &wave, const Instruction &at, std::optional<unsigned> lane, const Instruction *cause,
+               std::string message);
+
+  std::string_view name;
+  Collector &collector;
+  std::unordered_set<const Instruction *> reported;
+};
+
+std::unique_ptr<Checker> makeWaitcntChecker(const Launch &launch, Collector &collector);
+
+} // namespace regwave::sim

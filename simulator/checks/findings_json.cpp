@@ -1,0 +1,53 @@
+#include "simulator/checks/findings_json.h"
+
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/JSON.h"
+
+namespace regwave::sim {
+
+namespace json = llvm::json;
+
+// Names and paths come from the code object, and may be any bytes.
+static json::Value text(const std::string &bytes) { return json::isUTF8(bytes) ? bytes : json::fixUTF8(bytes); }
+
+static json::Value toJSON(const Site &site) {
+  return json::Object{
+      {"instruction", site.instruction}, {"address", text(site.address)}, {"source", text(site.source)}};
+}
+
+static bool fromJSON(const json::Value &value, Site &site, json::Path path) {
+  json::ObjectMapper fields(value, path);
+  return fields && fields.map("instruction", site.instruction) && fields.map("address", site.address) &&
+         fields.map("source", site.source);
+}
+
+json::Value toJSON(const Finding &finding) {
+  return json::Object{{"check", finding.check},         {"message", text(finding.message)},
+                      {"kernel", text(finding.kernel)}, {"workgroup", json::Array(finding.workgroup)},
+                      {"wave", finding.wave},           {"lane", finding.lane},
+                      {"site", finding.site},           {"cause", finding.cause}};
+}
+
+bool fromJSON(const json::Value &value, Finding &finding, json::Path path) {
+  json::ObjectMapper fields(value, path);
+  std::vector<int64_t> workgroup;
+  int wave = 0;
+  std::optional<int> lane;
+  if (!fields || !fields.map("check", finding.check) || !fields.map("message", finding.message) ||
+      !fields.map("kernel", finding.kernel) || !fields.map("workgroup", workgroup) || !fields.map("wave", wave) ||
+      !fields.map("lane", lane) || !fields.map("site", finding.site) || !fields.map("cause", finding.cause))
+    return false;
+  workgroup.resize(finding.workgroup.size());
+  std::ranges::copy(workgroup, finding.workgroup.begin());
+  finding.wave = wave, finding.lane = lane;
+  return true;
+}
+
+std::string findingsAsJson(std::span<const Finding> findings, uint64_t omitted) {
+  return llvm::formatv(
+      "{0:2}\n",
+      json::Value(json::Object{
+          {"format", "regwave-findings"}, {"version", 1}, {"findings", json::Array(findings)}, {"omitted", omitted}}));
+}
+
+} // namespace regwave::sim

@@ -1,0 +1,306 @@
+#include "simulator/checks/footprint.h"
+
+#include "simulator/checks/hazard_rules.h"
+#include "simulator/isa/instruction_set.h"
+
+#include <algorithm>
+#include <mutex>
+
+namespace regwave::sim {
+namespace {
+
+using Names = std::initializer_list<std::string_view>;
+
+constexpr uint8_t DestinationBit = 3;
+
+/// Reads one instruction, or one half of a dual one. Names are CDNA's.
+class Reader {
+public:
+  Reader(std::string_view text, const Gpu &gpu, unsigned waveSize, Footprint &footprint)
+      : text(text), syntax(text, footprint.firstWord), name(gpu.isCdna() ? syntax.mnemonic : cdnaName(syntax.mnemonic)),
+        gpu(gpu), maskSize(waveSize / 32), footprint(footprint) {}
+
+  void read(Unit unit) {
+    for (const Operand &operand : syntax.operands)
+      if (operand.isConstant()) footprint.constant = operand.bits(ValueType::Int32);
+    switch (unit) {
+    case Unit::Scalar: return readScalar();
+    case Unit::Branch: return readBranch();
+    case Unit::Wait: return readWait();
+    case Unit::Vector: return readVector();
+    case Unit::Matrix: return readMatrix();
+    case Unit::ScalarMemory: return readScalarMemory();
+    case Unit::VectorMemory: return readVectorMemory();
+    case Unit::Lds: return readLds();
+    }
+  }
+
+private:
+  bool startsWith(Names prefixes) const {
+    return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return name.starts_with(prefix); });
+  }
+  bool contains(Names parts) const {
+    return std::ranges::any_of(parts, [&](std::string_view part) { return name.find(part) != std::string::npos; });
+  }
+  bool mark(uint64_t kinds, bool condition = true) {
+    if (condition) footprint.kinds |= kinds;
+    return condition;
+  }
+
+  /// Null if the operand is no register.
+  Use *add(Uses &uses, unsigned position, Role role = Role::Value) {
+    if (position >= syntax.operands.size()) return nullptr;
+    const Operand &operand = syntax.operands[position];
+    const bool isScalar = operand.kind == Operand::Kind::Scalar;
+    if (!isScalar && operand.kind != Operand::Kind::Vector) return nullptr;
+    uses.add({static_cast<uint16_t>(operand.index + (isScalar ? FirstScalar : 0)), static_cast<uint8_t>(operand.count),
+              role,
+              operand.highHalf  ? Use::High
+              : operand.lowHalf ? Use::Low
+                                : Use::Whole});
+    return uses.end() - 1;
+  }
+  static void addScalar(Uses &uses, unsigned scalar, unsigned count = 1, Role role = Role::Value) {
+    uses.add({static_cast<uint16_t>(FirstScalar + scalar), static_cast<uint8_t>(count), role});
+  }
+  void readFrom(unsigned first, Role role = Role::Value) {
+    for (unsigned position = first; position < syntax.operands.size(); ++position) add(reads, position, role);
+  }
+
+  void readScalar() {
+    mark(kind::Salu);
+    mark(kind::Smem, startsWith({"s_mem", "s_sendmsg_rtn"}));
+    mark(kind::GetsRegister, startsWith({"s_getreg"}));
+    mark(kind::SetsRegister, startsWith({"s_setreg"}));
+    const bool compares = mark(kind::Compare, startsWith({"s_cmp", "s_bitcmp"}));
+    const bool hasResult = !compares && !startsWith({"s_set"});
+    if (hasResult) add(writes, 0);
+    readFrom(hasResult);
+    if (startsWith({"s_addk", "s_mulk", "s_cmov", "s_bitset", "s_fmac"})) add(reads, 0, Role::Accumulator);
+    if (startsWith({"s_addc", "s_subb", "s_cselect", "s_cmov"})) addScalar(reads, sgpr::Scc);
+    if (contains({"exec"}))
+      for (Uses *uses : {&reads, &writes}) addScalar(*uses, sgpr::Exec, name.ends_with("64") ? 2 : 1);
+    if (startsWith({"s_set_gpr_idx"}) && name != "s_set_gpr_idx_off") addScalar(writes, sgpr::M0);
+    if (startsWith({"s_movrel"})) markRelative();
+    const bool keepsScc =
+        startsWith({"s_mov", "s_cmov", "s_cselect", "s_mul", "s_pack", "s_sext", "s_bfm", "s_brev", "s_ff", "s_flbit",
+                    "s_bitset", "s_bitreplicate", "s_get", "s_add_u64", "s_sub_u64", "s_mem", "s_sendmsg"}) ||
+        contains({"_f16", "_f32", "_mode"});
+    if (compares || (hasResult && !keepsScc)) addScalar(writes, sgpr::Scc);
+  }
+
+  void readBranch() {
+    mark(kind::Salu);
+    const bool links = startsWith({"s_swappc", "s_call"});
+    if (links) add(writes, 0);
+    readFrom(links, Role::Address);
+    if (contains({"_scc"})) addScalar(reads, sgpr::Scc);
+    if (contains({"_vcc"})) addScalar(reads, sgpr::Vcc, maskSize);
+  }
+
+  void readWait() {
+    readFrom(0);
+    mark(kind::Valu, startsWith({"v_"}));
+    mark(kind::WaitsForAlu, name == "s_wait_alu" || name == "s_waitcnt_depctr");
+    mark(kind::WaitsForAll, name == "s_wait_idle");
+    mark(kind::WritesBack, startsWith({"buffer_wbl2", "global_wb"}));
+    mark(kind::Invalidates, startsWith({"buffer_inv", "buffer_wbinv", "global_inv"}));
+    mark(kind::GridBarrier, name == "ds_gws_barrier");
+    if (mark(kind::Message, startsWith({"s_sendmsg", "ds_gws"})) && gpu.isCdna()) addScalar(reads, sgpr::M0);
+  }
+
+  /// v_movrels offsets its source, v_movreld its destination and v_movrelsd both. The others split M0 between them.
+  void markRelative() {
+    mark(kind::Relative);
+    const bool splits = contains({"sd_2", "swaprel"});
+    const unsigned destination = writes.front().first;
+    for (Uses *uses : {&reads, &writes})
+      for (Use &use : *uses) {
+        const bool isDestination =
+            uses == &writes ? &use == writes.begin() : use.role == Role::Accumulator && use.first == destination;
+        if (splits)
+          use.offsetShift = isDestination ? 16 : 0, use.offsetWidth = 10;
+        else if (contains({isDestination ? "reld" : "rels", "relsd"}))
+          use.offsetWidth = 32;
+      }
+    addScalar(reads, sgpr::M0, 1, Role::Address);
+  }
+
+  void classifyVector(unsigned sources) {
+    mark(kind::Valu);
+    mark(kind::Compare, startsWith({"v_cmp"}));
+    mark(kind::Dot, startsWith({"v_dot"}));
+    mark(kind::Trans, startsWith({"v_exp_", "v_log_", "v_rcp_", "v_rsq_", "v_sqrt_", "v_sin_", "v_cos_"}));
+    mark(kind::Dpp, text.find("_dpp ") != std::string_view::npos);
+    mark(kind::DivFmas, startsWith({"v_div_fmas"}));
+    mark(kind::Permlane | kind::ReadsInactiveLanes, startsWith({"v_permlane"}));
+    mark(kind::ReadsLane, startsWith({"v_readlane", "v_readfirstlane"}));
+    mark(kind::WritesLane, startsWith({"v_writelane"}));
+    mark(kind::ReadsInactiveLanes, syntax.flag("fi"));
+    const bool selectsResult = !startsWith({"v_pk_", "v_permlane"}) && syntax.bitList("op_sel") >> sources;
+    mark(kind::ShiftsResult, selectsResult || syntax.word("dst_sel").value_or("DWORD") != "DWORD");
+  }
+
+  void readVector() {
+    const bool writesExec = startsWith({"v_cmpx"}), swaps = contains({"swap"});
+    const bool writesCarry = contains({"_co_"}) || startsWith({"v_div_scale", "v_mad_u64", "v_mad_i64"});
+    const unsigned results = writesExec && !gpu.isCdna() ? 0 : writesCarry || swaps ? 2 : 1;
+    const unsigned last = syntax.operands.size() - 1;
+    classifyVector(last + 1 - results);
+
+    for (unsigned position = 0; position < results; ++position)
+      if (Use *use = add(writes, position)) use->indexingBit = DestinationBit;
+    if (writesExec) addScalar(writes, sgpr::Exec, maskSize);
+    const Role lastRole = startsWith({"v_addc", "v_subb"})            ? Role::Carry
+                          : startsWith({"v_readlane", "v_writelane"}) ? Role::LaneSelect
+                          : startsWith({"v_dot"}) && last == 3        ? Role::Accumulator
+                                                                      : Role::Value;
+    for (unsigned position = results; position <= last; ++position)
+      if (Use *use = add(reads, position, position == last ? lastRole : Role::Value))
+        use->indexingBit = position - results;
+    if (footprint.is(kind::DivFmas) || (startsWith({"v_cndmask"}) && last == 2)) addScalar(reads, sgpr::Vcc, maskSize);
+
+    const bool accumulates = swaps || contains({"mac_", "pkaccum"}) || (startsWith({"v_dot"}) && last == 2);
+    const bool keeps = footprint.is(kind::Dpp | kind::Permlane | kind::WritesLane) ||
+                       (footprint.is(kind::ShiftsResult) && !syntax.flag("dst_sel")) ||
+                       syntax.word("dst_unused") == "UNUSED_PRESERVE" ||
+                       contains({"mixlo", "mixhi", "cvt_sr_", "pk_fp8_f32", "pk_bf8_f32"});
+    if (accumulates || (keeps && !footprint.is(kind::Compare)))
+      if (Use *use = add(reads, 0, accumulates ? Role::Accumulator : Role::Kept)) use->indexingBit = DestinationBit;
+    if (swaps) add(reads, 1);
+    if (contains({"movrel", "swaprel"})) markRelative();
+  }
+
+  void readMatrix() {
+    mark(kind::Valu | kind::Matrix | kind::ReadsInactiveLanes);
+    const bool isSingle = name.ends_with("_f32") && gpu.architecture != Architecture::Cdna2;
+    if (gpu.isCdna()) mark(name.ends_with("f64") ? kind::Dgemm : isSingle ? kind::Sgemm : kind::Xdl);
+    const unsigned accumulator = startsWith({"v_smfmac", "v_swmmac"}) ? 0 : 3;
+    add(writes, 0);
+    for (unsigned position = 1; position < syntax.operands.size(); ++position)
+      if (position != accumulator) add(reads, position);
+    add(reads, accumulator, Role::Accumulator);
+  }
+
+  void readScalarMemory() {
+    mark(kind::Smem);
+    const bool hasResult = contains({"load"});
+    if (hasResult) add(writes, 0);
+    readFrom(hasResult, Role::Address);
+    readCachePolicy();
+  }
+
+  /// slc, with either of the others, is how gfx90a and RDNA3 spell "non-temporal".
+  void readCachePolicy() {
+    mark(kind::Coherent, syntax.flag("sc0") || syntax.flag("sc1") || syntax.flag("scope") ||
+                             ((syntax.flag("glc") || syntax.flag("dlc")) && !syntax.flag("slc")));
+  }
+
+  /// Of the register that a narrow access uses.
+  uint8_t accessedHalves(bool isResult) const {
+    if (contains({"d16_hi"})) return Use::High;
+    const bool isNarrowStore =
+        name.ends_with("byte") || name.ends_with("short") || name.ends_with("_b8") || name.ends_with("write_b16");
+    return (isResult ? contains({"d16"}) : isNarrowStore) ? Use::Low : Use::Whole;
+  }
+  void addResult() {
+    if (Use *use = add(writes, 0)) use->halves = accessedHalves(true);
+  }
+  void addData(unsigned position) {
+    if (Use *use = add(reads, position, Role::Data)) use->halves = accessedHalves(false);
+  }
+
+  void readVectorMemory() {
+    mark(kind::Vmem);
+    mark(kind::Flat, startsWith({"flat_"}));
+    mark(kind::CompareAndSwap, contains({"cmpswap"}));
+    readCachePolicy();
+    const bool isBuffer = contains({"buffer_"}), hasData = !contains({"_load"});
+    const bool toLds = mark(kind::LoadsToLds, contains({"_lds_"}) || syntax.flag("lds"));
+    const bool hasResult = !toLds && (!hasData || footprint.instruction->returnsData);
+    if (hasResult) addResult();
+    // A buffer instruction's data comes first, and an atomic returns into it. The others have it after the address.
+    const unsigned data = isBuffer ? 0 : hasResult + !contains({"addtid"});
+    if (isBuffer && footprint.is(kind::CompareAndSwap) && hasResult) writes.begin()->count /= 2;
+    if (hasData) addData(data);
+    for (unsigned position = hasResult; position < syntax.operands.size(); ++position)
+      if (!hasData || position != data) add(reads, position, Role::Address);
+    if (toLds) addScalar(reads, sgpr::M0, 1, Role::Address);
+    mark(kind::HasScalarOffset, isBuffer && syntax.operands.back().kind == Operand::Kind::Scalar);
+  }
+
+  void readLds() {
+    mark(kind::Lds);
+    mark(kind::CompareAndSwap, contains({"cmpst"}));
+    mark(kind::ReadsInactiveLanes, contains({"_fi_"}));
+    const bool permutes = mark(kind::Permutes, contains({"permute", "swizzle"}));
+    const bool usesM0 = contains({"addtid", "append", "consume"});
+    unsigned next = 0;
+    if (permutes || contains({"read", "_rtn", "append", "consume"})) addResult(), ++next;
+    if (permutes) return readFrom(next);
+    usesM0 ? addScalar(reads, sgpr::M0, 1, Role::Address) : void(add(reads, next++, Role::Address));
+    while (next < syntax.operands.size()) addData(next++);
+  }
+
+  std::string_view text;
+  Syntax syntax;
+  const std::string name;
+  const Gpu &gpu;
+  const unsigned maskSize;
+  Footprint &footprint;
+  Uses &reads = footprint.reads, &writes = footprint.writes;
+};
+
+} // namespace
+
+std::string Use::name() const {
+  constexpr std::pair<unsigned, const char *> Named[] = {
+      {sgpr::Vcc, "vcc"}, {sgpr::Exec, "exec"}, {sgpr::M0, "m0"}, {sgpr::Scc, "scc"}};
+  for (const auto &[scalar, name] : Named)
+    if (first == FirstScalar + scalar) return name;
+  const unsigned number = isScalar() ? first - FirstScalar : first % FirstAgpr;
+  const std::string file = isScalar() ? "s" : first < FirstAgpr ? "v" : "a";
+  if (count == 1) return file + std::to_string(number);
+  return file + "[" + std::to_string(number) + ":" + std::to_string(number + count - 1) + "]";
+}
+
+const Use *Footprint::find(Role role) const {
+  const Use *found = std::ranges::find(reads, role, &Use::role);
+  return found == reads.end() ? nullptr : found;
+}
+
+// An index out of range leaves the register as it is. The instruction stops the launch anyway.
+Footprint Footprint::indexedBy(uint32_t m0) const {
+  Footprint indexed = *this;
+  for (Uses *uses : {&indexed.reads, &indexed.writes})
+    for (Use &use : *uses) {
+      const bool isEnabled =
+          use.first < FirstAgpr && use.indexingBit < Use::NotIndexed && m0 >> 12 >> use.indexingBit & 1;
+      const uint64_t offset = is(kind::Relative) ? m0 >> use.offsetShift & ((uint64_t{1} << use.offsetWidth) - 1)
+                              : isEnabled        ? m0 & 0xff
+                                                 : 0;
+      if (use.end() + offset <= (use.isScalar() ? FirstScalar + sgpr::Vcc : FirstAgpr)) use.first += offset;
+    }
+  if (!is(kind::Relative)) indexed.reads.add({FirstScalar + sgpr::M0, 1, Role::Address});
+  return indexed;
+}
+
+const Footprint &deriveFootprint(const Instruction &instruction, const Gpu &gpu, unsigned waveSize) {
+  [[clang::no_destroy]] static constinit std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  if (instruction.footprint) return *instruction.footprint;
+
+  const auto footprint = std::make_shared<Footprint>(Footprint{.instruction = &instruction});
+  std::memcpy(&footprint->firstWord, reinterpret_cast<const void *>(instruction.address), sizeof(uint32_t));
+  for (std::string_view rest = instruction.text; instruction.isImplemented && !rest.empty();) {
+    const size_t split = std::min(rest.find("::"), rest.size());
+    Reader(rest.substr(0, split), gpu, waveSize, *footprint).read(instruction.traits.unit);
+    rest.remove_prefix(std::min(split + 2, rest.size()));
+  }
+  matchHazardRules(*footprint, gpu);
+  instruction.footprintOwner = footprint;
+  std::atomic_ref(instruction.footprint).store(footprint.get(), std::memory_order_release);
+  return *footprint;
+}
+
+} // namespace regwave::sim

@@ -1,0 +1,131 @@
+// What an instruction reads and writes, and the kinds of instruction that the checks tell apart.
+//
+// It is worked out from the instruction's text when a check first asks, so a run without checks pays nothing. The
+// rules are those of the assembly language, such as "the result comes first", so they cover new instructions too.
+#pragma once
+
+#include "simulator/instruction.h"
+#include "target/gpu.h"
+
+#include <atomic>
+
+namespace regwave::sim {
+
+/// Checks number all registers alike: the rows, and then the scalar registers.
+constexpr unsigned FirstScalar = RowsPerWave, RegisterCount = FirstScalar + sgpr::Count;
+
+enum class Role : uint8_t {
+  Value,
+  Accumulator, ///< A matrix product's C, or a result that is a source too.
+  Kept,        ///< A result of which only some bits or lanes are written.
+  Carry,
+  LaneSelect,
+  Address, ///< Of memory, code or a register.
+  Data,    ///< On its way to memory.
+};
+
+/// Consecutive registers.
+struct Use {
+  static constexpr uint8_t Low = 1, High = 2, Whole = Low | High;
+  static constexpr uint8_t NotIndexed = 4;
+
+  uint16_t first = 0;
+  uint8_t count = 0;
+  Role role = Role::Value;
+  uint8_t halves = Whole;
+  uint8_t indexingBit = NotIndexed;         ///< The bit of s_set_gpr_idx_on's mode that applies to it.
+  uint8_t offsetShift = 0, offsetWidth = 0; ///< The field of M0 that a relative move adds to it.
+
+  unsigned end() const { return first + count; }
+  bool isScalar() const { return first >= FirstScalar; }
+  bool holds(unsigned scalar) const { return FirstScalar + scalar - first < count; }
+  bool overlaps(const Use &other) const { return first < other.end() && other.first < end() && halves & other.halves; }
+  /// As in assembly, such as "v[4:5]".
+  std::string name() const;
+};
+
+class Uses {
+public:
+  void add(const Use &use) { uses.at(size++) = use; }
+  bool empty() const { return size == 0; }
+  Use *begin() { return uses.data(); }
+  Use *end() { return uses.data() + size; }
+  const Use *begin() const { return uses.data(); }
+  const Use *end() const { return uses.data() + size; }
+  const Use &front() const { return uses[0]; }
+
+private:
+  unsigned size = 0;
+  std::array<Use, 9> uses;
+};
+
+namespace kind {
+enum : uint64_t {
+  Salu = 1 << 0,
+  Valu = 1 << 1, ///< Matrix instructions included.
+  Smem = 1 << 2, ///< And the clocks and messages that return through the same counter.
+  Vmem = 1 << 3,
+  Lds = 1 << 4,
+  Flat = 1 << 5,
+  LoadsToLds = 1 << 6,
+  Coherent = 1 << 7, ///< Its cache policy is that of an atomic or volatile access.
+  CompareAndSwap = 1 << 8,
+  WritesBack = 1 << 9,
+  Invalidates = 1 << 10,
+  GridBarrier = 1 << 11,
+  Message = 1 << 12,
+  Matrix = 1 << 13,
+  Xdl = 1 << 14, ///< The manuals' three classes of MFMA: narrow inputs, f32 and f64.
+  Sgemm = 1 << 15,
+  Dgemm = 1 << 16,
+  Dot = 1 << 17,
+  Trans = 1 << 18,
+  Dpp = 1 << 19,
+  Permlane = 1 << 20,
+  ReadsLane = 1 << 21,
+  WritesLane = 1 << 22,
+  ReadsInactiveLanes = 1 << 23,
+  ShiftsResult = 1 << 24, ///< SDWA or op_sel moves the result within its register.
+  DivFmas = 1 << 25,
+  Compare = 1 << 26,
+  SetsRegister = 1 << 27,
+  GetsRegister = 1 << 28,
+  Relative = 1 << 29,
+  Permutes = 1 << 30, ///< An LDS instruction that touches no memory.
+  WaitsForAlu = uint64_t{1} << 31,
+  WaitsForAll = uint64_t{1} << 32,
+  HasScalarOffset = uint64_t{1} << 33, ///< Of a buffer instruction.
+};
+} // namespace kind
+
+struct Footprint {
+  const Instruction *instruction = nullptr;
+  uint64_t kinds = 0;
+  Uses reads, writes;     ///< EXEC is among the reads only where it is an operand.
+  uint32_t firstWord = 0; ///< Of its encoding.
+  uint32_t constant = 0;  ///< Its last constant operand.
+  /// A bit for each hazard rule in which it is the first instruction, and for each in which it is the second.
+  uint64_t opens = 0, closes = 0;
+  unsigned reach = 0; ///< The most wait states that any rule asks for after it.
+
+  /// Whether it is of any of these kinds.
+  bool is(uint64_t any) const { return kinds & any; }
+  /// Null if it reads nothing in that role.
+  const Use *find(Role role) const;
+
+  /// Whether M0 has a say in which registers it uses.
+  bool isIndexed(const Wave &wave) const {
+    return is(kind::Relative) || (wave.mode().has(Mode::GprIndexing) && is(kind::Valu));
+  }
+  Footprint indexedBy(uint32_t m0) const;
+};
+
+const Footprint &deriveFootprint(const Instruction &instruction, const Gpu &gpu, unsigned waveSize);
+
+/// Safe to use from several threads. The result lives as long as the instruction.
+inline const Footprint &footprintOf(const Instruction &instruction, const Gpu &gpu, unsigned waveSize) {
+  const Footprint *known = std::atomic_ref(instruction.footprint).load(std::memory_order_acquire);
+  return known ? *known : deriveFootprint(instruction, gpu, waveSize);
+}
+
+} // namespace regwave::sim

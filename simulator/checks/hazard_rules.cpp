@@ -1,0 +1,176 @@
+// The sources are "Manually Inserted Wait States" and "Dependency Resolution" in the CDNA2, CDNA3 and CDNA4 manuals.
+// docs/checks.md lists where LLVM's reading of them is followed instead.
+#include "simulator/checks/hazard_rules.h"
+
+#include <algorithm>
+
+namespace regwave::sim {
+namespace {
+
+using enum Architecture;
+using namespace kind;
+using F = const Footprint &;
+
+// Which instructions.
+
+template <uint64_t Any, uint64_t None = 0> bool is(F instruction) {
+  return instruction.is(Any) && !instruction.is(None);
+}
+
+template <uint64_t Any, unsigned Scalar> bool writes(F instruction) {
+  return instruction.is(Any) &&
+         std::ranges::any_of(instruction.writes, [](const Use &use) { return use.holds(Scalar); });
+}
+bool valuWritesScalar(F first) { return first.is(Valu) && std::ranges::any_of(first.writes, &Use::isScalar); }
+bool valuReadsScalar(F second) { return second.is(Valu) && std::ranges::any_of(second.reads, &Use::isScalar); }
+bool storesWideData(F first) {
+  const Use *data = first.find(Role::Data);
+  return first.is(Vmem) && !first.is(HasScalarOffset) && data && data->count > 2;
+}
+bool needsM0Early(F second) {
+  const bool addsLane = second.is(Lds) && !second.reads.empty() && second.reads.front().holds(sgpr::M0);
+  return addsLane || second.is(Message | LoadsToLds) || (second.is(Salu) && second.is(Relative));
+}
+template <uint64_t Any> bool isTwoPass(F first) { return first.is(Any) && first.instruction->traits.cycles == 8; }
+bool isSmallDgemm(F first) { return first.is(Dgemm) && first.writes.front().count == 2; }
+
+// What they share.
+
+const Use *overlapping(const Uses &uses, const Use &other, auto isWanted) {
+  const Use *found = std::ranges::find_if(uses, [&](const Use &use) { return use.overlaps(other) && isWanted(use); });
+  return found == uses.end() ? nullptr : found;
+}
+
+template <auto IsWanted> const Use *readsResult(F first, F second) {
+  for (const Use &result : first.writes)
+    if (const Use *use = overlapping(second.reads, result, IsWanted)) return use;
+  return nullptr;
+}
+constexpr auto Anything = [](const Use &) { return true; };
+constexpr auto Vector = [](const Use &use) { return !use.isScalar(); };
+constexpr auto VectorSource = [](const Use &use) { return !use.isScalar() && use.role != Role::Kept; };
+constexpr auto Scalar = [](const Use &use) { return use.isScalar(); };
+constexpr auto ScalarValue = [](const Use &use) { return use.isScalar() && use.role == Role::Value; };
+constexpr auto Vcc = [](const Use &use) { return use.holds(sgpr::Vcc); };
+constexpr auto LaneSelect = [](const Use &use) { return use.role == Role::LaneSelect; };
+constexpr auto Factor = [](const Use &use) { return use.role != Role::Accumulator; };
+
+const Use *always(F, F) {
+  static constexpr Use Nothing;
+  return &Nothing;
+}
+const Use *sameHardwareRegister(F first, F second) {
+  return (first.firstWord & 63) == (second.firstWord & 63) ? always(first, second) : nullptr;
+}
+const Use *overwritesResult(F first, F second) { return overlapping(second.writes, first.writes.front(), Anything); }
+template <Role Source> const Use *overwrites(F first, F second) {
+  const Use *source = first.find(Source);
+  return source ? overlapping(second.writes, *source, Anything) : nullptr;
+}
+
+template <bool Exactly> const Use *accumulates(F first, F second) {
+  const Use *accumulator = second.find(Role::Accumulator), &result = first.writes.front();
+  if (!accumulator || !accumulator->overlaps(result)) return nullptr;
+  return (accumulator->first == result.first && accumulator->count == result.count) == Exactly ? accumulator : nullptr;
+}
+
+/// A dot product forwards only to the accumulator of its own opcode.
+const Use *usesDotResult(F first, F second) {
+  auto opcode = [](F each) {
+    return std::string_view(each.instruction->text).substr(0, each.instruction->text.find(' '));
+  };
+  if (opcode(first) == opcode(second)) return readsResult<Factor>(first, second);
+  const Use *read = readsResult<VectorSource>(first, second);
+  return read ? read : overwritesResult(first, second);
+}
+
+// How long.
+
+template <unsigned Count> unsigned fixed(F, Architecture) { return Count; }
+
+unsigned passes(F first) { return first.instruction->traits.cycles / 4; }
+template <int More> unsigned passesPlus(F first, Architecture) { return passes(first) + More; }
+/// CDNA4's XDL results take one more, except in the shortest instructions.
+template <int More> unsigned xdlPassesPlus(F first, Architecture architecture) {
+  return passes(first) + More + (architecture == Cdna4 && passes(first) > 2);
+}
+template <unsigned Small, unsigned Large, unsigned LargeOnCdna4 = Large>
+unsigned dgemm(F first, Architecture architecture) {
+  return isSmallDgemm(first) ? Small : architecture == Cdna4 ? LargeOnCdna4 : Large;
+}
+
+constexpr auto isPlainValu = is<Valu, Matrix>;
+constexpr auto isValuOrMemory = is<Valu | Vmem | Lds, Matrix>;
+constexpr auto isMemory = is<Vmem | Lds>;
+
+// clang-format off
+constexpr HazardRule Rules[] = {
+  {Cdna2, Cdna4, is<SetsRegister>, is<SetsRegister | GetsRegister>, sameHardwareRegister, fixed<2>,
+   "s_setreg, then a use of that hardware register"},
+  {Cdna2, Cdna4, writes<Salu, sgpr::M0>, needsM0Early, always, fixed<1>, "SALU writes M0, then it is used"},
+  {Cdna2, Cdna4, valuWritesScalar, is<ReadsLane | WritesLane>, readsResult<LaneSelect>, fixed<4>,
+   "VALU writes an SGPR, then it selects a lane"},
+  {Cdna2, Cdna4, writes<Valu, sgpr::Vcc>, is<DivFmas>, readsResult<Vcc>, fixed<4>, "VALU writes VCC, then v_div_fmas"},
+  {Cdna2, Cdna4, valuWritesScalar, is<Vmem>, readsResult<Scalar>, fixed<5>, "VALU writes an SGPR, then VMEM reads it"},
+  {Cdna2, Cdna4, is<Valu>, is<Dpp>, readsResult<VectorSource>, fixed<2>, "VALU writes a VGPR, then DPP reads it"},
+  {Cdna2, Cdna4, writes<Valu, sgpr::Exec>, is<Dpp>, always, fixed<5>, "VALU writes EXEC, then DPP"},
+  {Cdna2, Cdna2, storesWideData, is<Valu>, overwrites<Role::Data>, fixed<1>, "a wide store, then VALU writes its data"},
+  {Cdna3, Cdna4, storesWideData, is<Valu>, overwrites<Role::Data>, fixed<2>, "a wide store, then VALU writes its data"},
+  {Cdna3, Cdna4, valuWritesScalar, valuReadsScalar, readsResult<ScalarValue>, fixed<2>,
+   "VALU writes an SGPR, then VALU reads it"},
+  {Cdna3, Cdna4, writes<Valu, sgpr::Exec>, is<ReadsLane | WritesLane>, always, fixed<4>,
+   "VALU writes EXEC, then a lane is read or written"},
+  {Cdna3, Cdna4, is<Valu>, is<ReadsLane>, readsResult<Vector>, fixed<1>, "VALU writes a VGPR, then a lane of it is read"},
+  {Cdna3, Cdna4, is<ShiftsResult>, is<Valu>, readsResult<Vector>, fixed<1>,
+   "SDWA or op_sel moves a result, then VALU reads it"},
+  {Cdna3, Cdna4, is<Trans>, is<Valu, Trans>, readsResult<VectorSource>, fixed<1>,
+   "a transcendental writes a VGPR, then other VALU reads it"},
+  {Cdna4, Cdna4, writes<Valu, sgpr::Exec>, is<Permlane>, always, fixed<4>, "VALU writes EXEC, then v_permlane"},
+  {Cdna4, Cdna4, is<Valu>, is<Permlane>, readsResult<Vector>, fixed<2>, "VALU writes a VGPR, then v_permlane reads it"},
+
+  {Cdna2, Cdna4, is<Dot>, isValuOrMemory, usesDotResult, fixed<3>, "a dot product writes a VGPR, then it is used"},
+  {Cdna2, Cdna4, is<Valu, Matrix | Dot>, is<Matrix>, readsResult<Vector>, fixed<2>, "VALU writes a VGPR, then MFMA reads it"},
+  {Cdna2, Cdna4, writes<Valu, sgpr::Exec>, is<Matrix>, always, fixed<4>, "VALU writes EXEC, then MFMA"},
+
+  {Cdna3, Cdna4, isTwoPass<Xdl | Sgemm>, is<Matrix>, accumulates<true>, fixed<2>, "an MFMA's result is the next one's C"},
+  {Cdna2, Cdna4, isSmallDgemm, isSmallDgemm, accumulates<true>, fixed<4>, "an MFMA's result is the next one's C"},
+  {Cdna2, Cdna2, is<Xdl>, is<Xdl>, accumulates<false>, passesPlus<0>, "an MFMA's result overlaps the next one's C"},
+  {Cdna3, Cdna3, is<Xdl>, is<Xdl>, accumulates<false>, passesPlus<1>, "an MFMA's result overlaps the next one's C"},
+  {Cdna4, Cdna4, is<Xdl>, is<Xdl>, accumulates<false>, passesPlus<2>, "an MFMA's result overlaps the next one's C"},
+  {Cdna2, Cdna4, is<Xdl>, is<Sgemm | Dgemm>, accumulates<false>, xdlPassesPlus<1>,
+   "an MFMA's result overlaps the next one's C"},
+  {Cdna3, Cdna4, is<Sgemm>, is<Sgemm | Dgemm>, accumulates<false>, passesPlus<0>,
+   "an MFMA's result overlaps the next one's C"},
+  {Cdna2, Cdna4, is<Dgemm>, is<Sgemm | Dgemm>, accumulates<false>, dgemm<4, 9, 17>,
+   "an MFMA's result overlaps the next one's C"},
+  {Cdna2, Cdna4, is<Xdl>, is<Matrix>, readsResult<Factor>, xdlPassesPlus<3>, "an MFMA's result is the next one's A or B"},
+  {Cdna3, Cdna4, is<Sgemm>, is<Matrix>, readsResult<Factor>, passesPlus<2>, "an MFMA's result is the next one's A or B"},
+  {Cdna2, Cdna4, is<Dgemm>, is<Matrix>, readsResult<Factor>, dgemm<6, 11, 19>, "an MFMA's result is the next one's A or B"},
+  {Cdna2, Cdna4, is<Xdl>, isValuOrMemory, readsResult<VectorSource>, xdlPassesPlus<3>, "an MFMA's result is read"},
+  {Cdna3, Cdna4, is<Sgemm>, isValuOrMemory, readsResult<VectorSource>, passesPlus<2>, "an MFMA's result is read"},
+  {Cdna2, Cdna4, is<Dgemm>, isPlainValu, readsResult<VectorSource>, dgemm<6, 11, 19>, "an MFMA's result is read"},
+  {Cdna2, Cdna4, is<Dgemm>, isMemory, readsResult<VectorSource>, dgemm<9, 18>, "an MFMA's result is read"},
+  {Cdna2, Cdna4, is<Xdl>, isPlainValu, overwritesResult, xdlPassesPlus<3>, "VALU overwrites an MFMA's result"},
+  {Cdna3, Cdna4, is<Sgemm>, isPlainValu, overwritesResult, passesPlus<2>, "VALU overwrites an MFMA's result"},
+  {Cdna2, Cdna4, is<Dgemm>, isPlainValu, overwritesResult, dgemm<6, 11>, "VALU overwrites an MFMA's result"},
+  {Cdna2, Cdna4, is<Xdl>, isPlainValu, overwrites<Role::Accumulator>, passesPlus<-1>, "VALU overwrites an MFMA's C"},
+};
+// clang-format on
+static_assert(std::size(Rules) <= 64, "a footprint has one bit for each");
+
+} // namespace
+
+std::span<const HazardRule> hazardRules() { return Rules; }
+
+void matchHazardRules(Footprint &footprint, const Gpu &gpu) {
+  for (const HazardRule &rule : Rules) {
+    if (gpu.architecture < rule.from || gpu.architecture > rule.to) continue;
+    const uint64_t bit = uint64_t{1} << (&rule - Rules);
+    if (rule.second(footprint)) footprint.closes |= bit;
+    if (!rule.first(footprint)) continue;
+    footprint.opens |= bit;
+    footprint.reach = std::max(footprint.reach, rule.waitStates(footprint, gpu.architecture));
+  }
+}
+
+} // namespace regwave::sim

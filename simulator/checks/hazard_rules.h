@@ -1,0 +1,27 @@
+// The CDNA manuals' tables of wait states, as rules about pairs of instructions.
+#pragma once
+
+#include "simulator/checks/footprint.h"
+
+#include <span>
+
+namespace regwave::sim {
+
+struct HazardRule {
+  using Side = bool (*)(const Footprint &);
+
+  Architecture from, to; ///< Those that have it.
+  Side first, second;
+  /// What the two share that makes the rule apply, or null.
+  const Use *(*conflict)(const Footprint &first, const Footprint &second);
+  /// The wait states between them. It depends on the first alone.
+  unsigned (*waitStates)(const Footprint &first, Architecture);
+  std::string_view description;
+};
+
+std::span<const HazardRule> hazardRules();
+
+/// Sets `opens`, `closes` and `reach`.
+void matchHazardRules(Footprint &footprint, const Gpu &gpu);
+
+} // namespace regwave::sim
