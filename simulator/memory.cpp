@@ -42,16 +42,23 @@ uint64_t Memory::firstFit(uint64_t from, uint64_t bytes) const {
   return from + bytes <= arena + ArenaBytes ? from : 0;
 }
 
-void *Memory::allocate(uint64_t size, RegionKind kind) {
+bool Memory::isFree(uint64_t address, uint64_t bytes) const {
+  if (address % PageBytes || address - arena >= ArenaBytes || firstFit(address, bytes) != address) return false;
+  const auto next = byAddress.lower_bound(address);
+  return next == byAddress.begin() || !std::prev(next)->second.contains(address, 1);
+}
+
+void *Memory::allocate(uint64_t size, RegionKind kind, uint64_t at) {
   const std::unique_lock lock(mutex);
   if (size > Capacity - allocated) return nullptr;
   const uint64_t bytes = footprint(size);
-  uint64_t address = firstFit(cursor, bytes);
+  if (at && !isFree(at, bytes)) return nullptr;
+  uint64_t address = at ? at : firstFit(cursor, bytes);
   if (!address) address = firstFit(arena, bytes);
   if (!address || mprotect(pointerTo(address), bytes, PROT_READ | PROT_WRITE) != 0) return nullptr;
   if (bytes >= 2 * HugePageBytes) madvise(pointerTo(address), bytes, MADV_HUGEPAGE);
   byAddress[address] = {address, size, kind};
-  cursor = address + bytes;
+  cursor = at ? std::max(cursor, at + bytes) : address + bytes;
   allocated += size;
   return pointerTo(address);
 }

@@ -39,7 +39,8 @@ public:
 
   /// Zeroed, aligned to 256 bytes, and apart from its neighbours so that an overrun is noticed. The same calls give
   /// the same addresses in every run, so that memory which holds pointers can be compared. Null past the capacity.
-  void *allocate(uint64_t size, RegionKind kind = RegionKind::Device);
+  /// `at` asks for an address that such a call has given before, and gives null if it is taken.
+  void *allocate(uint64_t size, RegionKind kind = RegionKind::Device, uint64_t at = 0);
 
   /// Opens the caller's own memory to kernels. False if it overlaps a region.
   bool adopt(const Region &region);
@@ -58,6 +59,7 @@ public:
 
 private:
   uint64_t firstFit(uint64_t from, uint64_t bytes) const;
+  bool isFree(uint64_t address, uint64_t bytes) const;
 
   mutable std::shared_mutex mutex;
   std::map<uint64_t, Region> byAddress;
