@@ -10,7 +10,7 @@ add_library(regwave_hip_headers INTERFACE)
 target_include_directories(regwave_hip_headers SYSTEM INTERFACE "${REGWAVE_HIP_INCLUDE_DIR}")
 target_compile_definitions(regwave_hip_headers INTERFACE __HIP_PLATFORM_AMD__)
 
-add_library(regwave_run STATIC run/images.cpp run/records.cpp run/settings.cpp run/simulate.cpp)
+add_library(regwave_run STATIC run/images.cpp run/interval.cpp run/records.cpp run/settings.cpp run/simulate.cpp)
 target_link_libraries(regwave_run PUBLIC regwave_simulator regwave_target PRIVATE regwave_llvm)
 set_property(SOURCE run/simulate.cpp PROPERTY COMPILE_DEFINITIONS
   REGWAVE_HIP_SONAME="libamdhip64.so.${REGWAVE_HIP_MAJOR}")
@@ -22,10 +22,12 @@ add_library(regwave_harness STATIC
   harness/metrics.cpp harness/modes.cpp harness/suite.cpp harness/trial.cpp
   report/comparison.cpp report/json.cpp report/stats.cpp report/text_table.cpp)
 target_link_libraries(regwave_harness PUBLIC regwave_run regwave_llvm)
+target_sources(regwave_harness PRIVATE calibrate/fit.cpp calibrate/timings.cpp)
 
 add_executable(regwave cli/commands.cpp cli/main.cpp)
 target_link_libraries(regwave PRIVATE regwave_harness CLI11::CLI11)
 add_dependencies(regwave regwave_hip regwave-hipcc)
 set_property(SOURCE cli/main.cpp report/json.cpp PROPERTY COMPILE_DEFINITIONS REGWAVE_VERSION="${PROJECT_VERSION}")
+target_sources(regwave PRIVATE cli/calibrate.cpp cli/time.cpp)
 # Optimising CLI11 takes longer than compiling the rest of the folder.
 set_property(SOURCE cli/main.cpp PROPERTY COMPILE_OPTIONS -O0)

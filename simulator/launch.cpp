@@ -45,7 +45,8 @@ class Scheduler {
 public:
   Scheduler(Memory &memory, const Launch &launch, const RunOptions &options, unsigned threads,
             std::span<Observer *const> observers)
-      : dispatch(memory, launch), options(options), observers(observers), total(launch.workgroupCount()),
+      : dispatch(memory, launch), options(options), observers(observers),
+        total(options.onlyWorkgroups.empty() ? launch.workgroupCount() : options.onlyWorkgroups.size()),
         batch(std::clamp<uint64_t>(total / (64 * threads), 1, 32)) {
     state.maxInstructions = options.maxInstructions;
   }
@@ -68,7 +69,8 @@ public:
         }
         if (number < end && waiting.size() * dispatch.wavesPerWorkgroup < MaxResidentWaves) {
           Workgroup *workgroup = take(vacant);
-          workgroup->start(number++);
+          workgroup->start(options.onlyWorkgroups.empty() ? number : options.onlyWorkgroups[number]);
+          ++number;
           if (!finishes(workgroup)) {
             waiting.push_back(workgroup);
             continue;

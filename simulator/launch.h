@@ -38,6 +38,7 @@ struct RunOptions {
   uint64_t maxInstructions = 0; ///< Wave instructions for each launch. 0 sets no limit.
   /// Called about once a second, on the launching thread's behalf, while a long launch runs.
   void (*progress)(const Launch &, uint64_t finishedWorkgroups) = nullptr;
+  std::span<const uint64_t> onlyWorkgroups{}; ///< By number, along x first. Empty runs the whole grid.
 };
 
 /// Throws as bad input, naming the limit, if the hardware would refuse the launch.

@@ -1,5 +1,6 @@
 // The command line of `regwave`.
 #include "host/cli/commands.h"
+#include "host/cli/timing.h"
 #include "support/error.h"
 
 #include <CLI/CLI.hpp>
@@ -47,6 +48,30 @@ CLI::App &addRun(CLI::App &app, RunOptions &options) {
   return command;
 }
 
+CLI::App &addTime(CLI::App &app, TimeOptions &options) {
+  CLI::App &command = *app.add_subcommand("time", "Model a HIP program's kernel times, and show where they go");
+  command.prefix_command()->footer("The program and its arguments follow: regwave time [OPTIONS] -- PROGRAM ARGS");
+  command.add_option("--arch", options.arch, "The GPU to simulate (default: what the program holds)")->type_name("GPU");
+  command.add_option("--card", options.card, "A card's name or file (default: the GPU's own)")->type_name("CARD");
+  command.add_flag("--sample", options.sample, "Run only a sample of each grid: quick, but results are not valid");
+  addCount(command, "--max-instructions", options.maxInstructions, LimitHelp);
+  return command;
+}
+
+CLI::App &addCalibrate(CLI::App &app, CalibrateOptions &options) {
+  CLI::App &command = *app.add_subcommand("calibrate", "Check the timing model against a GPU, and refit it");
+  command.add_option("CARD", options.card, "The name or file of the card that was measured")->required();
+  command.add_option("--timings", options.timings, "Measured times (default: run the microbenchmarks on the GPU)")
+      ->type_name("FILE");
+  command.add_option("--save-timings", options.saveTimings, "Keep the microbenchmarks' times in this file")
+      ->type_name("FILE")
+      ->excludes("--timings");
+  command.add_option("--output", options.output, "Write the refitted card to this file")->type_name("FILE");
+  command.add_flag("--rows", options.rows, "Also print each measured time beside the modelled ones");
+  addCount(command, "-j,--jobs", options.jobs, "Jobs at a time (default: one for each core)");
+  return command;
+}
+
 CLI::App &addStats(CLI::App &app, StatsOptions &options) {
   CLI::App &command = *app.add_subcommand("stats", "Show each kernel's registers, scratch, LDS, spills and occupancy");
   command.add_option("FILE", options.file, "A program, library, object file, bundle or code object")->required();
@@ -80,9 +105,11 @@ CLI::App &addSuite(CLI::App &app, SuiteOptions &options) {
 }
 
 /// The program may start before the `--`, which is then one of its own arguments.
-Strings commandToRun(Strings before, const Strings &fromSeparator) {
+Strings commandToRun(const CLI::App &command, const Strings &fromSeparator) {
+  Strings before = command.remaining();
   if (before.empty()) return {fromSeparator.begin() + !fromSeparator.empty(), fromSeparator.end()};
-  if (before.front().starts_with('-')) throw Error(Status::BadInput, "run has no option " + before.front());
+  if (before.front().starts_with('-'))
+    throw Error(Status::BadInput, command.get_name() + " has no option " + before.front());
   before.insert(before.end(), fromSeparator.begin(), fromSeparator.end());
   return before;
 }
@@ -99,9 +126,13 @@ int dispatch(int argc, char **argv) {
                  &compareCommand = addCompare(app, compareOptions), &suiteCommand = addSuite(app, suiteOptions);
   std::string coverageTarget;
   const CLI::App &coverageCommand = addCoverage(app, coverageTarget);
+  TimeOptions timeOptions;
+  CalibrateOptions calibrateOptions;
+  const CLI::App &timeCommand = addTime(app, timeOptions), &calibrateCommand = addCalibrate(app, calibrateOptions);
 
   // A program's arguments bypass CLI11, which would split one such as "[1,2]".
-  const bool runsProgram = argc > 1 && (argv[1] == runCommand.get_name() || argv[1] == compareCommand.get_name());
+  const bool runsProgram = argc > 1 && (argv[1] == runCommand.get_name() || argv[1] == timeCommand.get_name() ||
+                                        argv[1] == compareCommand.get_name());
   char **end = argv + argc, **separator = runsProgram ? std::find(argv, end, std::string_view("--")) : end;
   try {
     app.parse(static_cast<int>(separator - argv), argv);
@@ -111,9 +142,14 @@ int dispatch(int argc, char **argv) {
   }
 
   if (runCommand) {
-    runOptions.command = commandToRun(runCommand.remaining(), {separator, end});
+    runOptions.command = commandToRun(runCommand, {separator, end});
     return run(runOptions);
   }
+  if (timeCommand) {
+    timeOptions.command = commandToRun(timeCommand, {separator, end});
+    return time(timeOptions);
+  }
+  if (calibrateCommand) return calibrate(calibrateOptions);
   if (compareCommand) {
     compareOptions.compilerArguments = compareCommand.remaining();
     compareOptions.programArguments.assign(separator + (separator != end), end);

@@ -33,6 +33,7 @@ struct Execution {
   uint64_t launches = 0;
   sim::Counts counts;
   double modelledSeconds = 0;
+  sim::Breakdown breakdown{}; ///< Of the modelled time.
 };
 
 struct KernelFigures {

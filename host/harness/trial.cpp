@@ -25,6 +25,7 @@ void addExecutions(Cell &cell, const std::vector<LaunchRecord> &launches) {
     ++execution.launches;
     execution.counts += launch.counts;
     execution.modelledSeconds += launch.modelledSeconds;
+    sim::addScaled(execution.breakdown, launch.breakdown);
   }
   for (KernelFigures &figures : cell.kernels)
     if (auto found = executions.find(figures.kernel.name); found != executions.end()) figures.execution = found->second;

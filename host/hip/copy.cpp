@@ -26,6 +26,7 @@ struct Rows {
 };
 
 bool isEmpty(hipExtent box) { return !box.width || !box.height || !box.depth; }
+double bytesIn(hipExtent box) { return box.width * box.height * box.depth; }
 
 /// False for the program's ordinary memory, whose bounds are unknown. Refuses a box that leaves its allocation.
 bool checkIfDeviceMemory(Runtime &runtime, const Rows &rows, hipExtent box) {
@@ -49,7 +50,9 @@ void copy(Runtime &runtime, Rows to, Rows from, hipExtent box, hipMemcpyKind kin
   const bool toDevice = checkIfDeviceMemory(runtime, to, box), fromDevice = checkIfDeviceMemory(runtime, from, box);
   // The real runtime goes by the pointers, and programs that name the wrong direction work on it.
   require(toDevice || fromDevice || kind == hipMemcpyHostToHost || kind == hipMemcpyDefault);
-  runtime.submit(stream, [=] {
+  runtime.submit(stream, [=, &runtime] {
+    const bool withinDevice = toDevice && fromDevice && kind == hipMemcpyDeviceToDevice;
+    runtime.note({withinDevice ? Activity::DeviceMove : Activity::HostCopy, (1 + withinDevice) * bytesIn(box)});
     forEachRow(box, [&](size_t y, size_t z) { std::memmove(to.row(y, z), from.row(y, z), box.width); });
   });
 }
@@ -58,7 +61,8 @@ template <class Element> hipError_t fill(Rows to, Element value, hipExtent box, 
   return api([&](Runtime &runtime) {
     if (isEmpty(box)) return;
     require(checkIfDeviceMemory(runtime, to, box));
-    runtime.submit(stream, [=] {
+    runtime.submit(stream, [=, &runtime] {
+      runtime.note({Activity::DeviceMove, bytesIn(box)});
       forEachRow(box, [&](size_t y, size_t z) {
         char *row = to.row(y, z);
         for (size_t x = 0; x < box.width; x += sizeof value) std::memcpy(row + x, &value, sizeof value);

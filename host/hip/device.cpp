@@ -12,7 +12,8 @@ namespace {
 
 void copyText(char *to, size_t capacity, const std::string &text) { std::snprintf(to, capacity, "%s", text.c_str()); }
 
-hipDeviceProp_t propertiesOf(const Gpu &gpu) {
+hipDeviceProp_t propertiesOf(const Card &card) {
+  const Gpu &gpu = *card.gpu;
   hipDeviceProp_t device{};
   const std::string name(gpu.name);
   copyText(device.name, sizeof device.name, "regwave simulator (" + name + ")");
@@ -24,7 +25,6 @@ hipDeviceProp_t propertiesOf(const Gpu &gpu) {
   device.gcnArch = device.major * 100 + device.minor * 10 + std::stoi(name.substr(name.size() - 1), nullptr, 16);
 #endif
 
-  const Card &card = cardOf(gpu);
   device.multiProcessorCount = card.computeUnits;
   device.clockRate = device.clockInstructionRate = 1000 * card.clockMhz;
   device.memoryClockRate = 1000 * card.memoryClockMhz;
@@ -53,8 +53,9 @@ hipDeviceProp_t propertiesOf(const Gpu &gpu) {
   return device;
 }
 
-int attributeOf(const Gpu &gpu, hipDeviceAttribute_t attribute) {
-  const hipDeviceProp_t device = propertiesOf(gpu);
+int attributeOf(const Card &card, hipDeviceAttribute_t attribute) {
+  const hipDeviceProp_t device = propertiesOf(card);
+  const Gpu &gpu = *card.gpu;
   // clang-format off
   const std::pair<hipDeviceAttribute_t, size_t> values[] = {
     {hipDeviceAttributeAsicRevision, device.asicRevision},
@@ -157,11 +158,11 @@ hipError_t hipChooseDevice(int *device, const hipDeviceProp_t *) { return consta
 hipError_t hipDeviceTotalMem(size_t *size, hipDevice_t device) { return constant(size, sim::Memory::Capacity, device); }
 
 hipError_t hipGetDeviceProperties(hipDeviceProp_t *properties, int device) {
-  return query(properties, device, [](Runtime &runtime) { return propertiesOf(runtime.gpu()); });
+  return query(properties, device, [](Runtime &runtime) { return propertiesOf(runtime.card()); });
 }
 
 hipError_t hipDeviceGetAttribute(int *value, hipDeviceAttribute_t attribute, int device) {
-  return query(value, device, [&](Runtime &runtime) { return attributeOf(runtime.gpu(), attribute); });
+  return query(value, device, [&](Runtime &runtime) { return attributeOf(runtime.card(), attribute); });
 }
 
 hipError_t hipDeviceComputeCapability(int *major, int *minor, hipDevice_t device) {

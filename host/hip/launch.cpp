@@ -3,7 +3,7 @@
 #include "host/hip/runtime.h"
 #include "host/run/records.h"
 #include "simulator/observers/approximations.h"
-#include "simulator/observers/timing.h"
+#include "simulator/timing/profiler.h"
 #include "target/card.h"
 
 #include <cinttypes>
@@ -119,6 +119,15 @@ void runWatched(Runtime &runtime, const sim::Launch &launch, std::span<sim::Obse
            observers);
 }
 
+sim::Profile runProfiled(Runtime &runtime, const sim::Launch &launch, sim::Counters &counters) {
+  if (runtime.settings.sampleOnly)
+    return sim::profileBySample(runtime.memory, launch, runtime.card(),
+                                {.threads = 1, .maxInstructions = runtime.settings.maxInstructions});
+  sim::Profiler profiler(launch, runtime.card());
+  runWatched(runtime, launch, std::array<sim::Observer *, 2>{&counters, &profiler});
+  return profiler.profile();
+}
+
 void execute(Runtime &runtime, const sim::Launch &launch) {
   if (runtime.settings.listApproximate) {
     sim::Approximations approximations;
@@ -129,9 +138,10 @@ void execute(Runtime &runtime, const sim::Launch &launch) {
   }
   if (!runtime.settings.measure) return runWatched(runtime, launch, {});
   sim::Counters counters;
-  sim::TimingModel timing(launch);
-  runWatched(runtime, launch, std::array<sim::Observer *, 2>{&counters, &timing});
-  LaunchRecord record{launch.kernel.name, counters.counts, timing.modelledSeconds(), {}};
+  const sim::Profile profile = runProfiled(runtime, launch, counters);
+  runtime.note({.profile = profile});
+  const sim::Breakdown breakdown = sim::modelLaunch(profile, runtime.card(), runtime.card().rates);
+  LaunchRecord record{launch.kernel.name, counters.counts, sim::totalOf(breakdown), {}, breakdown};
   if (runtime.settings.digestMemory) record.digests = digestMemory(runtime);
   recordLaunch(runtime.settings.recordFile, record);
 }
@@ -194,7 +204,7 @@ hipError_t hipLaunchCooperativeKernel(const void *function, dim3 grid, dim3 work
     const hipError_t error = hipOccupancyMaxActiveBlocksPerMultiprocessor(
         &perUnit, function, workgroup.x * workgroup.y * workgroup.z, dynamicLdsBytes);
     require(error == hipSuccess, error);
-    require(static_cast<double>(grid.x) * grid.y * grid.z <= perUnit * cardOf(runtime.gpu()).computeUnits,
+    require(static_cast<double>(grid.x) * grid.y * grid.z <= perUnit * runtime.card().computeUnits,
             hipErrorCooperativeLaunchTooLarge);
     launch(runtime, function, {grid, workgroup, dynamicLdsBytes, stream, /*cooperative=*/true}, arguments);
   });

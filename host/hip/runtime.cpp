@@ -137,7 +137,21 @@ void Runtime::submit(hipStream_t handle, Work work) {
 void Runtime::recordEvent(hipEvent_t handle, hipStream_t streamHandle) {
   Event &event = events[handle];
   event.capture = stream(streamHandle).capture;
-  if (event.capture.expired()) event.recorded = std::chrono::steady_clock::now();
+  if (!event.capture.expired()) return;
+  event.recorded = std::chrono::steady_clock::now();
+  event.activitiesBefore = timeline.size();
+}
+
+void Runtime::note(const Activity &activity) {
+  if (settings.modelEvents) timeline.push_back(activity);
+}
+
+const Card &Runtime::card() {
+  if (!chosenCard) chosenCard = settings.card.empty() ? cardOf(gpu()) : cardNamed(settings.card);
+  if (chosenCard->gpu != &gpu())
+    throw Error(Status::BadInput, "the card " + chosenCard->name + " is a " + std::string(chosenCard->gpu->name) +
+                                      ", but the program runs on " + std::string(gpu().name));
+  return *chosenCard;
 }
 
 } // namespace regwave::hip

@@ -6,6 +6,7 @@
 #include "host/hip/binary.h"
 #include "host/hip/refusal.h"
 #include "host/hip/services.h"
+#include "host/run/interval.h"
 #include "host/run/settings.h"
 #include "support/error.h"
 
@@ -38,6 +39,7 @@ struct Stream {
 struct Event {
   unsigned flags = 0;
   std::optional<std::chrono::steady_clock::time_point> recorded{};
+  size_t activitiesBefore = 0;
   std::weak_ptr<Capture> capture{};
 };
 
@@ -59,6 +61,7 @@ struct Runtime {
 
   /// Unless the settings name one, the first call fixes it from the code that the program has registered.
   const Gpu &gpu();
+  const Card &card();
   const sim::Module &load(Binary &binary);
   /// `function` is a host stub or a hipFunction_t.
   std::pair<const sim::Module &, const Kernel &> kernel(const void *function);
@@ -73,12 +76,16 @@ struct Runtime {
   /// Runs `work` now, or keeps it if the stream is being captured.
   void submit(hipStream_t handle, Work work);
   void recordEvent(hipEvent_t event, hipStream_t handle);
+  /// Adds to the timeline, if events are modelled.
+  void note(const Activity &activity);
 
   /// Prints each message once. Any status but success also becomes that of `regwave run`.
   void report(Status status, const std::string &message);
 
   const RunSettings settings;
   const Gpu *chosenGpu = nullptr;
+  std::optional<Card> chosenCard;
+  Interval timeline;
   sim::Memory memory;
   Services services{memory};
   std::map<const void *, Allocation> allocations;

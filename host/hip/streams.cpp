@@ -1,6 +1,7 @@
 // Streams, events, and graphs made by capturing a stream. Work has finished when its call returns, so waiting for it
 // has only its arguments to check.
 #include "host/hip/runtime.h"
+#include "host/run/records.h"
 
 #include <algorithm>
 
@@ -10,6 +11,13 @@ using namespace regwave::hip;
 namespace {
 
 constexpr int HighestPriority = -1, LowestPriority = 1;
+
+double modelledSeconds(Runtime &runtime, size_t first, size_t end) {
+  if (end < first) return -modelledSeconds(runtime, end, first);
+  const std::span interval = std::span(runtime.timeline).subspan(first, end - first);
+  recordInterval(runtime.settings.recordFile, interval);
+  return modelInterval(interval, runtime.card(), runtime.card().rates);
+}
 
 } // namespace
 
@@ -101,14 +109,16 @@ hipError_t hipEventQuery(hipEvent_t event) { return hipEventSynchronize(event); 
 
 hipError_t hipEventElapsedTime(float *milliseconds, hipEvent_t start, hipEvent_t stop) {
   return api([&](Runtime &runtime) {
-    auto timeOf = [&](hipEvent_t handle) {
-      const Event &event = runtime.events[handle];
-      require(event.recorded && !(event.flags & hipEventDisableTiming), hipErrorInvalidHandle);
-      return *event.recorded;
-    };
-    deref(milliseconds) = std::chrono::duration<float, std::milli>(timeOf(stop) - timeOf(start)).count();
+    const Event &first = runtime.events[start], &last = runtime.events[stop];
+    for (const Event *event : {&first, &last})
+      require(event->recorded && !(event->flags & hipEventDisableTiming), hipErrorInvalidHandle);
+    if (runtime.settings.modelEvents) {
+      deref(milliseconds) = 1e3 * modelledSeconds(runtime, first.activitiesBefore, last.activitiesBefore);
+      return;
+    }
+    deref(milliseconds) = std::chrono::duration<float, std::milli>(*last.recorded - *first.recorded).count();
     runtime.report(Status::Success, "note: the program's timers measure the simulator, not a GPU; "
-                                    "`regwave compare` gives modelled times");
+                                    "`regwave time` gives modelled times");
   });
 }
 

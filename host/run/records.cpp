@@ -37,11 +37,38 @@ void append(const std::string &file, json::Object record) {
   orThrow(llvm::errorCodeToError(failure), "cannot write " + file);
 }
 
+/// For the structs that hold nothing but doubles.
+template <class Doubles> using Flattened = std::array<double, sizeof(Doubles) / sizeof(double)>;
+
+template <class Doubles> json::Array flatten(const Doubles &value) {
+  return json::Array(std::bit_cast<Flattened<Doubles>>(value));
+}
+
+template <class Doubles> bool unflatten(json::ObjectMapper &fields, llvm::StringLiteral name, Doubles &value) {
+  std::vector<double> numbers;
+  Flattened<Doubles> flattened{};
+  if (!fields.map(name, numbers) || numbers.size() != flattened.size()) return false;
+  std::ranges::copy(numbers, flattened.begin());
+  value = std::bit_cast<Doubles>(flattened);
+  return true;
+}
+
+bool read(const json::Array &activities, json::Path path, Interval &interval) {
+  return llvm::all_of(activities, [&](const json::Value &value) {
+    json::ObjectMapper fields(value, path);
+    Activity &activity = interval.emplace_back();
+    int kind = 0;
+    if (!fields || !fields.map("kind", kind)) return false;
+    activity.kind = static_cast<Activity::Kind>(kind);
+    return fields.map("bytes", activity.bytes) && unflatten(fields, "profile", activity.profile);
+  });
+}
+
 bool read(json::ObjectMapper &fields, LaunchRecord &launch) {
   for (auto [name, field] : CountFields)
     if (!fields.map(name, launch.counts.*field)) return false;
   return fields.map("kernel", launch.kernel) && fields.map("modelledSeconds", launch.modelledSeconds) &&
-         fields.map("digests", launch.digests);
+         fields.map("digests", launch.digests) && unflatten(fields, "breakdown", launch.breakdown);
 }
 
 bool read(const json::Value &record, json::Path path, Records &records) {
@@ -49,6 +76,8 @@ bool read(const json::Value &record, json::Path path, Records &records) {
   std::string event;
   if (!fields || !fields.map("event", event)) return false;
   if (event == "launch") return read(fields, records.launches.emplace_back());
+  if (const json::Array *activities = record.getAsObject()->getArray("activities"))
+    return read(*activities, path, records.intervals.emplace_back());
   if (event == "start") return records.runtimeStarted = true;
   int status = 0;
   std::string message;
@@ -67,9 +96,18 @@ void recordLaunch(const std::string &file, const LaunchRecord &launch) {
   json::Object record{{"event", "launch"},
                       {"kernel", launch.kernel},
                       {"modelledSeconds", launch.modelledSeconds},
+                      {"breakdown", flatten(launch.breakdown)},
                       {"digests", std::move(digests)}};
   for (auto [name, field] : CountFields) record[name] = launch.counts.*field;
   append(file, std::move(record));
+}
+
+void recordInterval(const std::string &file, std::span<const Activity> interval) {
+  json::Array activities;
+  for (const Activity &activity : interval)
+    activities.push_back(json::Object{
+        {"kind", static_cast<int>(activity.kind)}, {"bytes", activity.bytes}, {"profile", flatten(activity.profile)}});
+  append(file, json::Object{{"event", "interval"}, {"activities", std::move(activities)}});
 }
 
 void recordFailure(const std::string &file, const FailureRecord &failure) {

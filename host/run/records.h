@@ -2,6 +2,7 @@
 // that crashes or forks loses nothing.
 #pragma once
 
+#include "host/run/interval.h"
 #include "simulator/observers/counters.h"
 #include "support/error.h"
 
@@ -16,6 +17,7 @@ struct LaunchRecord {
   double modelledSeconds = 0;
   /// After the launch, by a name that is the same in every build, such as "buffer 2" or "variable table".
   std::map<std::string, uint64_t> digests;
+  sim::Breakdown breakdown{}; ///< Of the modelled time.
 };
 
 struct FailureRecord {
@@ -27,10 +29,12 @@ struct Records {
   bool runtimeStarted = false;
   std::vector<LaunchRecord> launches;
   std::vector<FailureRecord> failures;
+  std::vector<Interval> intervals;
 };
 
 void recordStart(const std::string &file);
 void recordLaunch(const std::string &file, const LaunchRecord &launch);
+void recordInterval(const std::string &file, std::span<const Activity> interval);
 void recordFailure(const std::string &file, const FailureRecord &failure);
 
 Records readRecords(const std::string &file);

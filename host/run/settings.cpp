@@ -15,6 +15,9 @@ template <class Settings, class Visit> void forEachVariable(Settings &settings, 
   visit("REGWAVE_APPROXIMATE", settings.listApproximate);
   visit("REGWAVE_MEASURE", settings.measure);
   visit("REGWAVE_DIGEST_MEMORY", settings.digestMemory);
+  visit("REGWAVE_MODEL_EVENTS", settings.modelEvents);
+  visit("REGWAVE_SAMPLE_ONLY", settings.sampleOnly);
+  visit("REGWAVE_CARD", settings.card);
   visit("REGWAVE_RECORD_FILE", settings.recordFile);
   visit("REGWAVE_SUPERVISOR", settings.supervisor);
 }

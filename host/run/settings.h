@@ -15,8 +15,12 @@ struct RunSettings {
   bool listApproximate = false; ///< Names each approximate instruction that a kernel executes, instead of measuring.
   bool measure = false;         ///< Records each launch with its counts and modelled time.
   bool digestMemory = false;    ///< Adds a digest of each buffer and variable to those records.
-  std::string recordFile;       ///< Empty records nothing.
-  int supervisor = 0;           ///< A program that this process started ends when it does.
+  bool modelEvents =
+      false; ///< The program's events give modelled times, and each interval that it asks for is recorded.
+  bool sampleOnly = false; ///< Runs only the workgroups that the timing model needs, so results are incomplete.
+  std::string card;        ///< A card's name or file. Empty takes the GPU's default.
+  std::string recordFile;  ///< Empty records nothing.
+  int supervisor = 0;      ///< A program that this process started ends when it does.
 
   std::map<std::string, std::string> toEnvironment() const;
   /// Throws as bad input if a variable is malformed.

@@ -4,7 +4,7 @@ target_compile_options(regwave_simulator_fixture PRIVATE -O0)
 
 regwave_test(simulator_test
   SOURCES alu_test.cpp compiled_test.cpp coverage_test.cpp cross_lane_test.cpp float8_test.cpp launch_test.cpp matrix_test.cpp
-    memory_test.cpp observers_test.cpp
+    memory_test.cpp observers_test.cpp timing_test.cpp
   LIBRARIES regwave_simulator_fixture regwave_llvm ${CMAKE_DL_LIBS})
 
 # The other tests run the AVX2 code wherever the CPU has it.

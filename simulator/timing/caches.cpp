@@ -1,0 +1,82 @@
+#include "simulator/timing/caches.h"
+
+#include "simulator/observer.h"
+#include "simulator/wave.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace regwave::sim {
+namespace {
+
+/// Keeps the memory of a workgroup that streams through a huge buffer bounded. It is past any wave's share of L2.
+constexpr size_t MaxLines = 1 << 18;
+
+uint32_t distance(uint32_t a, uint32_t b) { return a < b ? b - a : a - b; }
+
+} // namespace
+
+void Caches::start(size_t waves) {
+  fills.assign(waves, {});
+  lines.clear();
+}
+
+// Waves move in step, so one wave's count of fills is a clock for the lines of the others too.
+Caches::Lookup Caches::touch(unsigned wave, uint64_t number) {
+  if (lines.size() == MaxLines) lines.clear();
+  const auto [entry, isNew] = lines.try_emplace(number);
+  Line &line = entry->second;
+  Fills &now = fills[wave];
+  const bool inL1 = !isNew && distance(now.l1, line.filledAt.l1) < shares.l1;
+  const bool inL2 = inL1 || (!isNew && distance(now.l2, line.filledAt.l2) < shares.l2);
+  const bool isOwn = inL1 && (line.wave == wave || line.barriers != barriers);
+  if (isOwn) return {line, inL1, inL2, isOwn};
+
+  if (!inL1) line.cameFromBeyondL2 = !inL2;
+  if (!inL2) line.isDirty = false;
+  line.filledAt.l1 = ++now.l1;
+  if (line.cameFromBeyondL2) line.filledAt.l2 = ++now.l2;
+  line.wave = wave;
+  line.barriers = barriers;
+  return {line, inL1, inL2, isOwn};
+}
+
+// A line that another wave is fetching at the same time takes as long to come, but is fetched once.
+Caches::Outcome Caches::read(unsigned wave, uint64_t number) {
+  const auto [line, inL1, inL2, isOwn] = touch(wave, number);
+  if (isOwn) return {Delay::L1};
+  return {line.cameFromBeyondL2 ? Delay::BeyondL2 : Delay::L2, !inL1, !inL2};
+}
+
+Caches::Outcome Caches::write(unsigned wave, uint64_t number) {
+  return {Delay::Store, true, !std::exchange(touch(wave, number).line.isDirty, true)};
+}
+
+Caches::Outcome Caches::update(unsigned wave, uint64_t number) {
+  const bool inL2 = touch(wave, number).inL2;
+  return {inL2 ? Delay::L2 : Delay::BeyondL2, true, !inL2};
+}
+
+// Each cycle serves as many lanes as fill the banks once. Lanes that read or write the same dword share it, while
+// atomics on it take turns.
+unsigned ldsCycles(const MemoryAccess &access, unsigned banks) {
+  const unsigned dwords = std::bit_ceil((access.bytesPerLane + 3) / 4), group = std::max(banks / dwords, 1u);
+  unsigned cycles = 0;
+  for (unsigned first = 0; first < MaxLanes; first += group) {
+    std::array<uint8_t, MaxLanes> load{};
+    std::array<uint32_t, MaxLanes> seen;
+    unsigned count = 0, worst = 0;
+    for (unsigned lane = first; lane < std::min(first + group, MaxLanes); ++lane) {
+      if (!(access.lanes >> lane & 1)) continue;
+      const uint32_t slot = access.addresses[lane] / (4 * dwords);
+      uint8_t &bank = load[slot % group];
+      if (bank && access.kind != AccessKind::Atomic && std::count(seen.begin(), seen.begin() + count, slot)) continue;
+      seen[count++] = slot;
+      worst = std::max<unsigned>(worst, ++bank);
+    }
+    cycles += worst;
+  }
+  return cycles;
+}
+
+} // namespace regwave::sim

@@ -1,0 +1,54 @@
+// What the timing model needs to know of a launch. It holds counts and no rate, so a fit can try rates without
+// running the launch again.
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+namespace regwave::sim {
+
+/// An array that an enumeration indexes.
+template <class Key> struct By : std::array<double, static_cast<size_t>(Key::Count)> {
+  double &operator[](Key key) { return this->data()[static_cast<size_t>(key)]; }
+  double operator[](Key key) const { return this->data()[static_cast<size_t>(key)]; }
+};
+
+/// What holds up a wave that has a compute unit to itself. The first five count cycles. The others count whole
+/// latencies, so one that was half hidden behind other work adds a half.
+enum class Delay {
+  Issue,
+  MatrixPipe,
+  LdsPort,
+  L1Port,
+  SlowestWave,
+  Branch,
+  Barrier,
+  Dependence,
+  Scalar,
+  Lds,
+  L1,
+  L2,
+  BeyondL2,
+  Store,
+  Count
+};
+
+/// What the waves of a compute unit take turns on. The last two count bytes, and the others cycles.
+enum class Resource { VectorAlu, MatrixPipe, ScalarAlu, LdsPort, L1Port, L2, BeyondL2, Count };
+
+struct Work {
+  By<Delay> delays{};
+  By<Resource> use{};
+};
+
+/// It is all doubles, which lets it travel as a list of numbers.
+struct Profile {
+  double workgroups = 0, wavesPerWorkgroup = 0, residentWorkgroups = 0;
+  Work general, scratch;      ///< Of the mean wave: what scratch accesses cause, and the rest.
+  double longestToMean = 1;   ///< The time of the longest sampled workgroup against that of the mean one.
+  double unsharedFetches = 1; ///< The share of fetches beyond L2 that a neighbouring workgroup does not make too.
+  double bufferBytes = 0;     ///< The size of the allocations that it touches.
+  double residentScratchBytes = 0;
+};
+
+} // namespace regwave::sim

@@ -1,0 +1,67 @@
+// Follows one wave's time as if it had the compute unit to itself, and what each cycle of it went on.
+#pragma once
+
+#include "simulator/instruction.h"
+#include "simulator/timing/profile.h"
+
+#include <algorithm>
+
+namespace regwave::sim {
+
+/// When a memory operation completes, and what a wait for it is blamed on.
+struct Completion {
+  uint64_t time = 0;
+  unsigned latency = 1;
+  Delay kind = Delay::Scalar, port = Delay::Issue;
+  bool isScratch = false;
+};
+
+/// The operations under one wait counter. They complete in order.
+class InFlight {
+public:
+  void add() {
+    const Completion previous = newest();
+    completions[++count % completions.size()] = previous;
+  }
+  void delayNewest(const Completion &completion) {
+    if (completion.time > newest().time) newest() = completion;
+  }
+  Completion whenAtMost(unsigned outstanding) const {
+    return outstanding < completions.size() ? completions[(count - outstanding) % completions.size()] : Completion{};
+  }
+
+private:
+  Completion &newest() { return completions[count % completions.size()]; }
+
+  std::array<Completion, 64> completions{};
+  uint64_t count = 0;
+};
+
+struct WaveClock {
+  uint64_t now = 0, nextAddress = 0;
+  uint64_t matrixFree = 0, ldsFree = 0, l1Free = 0;
+  std::array<InFlight, CounterCount> counters;
+  Work general, scratch;
+
+  Work &work(bool isScratch) { return isScratch ? scratch : general; }
+  InFlight &counterOf(const Instruction &instruction) { return counters[static_cast<unsigned>(instruction.counter)]; }
+
+  /// `unit` is the cycles that count as one delay of that kind.
+  void stallUntil(uint64_t time, Delay kind, double unit = 1, bool isScratch = false) {
+    if (time <= now) return;
+    work(isScratch).delays[kind] += (time - now) / unit;
+    now = time;
+  }
+
+  /// What is more than one latency away is still queueing for its port.
+  void await(const Completion &completion) {
+    if (completion.time <= now) return;
+    stallUntil(completion.time - completion.latency, completion.port, 1, completion.isScratch);
+    stallUntil(completion.time, completion.kind, completion.latency, completion.isScratch);
+  }
+
+  /// Returns when the port that is free at `free` has served that many more cycles.
+  uint64_t occupy(uint64_t &free, unsigned cycles) const { return free = std::max(free, now) + cycles; }
+};
+
+} // namespace regwave::sim
