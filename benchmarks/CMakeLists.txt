@@ -19,3 +19,15 @@ target_compile_options(regwave-bench-simulator PRIVATE -march=native)
 add_executable(regwave-bench-compile-time compile_time.cpp)
 target_link_libraries(regwave-bench-compile-time PRIVATE regwave_support benchmark::benchmark)
 add_dependencies(regwave-bench-compile-time regwave-hipcc regwave-llc)
+
+set(micro_code "${REGWAVE_DATA_DIRECTORY}/benchmarks/micro.co")
+add_custom_command(OUTPUT "${micro_code}" VERBATIM
+  COMMAND regwave-hipcc --regwave=vgpr-arrays --genco -nogpuinc -nogpulib "-I${PROJECT_SOURCE_DIR}"
+          --offload-arch=gfx90a,gfx942,gfx950,gfx1100,gfx1200,gfx1201
+          "${CMAKE_CURRENT_SOURCE_DIR}/micro.hip" -o "${micro_code}"
+  DEPENDS regwave-hipcc regwave_plugin micro.hip "${PROJECT_SOURCE_DIR}/kernels/device_code.h")
+
+add_executable(regwave-bench-micro micro.cpp "${micro_code}")
+target_link_libraries(regwave-bench-micro
+  PRIVATE regwave_hip_headers regwave_support "${REGWAVE_HIP_LIBRARY}" benchmark::benchmark)
+target_link_options(regwave-bench-micro PRIVATE LINKER:--enable-new-dtags)

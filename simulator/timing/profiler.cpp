@@ -65,7 +65,10 @@ public:
     WaveClock &clock = clocks[wave.index];
     if (instruction.address != clock.nextAddress) spend(clock, Delay::Branch, card.start.branchCycles);
     clock.nextAddress = instruction.address + instruction.size;
+    const Footprint &footprint = footprintOf(instruction, *card.gpu, wave.size);
+    awaitSources(clock, footprint);
     clock.stallUntil(clock.now + issue(clock, instruction), Delay::Issue);
+    if (footprint.is(kind::Valu)) noteResults(clock, footprint);
   }
 
   void accessed(const Wave &wave, const Instruction &instruction, const MemoryAccess &access) override {
@@ -124,6 +127,27 @@ private:
                      : kind == Delay::L2    ? rates.l2Latency
                      : kind == Delay::Store ? rates.storeLatency
                                             : beyondL2);
+  }
+
+  // A matrix product takes its accumulator from the one before without waiting.
+  void awaitSources(WaveClock &clock, const Footprint &footprint) const {
+    for (const Use &source : footprint.reads) {
+      const uint64_t ready = clock.readyAt[source.first];
+      if (ready <= clock.now || (footprint.is(kind::Matrix) && source.role == Role::Accumulator)) continue;
+      if (ready == clock.matrixFree)
+        clock.stallUntil(ready, Delay::MatrixPipe);
+      else if (!card.gpu->isCdna() || !footprint.is(kind::Valu))
+        clock.stallUntil(ready, Delay::Dependence, card.start.dependentCycles);
+    }
+  }
+
+  // CDNA takes so long to issue that the next vector instruction never waits. Only the other units do.
+  void noteResults(WaveClock &clock, const Footprint &footprint) const {
+    const uint64_t ready =
+        footprint.is(kind::Matrix) ? clock.matrixFree : clock.now - issueCycles + card.start.dependentCycles;
+    for (const Use &result : footprint.writes)
+      if (result.isScalar() || footprint.is(kind::Matrix) || !card.gpu->isCdna())
+        std::fill_n(&clock.readyAt[result.first], result.count, ready);
   }
 
   /// Returns the cycles until the wave can issue again.

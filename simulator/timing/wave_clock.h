@@ -1,7 +1,7 @@
 // Follows one wave's time as if it had the compute unit to itself, and what each cycle of it went on.
 #pragma once
 
-#include "simulator/instruction.h"
+#include "simulator/checks/footprint.h"
 #include "simulator/timing/profile.h"
 
 #include <algorithm>
@@ -41,6 +41,7 @@ struct WaveClock {
   uint64_t now = 0, nextAddress = 0;
   uint64_t matrixFree = 0, ldsFree = 0, l1Free = 0;
   std::array<InFlight, CounterCount> counters;
+  std::array<uint64_t, RegisterCount> readyAt{}; ///< For results of the vector and matrix units.
   Work general, scratch;
 
   Work &work(bool isScratch) { return isScratch ? scratch : general; }

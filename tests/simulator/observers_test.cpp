@@ -4,7 +4,6 @@
 #include "simulator/observers/approximations.h"
 #include "simulator/observers/counters.h"
 
-
 namespace regwave::testing {
 namespace {
 

@@ -54,6 +54,14 @@ TEST(TimingModel, ChargesEachInstructionItsIssueRate) {
   EXPECT_NEAR(cyclesOf(repeated(1000, "v_add_f32 v2, v2, v2"), {.workgroups = 32 * 104}), 32000, 300);
 }
 
+TEST(TimingModel, WaitsForTheResultBefore) {
+  auto onRdna = [](const std::string &code) {
+    return cyclesOf(repeated(100, code), {.workgroupSize = 32, .gpu = "gfx1100"});
+  };
+  EXPECT_NEAR(onRdna("v_add_f32 v2, v0, v0"), 100, 5);
+  EXPECT_NEAR(onRdna("v_add_f32 v2, v2, v2"), 500, 5);
+}
+
 TEST(TimingModel, RunsTheMatrixPipeBesideTheVectorUnit) {
   const std::string product = "v_mfma_f32_16x16x16f16 v[4:7], v[0:1], v[0:1], 0\n";
   const Breakdown alone = cyclesByCause(repeated(100, product));
@@ -121,8 +129,8 @@ TEST(TimingModel, ProfilesAMillionWorkgroupsFromASample) {
   Device device(assemble(repeated(1000, "v_add_f32 v2, v2, v2"), {"gfx90a"}, 8));
   const Card &card = cardOf(gpuNamed("gfx90a"));
   // Running them all would pass this limit a thousand times over.
-  const Profile profile =
-      profileBySample(device.memory, device.launchOf({1000, 1000, 1}, {256, 1, 1}), card, {.maxInstructions = 4'000'000});
+  const Profile profile = profileBySample(device.memory, device.launchOf({1000, 1000, 1}, {256, 1, 1}), card,
+                                          {.maxInstructions = 4'000'000});
   EXPECT_NEAR(totalOf(modelLaunch(profile, card, card.rates)) / (1e6 / ComputeUnits * 4000 / 1.7e9), 1, 0.02);
 }
 
