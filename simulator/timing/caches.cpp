@@ -49,7 +49,8 @@ Caches::Outcome Caches::read(unsigned wave, uint64_t number) {
 }
 
 Caches::Outcome Caches::write(unsigned wave, uint64_t number) {
-  return {Delay::Store, true, !std::exchange(touch(wave, number).line.isDirty, true)};
+  const auto [line, inL1, inL2, isOwn] = touch(wave, number);
+  return {inL2 ? Delay::L2 : Delay::Store, true, !std::exchange(line.isDirty, true)};
 }
 
 Caches::Outcome Caches::update(unsigned wave, uint64_t number) {

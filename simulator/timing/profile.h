@@ -29,7 +29,7 @@ enum class Delay {
   L1,
   L2,
   BeyondL2,
-  Store,
+  Store, ///< To a line that is not in L2.
   Count
 };
 

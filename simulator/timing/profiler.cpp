@@ -17,12 +17,13 @@ namespace {
 
 constexpr unsigned L1BytesPerCycle = 64, SectorBytes = 64;
 /// The start of a workgroup shows well enough what it shares with its neighbours.
-constexpr size_t MaxFetchesCompared = 1024;
+constexpr size_t MaxLinesCompared = 1024;
 
 struct WorkgroupProfile {
   uint64_t cycles = 0;
   Work general, scratch; ///< Sums over its waves.
-  std::vector<uint64_t> fetchedLines;
+  /// The first lines to pass L1 and L2, each doubled, plus one if it was written.
+  std::vector<uint64_t> pastL1, pastL2;
   std::vector<Region> buffers;
 };
 
@@ -207,9 +208,11 @@ private:
       slowest = std::max(slowest, latency);
       const double written = std::max<double>(SectorBytes, static_cast<double>(bytes) / lines.size());
       if (usesL2) use[Resource::L2] += access.kind == AccessKind::Load ? card.lineBytes : written;
+      const uint64_t key = 2 * line + (access.kind != AccessKind::Load);
+      if (usesL2 && !isScratch && current->pastL1.size() < MaxLinesCompared) current->pastL1.push_back(key);
       if (!goesBeyondL2 || (isScratch && !state.scratchLeavesL2)) continue;
       use[Resource::BeyondL2] += card.lineBytes;
-      if (!isScratch) noteFetch(wave, line, access.kind == AccessKind::Store);
+      if (!isScratch) noteFetch(wave, key);
     }
     const unsigned cycles = std::max<unsigned>(lines.size(), llvm::divideCeil(bytes, L1BytesPerCycle));
     use[Resource::L1Port] += cycles;
@@ -232,9 +235,9 @@ private:
     lines.erase(llvm::unique(lines), lines.end());
   }
 
-  void noteFetch(const Wave &wave, uint64_t line, bool isWrite) {
-    if (current->fetchedLines.size() < MaxFetchesCompared) current->fetchedLines.push_back(2 * line + isWrite);
-    const uint64_t address = line * std::bit_floor(card.lineBytes);
+  void noteFetch(const Wave &wave, uint64_t key) {
+    if (current->pastL2.size() < MaxLinesCompared) current->pastL2.push_back(key);
+    const uint64_t address = key / 2 * std::bit_floor(card.lineBytes);
     if (llvm::any_of(current->buffers, [&](const Region &buffer) { return buffer.contains(address, 1); })) return;
     if (const std::optional<Region> buffer = wave.workgroup->dispatch.memory.regionAt(address))
       current->buffers.push_back(*buffer);
@@ -250,18 +253,39 @@ private:
   std::vector<uint64_t> lines;
 };
 
+/// The share of the traffic past L1 that reads a table which every workgroup reads, and which L1 has room for.
+double commonReads(const Profiler::State &state) {
+  struct Readers {
+    size_t workgroups = 0, reads = 0;
+    uint64_t last = ~uint64_t{0};
+  };
+  llvm::DenseMap<uint64_t, Readers> readers;
+  size_t total = 0, commonLines = 0, reads = 0;
+  for (const auto &[number, workgroup] : state.workgroups)
+    for (const uint64_t key : workgroup.pastL1) {
+      ++total;
+      if (key % 2) continue;
+      Readers &line = readers[key];
+      line.workgroups += std::exchange(line.last, number) != number, ++line.reads;
+    }
+  for (const Readers &line : llvm::make_second_range(readers))
+    if (line.workgroups > 1 && line.workgroups == state.workgroups.size()) ++commonLines, reads += line.reads;
+  const bool fits = commonLines * state.card.lineBytes <= state.card.l1Kibibytes * 1024 / 2;
+  return fits && reads ? static_cast<double>(reads) / total : 0;
+}
+
 double unsharedFetches(const Profiler::State &state) {
   std::vector<std::pair<uint64_t, uint64_t>> byCluster;
   size_t apart = 0;
   for (auto [number, workgroup] : state.workgroups) {
-    const double fetches = workgroup.fetchedLines.size();
-    std::ranges::sort(workgroup.fetchedLines);
-    workgroup.fetchedLines.erase(llvm::unique(workgroup.fetchedLines), workgroup.fetchedLines.end());
+    const double fetches = workgroup.pastL2.size();
+    std::ranges::sort(workgroup.pastL2);
+    workgroup.pastL2.erase(llvm::unique(workgroup.pastL2), workgroup.pastL2.end());
     // What a workgroup has to fetch again, its neighbours have lost too.
-    const bool refetches = workgroup.fetchedLines.size() < fetches / 2;
-    for (const uint64_t line : workgroup.fetchedLines)
+    const bool refetches = workgroup.pastL2.size() < fetches / 2;
+    for (const uint64_t line : workgroup.pastL2)
       byCluster.emplace_back(refetches ? ~number : state.sample.clusterOf(number), line);
-    apart += workgroup.fetchedLines.size();
+    apart += workgroup.pastL2.size();
   }
   std::ranges::sort(byCluster);
   return apart ? static_cast<double>(llvm::unique(byCluster) - byCluster.begin()) / apart : 1;
@@ -312,6 +336,12 @@ Profile Profiler::profile() const {
       if (buffers.insert(buffer.address).second) profile.bufferBytes += buffer.size;
   }
   profile.longestToMean = longest * count / cycles;
+  // Workgroups that share a compute unit bring such a table in once between them.
+  const double sharers = std::min(profile.residentWorkgroups, std::ceil(profile.workgroups / state->card.computeUnits));
+  const double saved = commonReads(*state) * (1 - 1 / sharers);
+  profile.general.use[Resource::L2] *= 1 - saved;
+  profile.general.delays[Delay::L1] += saved * profile.general.delays[Delay::L2];
+  profile.general.delays[Delay::L2] *= 1 - saved;
   profile.unsharedFetches = unsharedFetches(*state);
   return profile;
 }
