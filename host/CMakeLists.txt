@@ -23,10 +23,12 @@ add_library(regwave_harness STATIC
   report/comparison.cpp report/json.cpp report/stats.cpp report/text_table.cpp)
 target_link_libraries(regwave_harness PUBLIC regwave_run regwave_llvm)
 target_sources(regwave_harness PRIVATE calibrate/fit.cpp calibrate/timings.cpp)
+add_subdirectory(report)
 
 add_executable(regwave cli/commands.cpp cli/main.cpp)
 target_link_libraries(regwave PRIVATE regwave_harness CLI11::CLI11)
-add_dependencies(regwave regwave_hip regwave-hipcc)
+target_sources(regwave PRIVATE cli/diff.cpp cli/report.cpp)
+add_dependencies(regwave regwave_dashboard regwave_hip regwave-hipcc)
 set_property(SOURCE cli/main.cpp report/json.cpp PROPERTY COMPILE_DEFINITIONS REGWAVE_VERSION="${PROJECT_VERSION}")
 target_sources(regwave PRIVATE cli/calibrate.cpp cli/time.cpp)
 # Optimising CLI11 takes longer than compiling the rest of the folder.

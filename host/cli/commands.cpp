@@ -38,21 +38,11 @@ std::vector<const Gpu *> simulatedTargets(const Strings &names) {
   return targets;
 }
 
-llvm::raw_ostream &standardOutput() {
-  llvm::outs().enable_colors(llvm::outs().has_colors() && !std::getenv("NO_COLOR"));
-  return llvm::outs();
-}
-
-int publish(const std::vector<Cell> &cells, const Modes &modes, const Compiler &compiler,
-            const MatrixOptions &options) {
-  const std::string json = cellsAsJson(cells, modes, compiler.version());
-  if (options.json)
-    llvm::outs() << json;
-  else
-    printComparison(standardOutput(), cells);
-  llvm::outs().flush();
-  if (!options.output.empty()) writeFile(options.output, json);
-  return static_cast<int>(statusOf(cells));
+/// The modes that --mode defines always run, and take the place of the default.
+Modes chosenModes(const MatrixOptions &options, std::span<const Mode> known) {
+  Strings names = options.modes;
+  if (!options.definitions.empty()) names.emplace_back(DefinedModes);
+  return selectModes(names.empty() ? Strings{"stock", "regwave"} : names, known);
 }
 
 void printListing(const Suite &suite) {
@@ -108,16 +98,19 @@ int coverage(const std::string &target) {
 }
 
 int compare(const CompareOptions &options) {
+  const std::vector<Mode> known = defineModes(options.definitions, options.baseline);
   const Comparison comparison{
       .compilerArguments = options.compilerArguments,
       .programArguments = options.programArguments,
-      .modes = selectModes(options.modes),
+      .modes = chosenModes(options, known),
       .targets = simulatedTargets(options.targets.empty() ? Strings{std::string(DefaultTarget)} : options.targets),
       .jobs = options.jobs,
       .threads = options.threads,
       .maxInstructions = options.maxInstructions};
   const Compiler compiler;
-  return publish(regwave::compare(compiler, comparison), comparison.modes, compiler, options);
+  const Provenance provenance{
+      .compiler = compiler.version(), .flags = options.compilerArguments, .arguments = options.programArguments};
+  return publish(regwave::compare(compiler, comparison), comparison.modes, provenance, options, options.jobs);
 }
 
 int suite(const SuiteOptions &options) {
@@ -126,7 +119,8 @@ int suite(const SuiteOptions &options) {
     printListing(suite);
     return 0;
   }
-  const Modes modes = selectModes(options.modes);
+  const std::vector<Mode> known = defineModes(options.definitions, options.baseline);
+  const Modes modes = chosenModes(options, known);
   const std::vector<SuiteEntry> entries = suite.select(
       options.kernels, modes, options.targets.empty() ? simulatedGpus() : simulatedTargets(options.targets));
   if (entries.empty()) throw Error(Status::Unsupported, "none of these kernels is written for these targets");
@@ -134,7 +128,7 @@ int suite(const SuiteOptions &options) {
   const Compiler compiler;
   std::vector<Cell> cells(entries.size());
   runJobs("suite", entries.size(), options.jobs, [&](size_t i) { cells[i] = suite.run(compiler, entries[i]); });
-  return publish(cells, modes, compiler, options);
+  return publish(std::move(cells), modes, {.compiler = compiler.version()}, options, options.jobs);
 }
 
 } // namespace regwave::cli

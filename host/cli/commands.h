@@ -1,6 +1,8 @@
 // The subcommands of `regwave`. Each returns the exit status, or throws an Error.
 #pragma once
 
+#include "host/cli/reports.h"
+
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -24,12 +26,11 @@ struct StatsOptions {
 };
 
 /// What `compare` and `suite` have in common.
-struct MatrixOptions {
-  Strings modes{"stock", "regwave"};
+struct MatrixOptions : PublishOptions {
+  Strings modes, definitions;
+  std::string baseline;
   Strings targets;
   unsigned jobs = 0;
-  bool json = false;
-  std::string output;
 };
 
 struct CompareOptions : MatrixOptions {

@@ -26,12 +26,35 @@ void addCount(CLI::App &command, const std::string &names, auto &value, const st
   command.add_option(names, value, help)->check(Count)->type_name("N");
 }
 
+void addFile(CLI::App &command, const std::string &names, std::string &file, const std::string &help) {
+  command.add_option(names, file, help)->type_name("FILE");
+}
+
+void addExportOptions(CLI::App &command, ExportOptions &options) {
+  addFile(command, "--html", options.html, "Write the dashboard here (default: " + options.html + ")");
+  command.add_flag_callback(
+             "--no-html", [&options] { options.html.clear(); }, "Write no dashboard")
+      ->excludes("--html");
+  addFile(command, "--junit", options.junit, "Write JUnit XML");
+  addFile(command, "--csv", options.csv, "Write CSV");
+  addFile(command, "--markdown", options.markdown, "Write a summary in Markdown");
+  addFile(command, "--lnt", options.lnt, "Write a report for LNT");
+}
+
 void addMatrixOptions(CLI::App &command, MatrixOptions &options, const std::string &defaultTargets) {
   addList(command, "--modes", options.modes, "Modes or groups of modes (default: stock,regwave)");
+  command
+      .add_option("--mode", options.definitions, "Define a mode: NAME=FLAGS, or 'NAME=PATH FLAGS' for a clang or llc")
+      ->allow_extra_args(false)
+      ->type_name("NAME=...");
+  command.add_option("--baseline", options.baseline, "Compare with this mode (default: stock)")->type_name("MODE");
   addList(command, "--arch,--offload-arch", options.targets, "Targets (default: " + defaultTargets + ")");
   addCount(command, "-j,--jobs", options.jobs, "Jobs at a time (default: one for each core)");
   command.add_flag("--json", options.json, "Print JSON instead of the table");
-  command.add_option("--output", options.output, "Also write the JSON to this file")->type_name("FILE");
+  addFile(command, "--output", options.output, "Also write the JSON to this file");
+  addFile(command, "--details", options.details, "Write the JSON with assembly and remarks, for a later report");
+  command.add_option("--revision", options.revision, "Record this revision (default: from git describe)");
+  addExportOptions(command, options);
 }
 
 constexpr const char *LimitHelp = "End a launch that executes more wave instructions than this";
@@ -104,6 +127,26 @@ CLI::App &addSuite(CLI::App &app, SuiteOptions &options) {
   return command;
 }
 
+CLI::App &addReport(CLI::App &app, ReportOptions &options) {
+  CLI::App &command = *app.add_subcommand("report", "Make a dashboard, or JUnit, CSV, Markdown or LNT, from results");
+  command.add_option("FILE", options.files, "Results of suite or compare, of one revision or several")->required();
+  addExportOptions(command, options);
+  return command;
+}
+
+CLI::App &addDiff(CLI::App &app, DiffOptions &options) {
+  CLI::App &command = *app.add_subcommand("diff", "Compare two files of results, and fail on a regression");
+  command.add_option("OLD", options.before, "Results of suite or compare")->required();
+  command.add_option("NEW", options.after, "Later results")->required();
+  addList(command, "--threshold", options.thresholds, "FIGURE=PERCENT that a kernel may lose (default: time=5)");
+  command.add_option("--mode", options.modeAfter, "Compare only this mode")->type_name("MODE");
+  command.add_option("--old-mode", options.modeBefore, "Take another mode from OLD")
+      ->type_name("MODE")
+      ->needs("--mode");
+  addFile(command, "--markdown", options.markdown, "Also write it in Markdown");
+  return command;
+}
+
 /// The program may start before the `--`, which is then one of its own arguments.
 Strings commandToRun(const CLI::App &command, const Strings &fromSeparator) {
   Strings before = command.remaining();
@@ -124,6 +167,9 @@ int dispatch(int argc, char **argv) {
   SuiteOptions suiteOptions;
   const CLI::App &runCommand = addRun(app, runOptions), &statsCommand = addStats(app, statsOptions),
                  &compareCommand = addCompare(app, compareOptions), &suiteCommand = addSuite(app, suiteOptions);
+  ReportOptions reportOptions;
+  DiffOptions diffOptions;
+  const CLI::App &reportCommand = addReport(app, reportOptions), &diffCommand = addDiff(app, diffOptions);
   std::string coverageTarget;
   const CLI::App &coverageCommand = addCoverage(app, coverageTarget);
   TimeOptions timeOptions;
@@ -155,6 +201,8 @@ int dispatch(int argc, char **argv) {
     compareOptions.programArguments.assign(separator + (separator != end), end);
     return compare(compareOptions);
   }
+  if (reportCommand) return report(reportOptions);
+  if (diffCommand) return diff(diffOptions);
   if (statsCommand) return stats(statsOptions);
   if (coverageCommand) return coverage(coverageTarget);
   if (suiteCommand) return suite(suiteOptions);

@@ -1,6 +1,7 @@
 // The result of building one program or suite kernel in one mode for one target. Plain data: report/ prints it.
 #pragma once
 
+#include "host/harness/compiler.h"
 #include "host/run/records.h"
 #include "target/code_object.h"
 
@@ -10,6 +11,8 @@
 namespace regwave {
 
 enum class Outcome { Passed, Wrong, CouldNotCompile, CouldNotRun };
+
+constexpr Outcome Outcomes[] = {Outcome::Passed, Outcome::Wrong, Outcome::CouldNotCompile, Outcome::CouldNotRun};
 
 std::string_view nameOf(Outcome outcome);
 
@@ -40,6 +43,7 @@ struct KernelFigures {
   Kernel kernel;
   Occupancy occupancy;
   std::optional<Execution> execution{}; ///< Absent unless a launch of it finished.
+  std::string listing{};                ///< Its packed code and remarks, once addListings() has been asked for them.
 };
 
 struct Cell {
@@ -48,6 +52,7 @@ struct Cell {
   Verdict verdict{};
   std::vector<KernelFigures> kernels{};
   std::vector<std::string> unmetExpectations{};
+  Compiled compiled{};
 
   bool isBaseline() const { return mode == baseline; }
   /// Null if there is none.

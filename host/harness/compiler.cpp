@@ -18,7 +18,11 @@ namespace fs = std::filesystem;
 using llvm::StringRef;
 
 constexpr uint64_t MaxCacheBytes = uint64_t{2} << 30;
-constexpr StringRef ManifestHeader = "regwave manifest 1";
+constexpr StringRef ManifestHeader = "regwave manifest 2";
+/// On standard output, where those of one source do not replace those of another.
+constexpr const char *RemarkFlags[] = {
+    "--start-no-unused-arguments", "-Xclang=-opt-record-file",    "-Xclang=-",
+    "-Xclang=-opt-record-passes",  "-Xclang=^regwave|^regalloc$", "--end-no-unused-arguments"};
 /// Those that change which files a compile reads.
 constexpr const char *CompilerVariables[] = {
     "CPATH",     "CPLUS_INCLUDE_PATH",  "C_INCLUDE_PATH",         "LIBRARY_PATH",        "HIP_PATH",
@@ -67,17 +71,24 @@ std::string keyOf(const std::string &toolchain, const std::vector<std::string> &
   return digest(llvm::join(parts, StringRef("\0", 1)));
 }
 
-/// The output that a manifest names, or nothing if it is missing, damaged or out of date.
-Path lookUp(const Path &manifest) {
+/// What a manifest names, or nothing if it is missing, damaged or out of date.
+std::optional<Compiled> lookUp(const Path &manifest) {
   if (!isFile(manifest)) return {};
   const std::string text = readFile(manifest);
   llvm::SmallVector<StringRef> lines;
   StringRef(text).split(lines, '\n', -1, /*KeepEmpty=*/false);
-  if (lines.size() < 2 || lines[0] != ManifestHeader) return {};
-  for (StringRef line : llvm::drop_begin(lines, 2))
+  if (lines.size() < 3 || lines[0] != ManifestHeader) return {};
+  for (StringRef line : llvm::drop_begin(lines, 3))
     if (auto [expected, header] = line.split(' '); digestOfFile(header.str()) != expected) return {};
-  Path output = entry(manifest.parent_path(), lines[1].str());
-  return digestOfFile(output) == lines[1] ? output : Path();
+  const Path cache = manifest.parent_path(), output = entry(cache, lines[1].str()),
+             remarks = entry(cache, lines[2].str());
+  if (digestOfFile(output) != lines[1] || digestOfFile(remarks) != lines[2]) return {};
+  return Compiled{output, "", true, remarks};
+}
+
+/// Somebody is working on it, and a rebuild may change only the libraries that it loads.
+bool namesAnotherCompiler(StringRef argument) {
+  return argument.starts_with("--clang=") || argument.starts_with("--llc=");
 }
 
 /// Clang lists them one to a line, escaped as in a string literal.
@@ -125,10 +136,12 @@ Compiled Compiler::compile(std::vector<std::string> arguments) const {
   // Inside the cache, so that a rename can put the output in place.
   TemporaryDirectory folder(cache);
   const fs::file_time_type start = fs::last_write_time(folder.path());
-  const Path manifest = entry(cache, keyOf(toolchain, arguments) + ".manifest");
-  if (Path output = lookUp(manifest); !output.empty()) return {std::move(output), "", true};
+  const bool isCacheable = llvm::none_of(arguments, namesAnotherCompiler);
+  const Path manifest = isCacheable ? entry(cache, keyOf(toolchain, arguments) + ".manifest") : Path();
+  if (std::optional<Compiled> cached = lookUp(manifest)) return *cached;
 
   const std::vector<Path> inputs = inputsOf(arguments);
+  llvm::append_range(arguments, RemarkFlags);
   const Path built = folder / "output", listing = folder / "headers";
   arguments.insert(arguments.end(), {"-o", built});
   // Unlike -MD, this gathers the headers of every source, for host and device, in one file.
@@ -142,12 +155,15 @@ Compiled Compiler::compile(std::vector<std::string> arguments) const {
   const Path output = entry(cache, name);
   orThrow(llvm::errorCodeToError(llvm::sys::fs::rename(built.string(), output.string())), "cannot write to the cache");
 
-  std::string text = ManifestHeader.str() + "\n" + name + "\n";
+  const std::string remarks = digest(result.out);
+  writeFile(entry(cache, remarks), result.out);
+
+  std::string text = ManifestHeader.str() + "\n" + name + "\n" + remarks + "\n";
   const std::set<Path> headers = headersIn(listing);
   for (const Path &header : headers) text += digestOfFile(header) + " " + header.string() + "\n";
   auto isStale = [&](const Path &path) { return changedSince(path, start); };
-  if (llvm::none_of(inputs, isStale) && llvm::none_of(headers, isStale)) writeFile(manifest, text);
-  return {output, result.err};
+  if (isCacheable && llvm::none_of(inputs, isStale) && llvm::none_of(headers, isStale)) writeFile(manifest, text);
+  return {output, result.err, false, entry(cache, remarks)};
 }
 
 } // namespace regwave

@@ -1,7 +1,8 @@
 // regwave-hipcc as a subprocess, with its outputs cached by content.
 //
 // The arguments, the files that they name and the toolchain give the key of a manifest. The manifest lists every
-// header that the compile read, with its digest, and names the output. If all headers still match, the output is used.
+// header that the compile read, with its digest, and names the output and its remarks. If all headers still match,
+// those are used.
 // Files enter the cache whole, so any number of threads and processes may share it.
 #pragma once
 
@@ -15,6 +16,7 @@ struct Compiled {
   Path output; ///< In the cache. Empty if the compile failed.
   std::string diagnostics;
   bool wasCached = false;
+  Path remarks{}; ///< In the cache: what regwave's passes and the allocator had to say, as LLVM's YAML.
 };
 
 class Compiler {

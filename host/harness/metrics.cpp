@@ -1,5 +1,8 @@
 #include "host/harness/metrics.h"
 
+#include <algorithm>
+#include <cmath>
+
 namespace regwave {
 namespace {
 
@@ -44,6 +47,21 @@ constexpr Metric Metrics[] = {
 // clang-format on
 
 } // namespace
+
+std::string Metric::label() const {
+  if (!heading.empty()) return std::string(heading) + (subheading.empty() ? "" : " ") + std::string(subheading);
+  std::string words(key);
+  std::ranges::replace(words, '_', ' ');
+  return words;
+}
+
+double Metric::resolution() const { return unit == Seconds ? 0.0005 : 0; }
+
+Change changeOf(const Metric &metric, double before, double after) {
+  if (after == before) return Change::Same;
+  if (std::abs(after - before) < metric.resolution() * before) return Change::Inconclusive;
+  return (after > before) == (metric.better == Higher) ? Change::Helped : Change::Hurt;
+}
 
 std::span<const Metric> allMetrics() { return Metrics; }
 

@@ -15,7 +15,16 @@ struct Metric {
   Better better;
   /// Absent for a figure of execution if the kernel was not run.
   std::optional<double> (*of)(const KernelFigures &);
+
+  /// Both headings, such as "scratch bytes", or else the key in words.
+  std::string label() const;
+  /// A relative difference below this shows nothing.
+  double resolution() const;
 };
+
+enum class Change { Same, Inconclusive, Helped, Hurt };
+
+Change changeOf(const Metric &metric, double before, double after);
 
 std::span<const Metric> allMetrics();
 

@@ -1,10 +1,14 @@
 #include "host/harness/modes.h"
 
 #include "support/error.h"
+#include "support/process.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/StringSaver.h"
 
 namespace regwave {
 namespace {
@@ -45,10 +49,55 @@ std::vector<Mode> makeModes() {
   return modes;
 }
 
-std::string knownNames() {
+Error unknownMode(const std::string &name, std::span<const Mode> known) {
   llvm::SetVector<llvm::StringRef> names;
-  for (const Mode &mode : allModes()) names.insert(mode.group.empty() ? mode.name : mode.group);
-  return llvm::join(names, ", ");
+  for (const Mode &mode : known)
+    names.insert(mode.group.empty() || mode.group == DefinedModes ? mode.name : mode.group);
+  return {Status::BadInput,
+          "unknown mode '" + name + "'; use " + llvm::join(names, ", ") + ", or another from `regwave suite --list`"};
+}
+
+const Mode *findMode(const std::string &name, std::span<const Mode> known) {
+  const auto found = std::ranges::find(known, name, &Mode::name);
+  return found == known.end() ? nullptr : &*found;
+}
+
+std::string versionOf(const std::string &compiler) {
+  const ProcessResult answer = runCaptured({compiler, {"--version"}});
+  for (llvm::StringRef line : llvm::split(answer.out, '\n'))
+    if (answer.status == 0 && line.contains("version")) return line.trim().str();
+  throw Error(Status::BadInput, compiler + " does not answer --version as clang and llc do");
+}
+
+/// The mode's first flag is the path of a compiler, and the others are for that compiler.
+void useCompiler(Mode &mode) {
+  llvm::SmallString<128> expanded;
+  llvm::sys::fs::expand_tilde(mode.flags.front(), expanded);
+  const std::string path = expanded.c_str(), name = Path(path).filename();
+  const bool isClang = llvm::StringRef(name).contains("clang");
+  if (!isClang && !llvm::StringRef(name).contains("llc"))
+    throw Error(Status::BadInput,
+                "mode " + mode.name + ": '" + path + "' is not a flag, and is not named clang or llc");
+  mode.compiler = versionOf(path);
+  mode.flags.front() = (isClang ? "--clang=" : "--llc=") + path;
+  if (!isClang)
+    for (std::string &flag : llvm::drop_begin(mode.flags)) flag.insert(0, "--llc-arg=");
+}
+
+Mode parseMode(llvm::StringRef definition) {
+  const auto [name, text] = definition.split('=');
+  auto isAllowed = [](char letter) { return llvm::isAlnum(letter) || llvm::StringRef("-_.+").contains(letter); };
+  if (name == definition || name.empty() || !llvm::isAlnum(name.front()) || !llvm::all_of(name, isAllowed))
+    throw Error(Status::BadInput, "'" + definition.str() +
+                                      "' does not define a mode; type NAME=FLAGS or NAME=COMPILER, with a name of "
+                                      "letters, digits and dashes, or pick a mode with --modes");
+  llvm::BumpPtrAllocator allocator;
+  llvm::StringSaver saver(allocator);
+  llvm::SmallVector<const char *> words;
+  llvm::cl::TokenizeGNUCommandLine(text, saver, words);
+  Mode mode{name.str(), "stock", DefinedModes, {words.begin(), words.end()}};
+  if (!mode.flags.empty() && !mode.flags.front().starts_with('-')) useCompiler(mode);
+  return mode;
 }
 
 } // namespace
@@ -65,19 +114,31 @@ Modes soundModes() {
   return modes;
 }
 
-Modes selectModes(std::span<const std::string> names) {
+std::vector<Mode> defineModes(std::span<const std::string> definitions, const std::string &baseline) {
+  std::vector<Mode> modes(allModes().begin(), allModes().end());
+  for (const std::string &definition : definitions) {
+    Mode mode = parseMode(definition);
+    if (llvm::any_of(modes, [&](const Mode &other) { return other.name == mode.name || other.group == mode.name; }))
+      throw Error(Status::BadInput, "there is already a mode or group called '" + mode.name + "'");
+    modes.push_back(std::move(mode));
+  }
+  if (baseline.empty()) return modes;
+  if (!findMode(baseline, modes)) throw unknownMode(baseline, modes);
+  for (Mode &mode : modes) mode.baseline = baseline;
+  return modes;
+}
+
+Modes selectModes(std::span<const std::string> names, std::span<const Mode> known) {
   llvm::SetVector<const Mode *> selected;
   for (const std::string &name : names) {
     bool isKnown = false;
-    for (const Mode &mode : allModes()) {
+    for (const Mode &mode : known) {
       if (name.empty() || (name != mode.name && name != mode.group)) continue;
       isKnown = true;
-      selected.insert(&*llvm::find_if(allModes(), [&](const Mode &other) { return other.name == mode.baseline; }));
+      selected.insert(findMode(mode.baseline, known));
       selected.insert(&mode);
     }
-    if (!isKnown)
-      throw Error(Status::BadInput,
-                  "unknown mode '" + name + "'; use " + knownNames() + ", or another from `regwave suite --list`");
+    if (!isKnown) throw unknownMode(name, known);
   }
   return {selected.begin(), selected.end()};
 }

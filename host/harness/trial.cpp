@@ -54,6 +54,7 @@ std::vector<LaunchRecord> runTrial(const Path &root, Cell &cell, const Compiled 
     cell.verdict = Verdict::couldNotCompile(compiled.diagnostics);
     return {};
   }
+  cell.compiled = compiled;
   try {
     addStaticFigures(cell, compiled.output);
     settings.arch = cell.target;

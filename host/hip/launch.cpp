@@ -142,6 +142,7 @@ void execute(Runtime &runtime, const sim::Launch &launch) {
   runtime.note({.profile = profile});
   const sim::Breakdown breakdown = sim::modelLaunch(profile, runtime.card(), runtime.card().rates);
   LaunchRecord record{launch.kernel.name, counters.counts, sim::totalOf(breakdown), {}, breakdown};
+  record.workgroupSize = launch.workgroupSize();
   if (runtime.settings.digestMemory) record.digests = digestMemory(runtime);
   recordLaunch(runtime.settings.recordFile, record);
 }

@@ -1,6 +1,5 @@
-#include "host/harness/metrics.h"
+#include "host/report/figures.h"
 #include "host/report/report.h"
-#include "host/report/text_table.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
@@ -14,40 +13,6 @@ namespace {
 using Cells = std::span<const Cell>;
 using Entry = TextTable::Entry;
 using enum TextTable::Tone;
-
-auto shownMetrics() {
-  return llvm::make_filter_range(allMetrics(), [](const Metric &metric) { return !metric.heading.empty(); });
-}
-
-/// Three significant digits, in the largest of `units` that leaves a whole part. Each is `step` times the last.
-std::string scaled(double value, double step, llvm::ArrayRef<const char *> units) {
-  for (; value >= 999.5 && units.size() > 1; units = units.drop_front()) value /= step;
-  const char *format = value >= 99.95 ? "{0:F0} {1}" : value >= 9.995 ? "{0:F1} {1}" : "{0:F2} {1}";
-  return llvm::formatv(format, value, units.front());
-}
-
-std::string format(const Metric &metric, double value) {
-  if (metric.unit == Metric::Seconds) return scaled(value * 1e6, 1000, {"us", "ms", "s"});
-  if (metric.unit == Metric::Bytes && value > 0) return scaled(value / 1024, 1024, {"KiB", "MiB", "GiB", "TiB"});
-  return llvm::formatv("{0:N}", static_cast<uint64_t>(value));
-}
-
-/// The change as it is printed, so that none is called a gain or a loss and shown as 0.0%.
-double percentChange(double ratio) { return std::round((ratio - 1) * 1000) / 10; }
-
-TextTable::Tone toneOf(const Metric &metric, std::optional<double> value, std::optional<double> baseline) {
-  if (!value || !baseline || *value == *baseline) return Plain;
-  if (metric.unit == Metric::Seconds && percentChange(*value / *baseline) == 0) return Plain;
-  return (*value > *baseline) == (metric.better == Metric::Higher) ? Good : Bad;
-}
-
-Entry marked(const std::string &text, TextTable::Tone tone = Plain) { return {text, tone, tone == Bad}; }
-
-Entry changeOfTime(double ratio) {
-  const double percent = percentChange(ratio);
-  if (percent == 0) return marked("same");
-  return marked(llvm::formatv("{0}{1:F1}%", percent > 0 ? "+" : "", percent), percent > 0 ? Bad : Good);
-}
 
 Entry verdictOf(const Cell &cell, const KernelFigures *figures) {
   if (!cell.verdict.passed()) return {std::string(nameOf(cell.verdict.outcome)), Bad};
@@ -67,14 +32,14 @@ struct Summary {
 
 class ComparisonTable {
 public:
-  explicit ComparisonTable(const std::string &target) : table(alignments()) {
+  ComparisonTable(const std::string &target, const std::string &baseline) : table(alignments()) {
     TextTable::Row top{{target, Strong}, {"verdict"}}, bottom{{}, {}};
     for (const Metric &metric : shownMetrics()) {
-      top.push_back(marked(std::string(metric.heading)));
-      bottom.push_back(marked(std::string(metric.subheading)));
+      top.push_back({std::string(metric.heading)});
+      bottom.push_back({std::string(metric.subheading)});
     }
-    top.push_back(marked("time vs"));
-    bottom.push_back(marked("stock"));
+    top.push_back({"time vs"});
+    bottom.push_back({baseline});
     table.add(top);
     table.add(bottom);
   }
@@ -102,9 +67,9 @@ public:
       TextTable::Row row{{"  " + mode.str()}, {"of " + std::to_string(summary.kernels)}};
       for (const Metric &metric : shownMetrics()) {
         const auto [helped, hurt] = summary.tallies[&metric];
-        row.push_back(marked(llvm::formatv("{0}/{1}", helped, hurt)));
+        row.push_back({llvm::formatv("{0}/{1}", helped, hurt)});
       }
-      row.push_back(changeOfTime(std::exp(summary.logTimeRatios / summary.kernels)));
+      row.push_back(changeEntry(metricNamed("modelled_seconds"), 1, std::exp(summary.logTimeRatios / summary.kernels)));
       table.add(row);
     }
   }
@@ -128,13 +93,16 @@ private:
 
     for (const Metric &metric : shownMetrics()) {
       const std::optional<double> value = figures ? metric.of(*figures) : std::nullopt;
-      const TextTable::Tone tone = isComparable ? toneOf(metric, value, metric.of(*before)) : Plain;
-      row.push_back(marked(value ? format(metric, *value) : "-", tone));
-      if (summary) summary->tallies[&metric].helped += tone == Good, summary->tallies[&metric].hurt += tone == Bad;
+      const std::optional<double> old = isComparable ? metric.of(*before) : std::nullopt;
+      const Change change = value && old ? changeOf(metric, *old, *value) : Change::Same;
+      row.push_back(toned(value ? formatFigure(metric, *value) : "-", change));
+      if (!summary) continue;
+      summary->tallies[&metric].helped += change == Change::Helped;
+      summary->tallies[&metric].hurt += change == Change::Hurt;
     }
     if (summary) {
       const double ratio = figures->execution->modelledSeconds / before->execution->modelledSeconds;
-      row.push_back(changeOfTime(ratio));
+      row.push_back(changeEntry(metricNamed("modelled_seconds"), 1, ratio));
       summary->logTimeRatios += std::log(ratio);
       ++summary->kernels;
     }
@@ -182,7 +150,7 @@ void printReasons(llvm::raw_ostream &out, Cells cells) {
 
 void printTotals(llvm::raw_ostream &out, Cells cells) {
   llvm::ListSeparator comma;
-  for (Outcome outcome : {Outcome::Passed, Outcome::Wrong, Outcome::CouldNotCompile, Outcome::CouldNotRun})
+  for (Outcome outcome : Outcomes)
     if (size_t count = llvm::count_if(cells, [&](const Cell &cell) { return cell.verdict.outcome == outcome; }))
       out << comma << count << ' ' << nameOf(outcome);
   if (size_t count = llvm::count_if(cells, [](const Cell &cell) { return !cell.unmetExpectations.empty(); }))
@@ -193,15 +161,19 @@ void printTotals(llvm::raw_ostream &out, Cells cells) {
 } // namespace
 
 void printComparison(llvm::raw_ostream &out, Cells cells) {
+  // Several baselines are stock at several optimisation levels.
+  const bool hasOneBaseline = !cells.empty() && llvm::all_equal(llvm::map_range(cells, std::mem_fn(&Cell::baseline)));
+  const std::string baseline = hasOneBaseline ? cells.front().baseline : "stock";
   forEachRun(cells, &Cell::target, [&](Cells ofTarget) {
-    ComparisonTable table(ofTarget.front().target);
+    ComparisonTable table(ofTarget.front().target, baseline);
     forEachRun(ofTarget, &Cell::subject, [&](Cells ofSubject) { table.addSubject(ofSubject); });
     table.addSummaries();
     table.print(out);
     out << '\n';
   });
-  out << "! is worse than stock at the same optimisation level. Scratch is for each lane, occupancy in waves for each\n"
-         "SIMD. Times come from a model of the GPU, not from a measurement.\n";
+  out << "! is worse than " << baseline << (hasOneBaseline ? "" : " at the same optimisation level")
+      << ". Scratch is for each lane, occupancy in waves for each SIMD.\n"
+         "Times come from a model of the GPU, not from a measurement.\n";
   printReasons(out, cells);
   printTotals(out << '\n', cells);
 }

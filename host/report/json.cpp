@@ -1,4 +1,4 @@
-#include "host/harness/metrics.h"
+#include "host/report/figures.h"
 #include "host/report/report.h"
 
 #include "llvm/Support/JSON.h"
@@ -10,21 +10,24 @@ using llvm::json::OStream;
 
 constexpr int FormatVersion = 1;
 
-/// Paths and programs' output may be in any encoding, and JSON is UTF-8.
-std::string text(llvm::StringRef bytes) { return llvm::json::isUTF8(bytes) ? bytes.str() : llvm::json::fixUTF8(bytes); }
-
 template <class Range, class Write> void writeObjects(OStream &json, llvm::StringRef key, Range &&range, Write write) {
   json.attributeArray(key, [&] {
     for (const auto &element : range) json.object([&] { write(element); });
   });
 }
 
+void writeTexts(OStream &json, llvm::StringRef key, const std::vector<std::string> &texts) {
+  json.attributeArray(key, [&] {
+    for (const std::string &text : texts) json.value(asUtf8(text));
+  });
+}
+
 void writeKernel(OStream &json, const KernelFigures &figures) {
-  json.attribute("name", text(figures.kernel.readableName()));
-  json.attribute("symbol", text(figures.kernel.name));
+  json.attribute("name", asUtf8(figures.kernel.readableName()));
+  json.attribute("symbol", asUtf8(figures.kernel.name));
   json.attribute("wave_size", figures.kernel.resources.waveSize);
   json.attribute("dynamic_stack", figures.kernel.usesDynamicStack);
-  json.attribute("occupancy_limit", text(nameOf(figures.occupancy.limit)));
+  json.attribute("occupancy_limit", asUtf8(nameOf(figures.occupancy.limit)));
   for (const Metric &metric : allMetrics()) {
     const std::optional<double> value = metric.of(figures);
     if (!value) continue;
@@ -37,6 +40,7 @@ void writeKernel(OStream &json, const KernelFigures &figures) {
     json.rawValue(llvm::formatv("{0:e6}", *value).str());
     json.attributeEnd();
   }
+  if (!figures.listing.empty()) json.attribute("listing", figures.listing);
 }
 
 void writeKernels(OStream &json, const std::vector<KernelFigures> &kernels) {
@@ -44,11 +48,11 @@ void writeKernels(OStream &json, const std::vector<KernelFigures> &kernels) {
 }
 
 void writeCell(OStream &json, const Cell &cell) {
-  json.attribute("subject", text(cell.subject));
+  json.attribute("subject", asUtf8(cell.subject));
   json.attribute("mode", cell.mode);
   json.attribute("target", cell.target);
-  json.attribute("outcome", text(nameOf(cell.verdict.outcome)));
-  if (!cell.verdict.passed()) json.attribute("reason", text(cell.verdict.reason));
+  json.attribute("outcome", asUtf8(nameOf(cell.verdict.outcome)));
+  if (!cell.verdict.passed()) json.attribute("reason", asUtf8(cell.verdict.reason));
   if (!cell.unmetExpectations.empty()) json.attribute("unmet_expectations", cell.unmetExpectations);
   writeKernels(json, cell.kernels);
 }
@@ -70,21 +74,26 @@ std::string document(llvm::StringRef format, llvm::function_ref<void(OStream &)>
 std::string statsAsJson(std::span<const TargetFigures> targets) {
   return document("regwave-stats", [&](OStream &json) {
     writeObjects(json, "code_objects", targets, [&](const TargetFigures &figures) {
-      json.attribute("target", text(figures.target));
+      json.attribute("target", asUtf8(figures.target));
       writeKernels(json, figures.kernels);
     });
   });
 }
 
-std::string cellsAsJson(std::span<const Cell> cells, const Modes &modes, const std::string &compilerVersion) {
+std::string cellsAsJson(std::span<const Cell> cells, const Modes &modes, const Provenance &provenance) {
   return document("regwave-results", [&](OStream &json) {
     json.attribute("regwave", REGWAVE_VERSION);
-    json.attribute("compiler", text(compilerVersion));
-    json.attribute("device", "simulator");
+    json.attribute("compiler", asUtf8(provenance.compiler));
+    json.attribute("device", asUtf8(provenance.device));
+    if (!provenance.revision.empty()) json.attribute("revision", asUtf8(provenance.revision));
+    if (!provenance.date.empty()) json.attribute("date", provenance.date);
+    if (!provenance.flags.empty()) writeTexts(json, "flags", provenance.flags);
+    if (!provenance.arguments.empty()) writeTexts(json, "arguments", provenance.arguments);
     writeObjects(json, "modes", modes, [&](const Mode *mode) {
       json.attribute("name", mode->name);
       json.attribute("baseline", mode->baseline);
-      json.attribute("flags", mode->flags);
+      writeTexts(json, "flags", mode->flags);
+      if (!mode->compiler.empty()) json.attribute("compiler", asUtf8(mode->compiler));
     });
     writeObjects(json, "cells", cells, [&](const Cell &cell) { writeCell(json, cell); });
   });

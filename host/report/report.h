@@ -3,6 +3,7 @@
 
 #include "host/harness/cell.h"
 #include "host/harness/modes.h"
+#include "host/report/provenance.h"
 
 #include "llvm/Support/raw_ostream.h"
 
@@ -20,6 +21,6 @@ std::string statsAsJson(std::span<const TargetFigures> targets);
 /// Each kernel in each mode, what each mode helped and hurt, and why any cell did not pass. The cells of one subject
 /// and target must stand together.
 void printComparison(llvm::raw_ostream &out, std::span<const Cell> cells);
-std::string cellsAsJson(std::span<const Cell> cells, const Modes &modes, const std::string &compilerVersion);
+std::string cellsAsJson(std::span<const Cell> cells, const Modes &modes, const Provenance &provenance);
 
 } // namespace regwave

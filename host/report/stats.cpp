@@ -23,7 +23,8 @@ void printStats(llvm::raw_ostream &out, std::span<const TargetFigures> targets) 
   bool anyDynamicStack = false;
   auto number = [](unsigned value) { return TextTable::Entry{std::to_string(value)}; };
   for (const auto &[target, kernels] : targets)
-    for (const auto &[kernel, occupancy, execution] : kernels) {
+    for (const KernelFigures &figures : kernels) {
+      const Kernel &kernel = figures.kernel;
       anyDynamicStack |= kernel.usesDynamicStack;
       table.add({{target},
                  number(kernel.vgprs),
@@ -33,8 +34,8 @@ void printStats(llvm::raw_ostream &out, std::span<const TargetFigures> targets) 
                  number(kernel.resources.ldsBytes),
                  number(kernel.vgprSpills),
                  number(kernel.sgprSpills),
-                 number(occupancy.waves),
-                 {std::string(nameOf(occupancy.limit))},
+                 number(figures.occupancy.waves),
+                 {std::string(nameOf(figures.occupancy.limit))},
                  {kernel.readableName(), TextTable::Strong}});
     }
   table.print(out);

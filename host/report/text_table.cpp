@@ -39,4 +39,31 @@ void TextTable::print(llvm::raw_ostream &out) const {
   }
 }
 
+void TextTable::printMarkdown(llvm::raw_ostream &out) const {
+  for (const Row &row : rows) {
+    for (const Entry &entry : row) {
+      const char *emphasis = entry.isFlagged ? "**" : "";
+      out << "| " << emphasis << escapeMarkdown(entry.text) << emphasis << ' ';
+    }
+    out << "|\n";
+    if (&row != &rows.front()) continue;
+    for (Align align : columns) out << (align == Left ? "|---" : "|--:");
+    out << "|\n";
+  }
+}
+
+llvm::raw_ostream &standardOutput() {
+  llvm::outs().enable_colors(llvm::outs().has_colors() && !std::getenv("NO_COLOR"));
+  return llvm::outs();
+}
+
+std::string escapeMarkdown(llvm::StringRef text) {
+  std::string escaped;
+  for (const char letter : text) {
+    if (llvm::StringRef("\\`*_[]<>|&~$#@").contains(letter)) escaped += '\\';
+    escaped += static_cast<unsigned char>(letter) < ' ' ? ' ' : letter;
+  }
+  return escaped;
+}
+
 } // namespace regwave

@@ -68,7 +68,8 @@ bool read(json::ObjectMapper &fields, LaunchRecord &launch) {
   for (auto [name, field] : CountFields)
     if (!fields.map(name, launch.counts.*field)) return false;
   return fields.map("kernel", launch.kernel) && fields.map("modelledSeconds", launch.modelledSeconds) &&
-         fields.map("digests", launch.digests) && unflatten(fields, "breakdown", launch.breakdown);
+         fields.map("digests", launch.digests) && unflatten(fields, "breakdown", launch.breakdown) &&
+         fields.map("workgroupSize", launch.workgroupSize);
 }
 
 bool read(const json::Value &record, json::Path path, Records &records) {
@@ -98,6 +99,7 @@ void recordLaunch(const std::string &file, const LaunchRecord &launch) {
                       {"modelledSeconds", launch.modelledSeconds},
                       {"breakdown", flatten(launch.breakdown)},
                       {"digests", std::move(digests)}};
+  record["workgroupSize"] = launch.workgroupSize;
   for (auto [name, field] : CountFields) record[name] = launch.counts.*field;
   append(file, std::move(record));
 }

@@ -18,6 +18,7 @@ struct LaunchRecord {
   /// After the launch, by a name that is the same in every build, such as "buffer 2" or "variable table".
   std::map<std::string, uint64_t> digests;
   sim::Breakdown breakdown{}; ///< Of the modelled time.
+  uint64_t workgroupSize = 0; ///< In work-items.
 };
 
 struct FailureRecord {

@@ -200,7 +200,9 @@ TEST(Report, JsonFitsItsSchema) {
   cells[1].unmetExpectations = {"unmet"};
   auto parse = [](const std::string &text) { return llvm::cantFail(llvm::json::parse(text)); };
   const llvm::json::Value schema = parse(readFile(sourcePath("results/schema.json")));
-  expectFits(parse(cellsAsJson(cells, {&allModes()[0]}, "clang")), *schema.getAsObject());
+  expectFits(
+      parse(cellsAsJson(cells, {&allModes()[0]}, {"clang", "simulator", "v1", "2026-01-31T12:00:00Z", {"-g"}, {"1"}})),
+      *schema.getAsObject());
   expectFits(parse(readFile(sourcePath("results/suite.json"))), *schema.getAsObject());
 }
 

@@ -1,0 +1,10 @@
+target_sources(regwave_harness PRIVATE
+  dashboard.cpp diff.cpp disassembly.cpp exports.cpp figures.cpp listing.cpp markdown.cpp results.cpp totals.cpp)
+
+find_file(REGWAVE_CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js DOC "Chart.js 3, minified" REQUIRED)
+file(GLOB page_sources CONFIGURE_DEPENDS dashboard/*)
+set(page "${REGWAVE_DATA_DIRECTORY}/dashboard.html")
+add_custom_command(OUTPUT "${page}" DEPENDS ${page_sources} "${REGWAVE_CHART_JS}" VERBATIM
+  COMMAND ${CMAKE_COMMAND} "-DCHART_JS=${REGWAVE_CHART_JS}" "-DOUTPUT=${page}"
+          -P "${CMAKE_CURRENT_SOURCE_DIR}/dashboard/Assemble.cmake")
+add_custom_target(regwave_dashboard DEPENDS "${page}")

@@ -1,0 +1,71 @@
+// Occupancy, scratch and time for each mode and target.
+import {axis, chart, drawnIn, seriesColour, valueTips, whenClicked} from 'dashboard/charts.js';
+import {distinct, groupBy, metricNamed, passed, rows, summarise, targets, time, timeRatio} from 'dashboard/data.js';
+import {box, card, element, link, span, table} from 'dashboard/dom.js';
+import {capitalised, changeText, formatCount, formatFigure} from 'dashboard/format.js';
+import {addressOf, menu, oneOf} from 'dashboard/route.js';
+
+/** @typedef {import('dashboard/data.js').Row} Row */
+
+const occupancy = metricNamed('occupancy'), scratch = metricNamed('scratch_bytes');
+
+/** @param {string} mode @param {string} target */
+const keyOf = (mode, target) => `${mode}\0${target}`;
+
+/** @param {Map<string, Row[]>} groups */
+function groupsTable(groups) {
+  /** @type {(metric: import('dashboard/data.js').Metric) => import('dashboard/dom.js').Column<Row[]>} */
+  const summary = metric =>
+    ({heading: metric.label, isNumber: true, cell: group => formatFigure(metric, summarise(metric, group))});
+  const passes = (/** @type {Row[]} */ group) => {
+    const count = group.filter(row => passed(row.cell)).length;
+    return span(count < group.length ? 'hurt' : '', `${formatCount(count)} of ${formatCount(group.length)}`);
+  };
+  return table([
+    {heading: 'mode', cell: ([{cell: {mode, target}}]) => link(addressOf('kernels', {mode, target}), mode)},
+    {heading: 'target', cell: ([{cell}]) => cell.target},
+    {heading: 'passed', isNumber: true, cell: passes},
+    ...[occupancy, scratch, ...['vgprs', 'vgpr_spills', 'sgpr_spills'].map(metricNamed), time].map(summary),
+    {heading: 'time vs baseline', isNumber: true, cell: group => changeText(time, 1, timeRatio(group))},
+    {heading: 'baseline', cell: ([{cell}]) => cell.baseline !== cell.mode && cell.baseline},
+  ], [...groups.values()]);
+}
+
+/** @param {import('dashboard/route.js').Choices} choices */
+export function modesView(choices) {
+  const target = oneOf(['', ...targets], choices.target), shownTargets = target ? [target] : targets;
+  const shown = rows.filter(row => shownTargets.includes(row.cell.target));
+  const groups = groupBy(shown, ({cell}) => keyOf(cell.mode, cell.target));
+  const modes = distinct(shown.map(row => row.cell.mode));
+
+  /** @param {import('dashboard/data.js').Metric} metric @param {string} subtitle */
+  function barsCard(metric, subtitle) {
+    const datasets = shownTargets.map(each => ({
+      label: each,
+      data: modes.map(mode => summarise(metric, groups.get(keyOf(mode, each)) ?? [])),
+      skipNull: true,
+      ...drawnIn(seriesColour(targets.indexOf(each))),
+    }));
+    // A mode that lacks a target then has no gap for it.
+    for (const dataset of datasets) Object.assign(dataset, {data: dataset.data.map(value => (isNaN(value) ? null : value))});
+    const format = (/** @type {number} */ value) => formatFigure(metric, value);
+    return card(capitalised(metric.label), subtitle,
+      chart(metric.label, Math.max(240, 90 + modes.length * (14 + 6 * shownTargets.length)), {
+        type: 'bar',
+        data: {labels: modes, datasets},
+        options: {
+          indexAxis: 'y',
+          scales: {x: axis('', {ticks: {callback: format, maxTicksLimit: 5}}), y: {grid: {display: false}, ticks: {autoSkip: false}}},
+          plugins: {tooltip: valueTips(format)},
+          ...whenClicked(index => (location.hash = addressOf('kernels', {mode: modes[index], target}))),
+        },
+      }));
+  }
+
+  return [
+    box('toolbar', element('h1', {}, 'Modes and targets'), menu('Target', 'target', [['', 'all'], ...targets], target)),
+    box('columns three', barsCard(occupancy, 'Mean waves for each SIMD; higher is better'),
+      barsCard(scratch, 'Mean for each lane'), barsCard(time, 'Geometric mean')),
+    card('All modes', 'Means over the kernels that passed. Targets differ in which kernels they have.', groupsTable(groups)),
+  ];
+}

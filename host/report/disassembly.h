@@ -1,0 +1,21 @@
+// One function of a code object as text, with its branches resolved.
+#pragma once
+
+#include "target/code_object.h"
+
+#include <optional>
+
+namespace regwave {
+
+struct AssemblyLine {
+  std::string text;
+  unsigned offset = 0; ///< From the start of the function.
+  uint32_t firstWord = 0;
+  std::optional<size_t> target{}; ///< The index of the line that it may branch to.
+  bool fallsThrough = true;
+};
+
+/// Empty if the code object has no function of the kernel's name.
+std::vector<AssemblyLine> disassemble(const CodeObject &code, const Kernel &kernel);
+
+} // namespace regwave

@@ -1,0 +1,86 @@
+#include "host/report/listing.h"
+
+#include "host/harness/jobs.h"
+#include "host/report/disassembly.h"
+#include "host/report/figures.h"
+#include "support/llvm_error.h"
+#include "target/fat_binary.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Remarks/Remark.h"
+#include "llvm/Remarks/RemarkParser.h"
+#include "llvm/Support/Base64.h"
+#include "llvm/Support/Compression.h"
+#include "llvm/Support/JSON.h"
+
+namespace regwave {
+namespace {
+
+namespace json = llvm::json;
+namespace remarks = llvm::remarks;
+
+/// By the symbol of the function that they are about.
+using Remarks = std::map<std::string, json::Array>;
+
+json::Value remarkData(const remarks::Remark &remark) {
+  const std::string message = remark.getArgsAsMsg();
+  llvm::StringRef text = message;
+  if (text.consume_front(remark.FunctionName)) text.consume_front(": ");
+  const bool hasLine = remark.Loc && remark.Loc->SourceLine;
+  const std::string file = hasLine ? Path(remark.Loc->SourceFilePath.str()).filename() : "";
+  return json::Object{{"pass", asUtf8(remark.PassName)},
+                      {"isGain", remark.RemarkType == remarks::Type::Passed},
+                      {"location", hasLine ? asUtf8(file) + ":" + std::to_string(remark.Loc->SourceLine) : ""},
+                      {"text", asUtf8(text)}};
+}
+
+Remarks readRemarks(const Path &file) {
+  Remarks byFunction;
+  const std::string text = readFile(file);
+  const auto parser = orThrow(remarks::createRemarkParser(remarks::Format::YAML, text), file.string());
+  // The end comes as an error. So does whatever else a user's flags have made the compiler print there.
+  while (const auto remark = llvm::expectedToOptional(parser->next()))
+    byFunction[(*remark)->FunctionName.str()].push_back(remarkData(**remark));
+  return byFunction;
+}
+
+std::string pack(const json::Value &listing) {
+  const std::string text = llvm::formatv("{0}", listing);
+  llvm::SmallVector<uint8_t, 0> compressed;
+  llvm::compression::zlib::compress(llvm::arrayRefFromStringRef(text), compressed);
+  return llvm::encodeBase64(compressed);
+}
+
+std::string listingOf(const CodeObject &code, const Kernel &kernel, json::Array remarks) {
+  const std::vector<AssemblyLine> lines = disassemble(code, kernel);
+  json::Array texts, branches, vector, scalar;
+  for (auto [index, line] : llvm::enumerate(lines)) {
+    texts.push_back(line.text);
+    if (line.target) branches.push_back(json::Array{index, *line.target});
+  }
+  return pack(json::Object{{"lines", std::move(texts)},
+                           {"branches", std::move(branches)},
+                           {"liveVector", std::move(vector)},
+                           {"liveScalar", std::move(scalar)},
+                           {"remarks", std::move(remarks)}});
+}
+
+void addListings(Cell &cell) {
+  if (cell.kernels.empty() || cell.compiled.output.empty()) return;
+  Remarks remarks = readRemarks(cell.compiled.remarks);
+  for (const DeviceImage &image : findDeviceImages(readFile(cell.compiled.output), cell.subject)) {
+    if (findGpu(image.targetId) != findGpu(cell.target)) continue;
+    const CodeObject code = readCodeObject(image.bytes, cell.subject);
+    for (KernelFigures &figures : cell.kernels)
+      if (const Kernel *kernel = code.findKernel(figures.kernel.name); kernel && figures.listing.empty())
+        figures.listing = listingOf(code, *kernel, std::move(remarks[kernel->name]));
+  }
+}
+
+} // namespace
+
+void addListings(std::span<Cell> cells, unsigned jobs) {
+  runJobs("listing", cells.size(), jobs, [&](size_t index) { addListings(cells[index]); });
+}
+
+} // namespace regwave
