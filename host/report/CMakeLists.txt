@@ -1,5 +1,6 @@
 target_sources(regwave_harness PRIVATE
-  dashboard.cpp diff.cpp disassembly.cpp exports.cpp figures.cpp listing.cpp markdown.cpp results.cpp totals.cpp)
+  dashboard.cpp diff.cpp disassembly.cpp exports.cpp figures.cpp listing.cpp liveness.cpp markdown.cpp
+  results.cpp totals.cpp)
 
 find_file(REGWAVE_CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js DOC "Chart.js 3, minified" REQUIRED)
 file(GLOB page_sources CONFIGURE_DEPENDS dashboard/*)

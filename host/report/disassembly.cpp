@@ -1,22 +1,14 @@
 #include "host/report/disassembly.h"
 
-#include "simulator/decode/disassembler.h"
+#include "simulator/decode/program.h"
 
-#include "llvm/ADT/StringExtras.h"
-
-#include <cstring>
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringRef.h"
 
 namespace regwave {
 namespace {
 
 constexpr unsigned WordBytes = 4;
-
-std::string_view bytesOf(const CodeObject &code, const CodeObject::Symbol &symbol) {
-  for (const CodeObject::Segment &segment : code.segments)
-    if (const uint64_t offset = symbol.address - segment.address; offset < segment.fileSize)
-      return std::string_view(code.bytes).substr(segment.fileOffset, segment.fileSize).substr(offset, symbol.size);
-  return {};
-}
 
 void resolveBranch(AssemblyLine &line, const std::vector<AssemblyLine> &lines) {
   const llvm::StringRef mnemonic = llvm::StringRef(line.text).split(' ').first;
@@ -27,21 +19,38 @@ void resolveBranch(AssemblyLine &line, const std::vector<AssemblyLine> &lines) {
   if (found != lines.end() && found->offset == offset) line.target = found - lines.begin();
 }
 
+void followIndexing(std::vector<AssemblyLine> &lines) {
+  unsigned mode = 0;
+  for (AssemblyLine &line : lines) {
+    if (line.text.starts_with("s_set_gpr_idx_on")) mode = line.firstWord >> 8 & 0xf;
+    if (line.text.starts_with("s_set_gpr_idx_off")) mode = 0;
+    line.indexingMode = mode;
+  }
+}
+
 } // namespace
 
 std::vector<AssemblyLine> disassemble(const CodeObject &code, const Kernel &kernel) {
   const CodeObject::Symbol *symbol = code.findSymbol(kernel.name);
-  const std::string_view bytes = symbol ? bytesOf(code, *symbol) : "";
-  const sim::Disassembler disassembler(*code.gpu, kernel.resources.waveSize);
+  const auto text = std::ranges::find_if(code.segments, &CodeObject::Segment::executable);
+  if (!symbol || text == code.segments.end() || text->size != text->fileSize) return {};
+  // Nothing runs, so the file's own bytes can stand for the loaded code.
+  const uint64_t base = reinterpret_cast<uint64_t>(code.bytes.data()) + text->fileOffset - text->address;
+  sim::Program program(code, base);
+
   std::vector<AssemblyLine> lines;
-  for (unsigned offset = 0; offset + WordBytes <= bytes.size();) {
-    AssemblyLine &line = lines.emplace_back(AssemblyLine{.offset = offset});
-    std::memcpy(&line.firstWord, &bytes[offset], WordBytes);
-    const auto instruction = disassembler.read(bytes.substr(offset));
-    line.text = instruction ? instruction->text : ".long 0x" + llvm::utohexstr(line.firstWord, /*LowerCase=*/true);
-    offset += instruction ? instruction->size : WordBytes;
+  for (unsigned offset = 0; offset < symbol->size;) {
+    const sim::Instruction &instruction = program.at(base + symbol->address + offset);
+    const sim::Footprint &footprint = sim::footprintOf(instruction, *code.gpu, kernel.resources.waveSize);
+    lines.push_back({.text = instruction.text,
+                     .offset = offset,
+                     .firstWord = footprint.firstWord,
+                     .reads = footprint.reads,
+                     .writes = footprint.writes});
+    offset += instruction.size;
   }
   for (AssemblyLine &line : lines) resolveBranch(line, lines);
+  followIndexing(lines);
   return lines;
 }
 

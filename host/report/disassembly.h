@@ -1,6 +1,7 @@
 // One function of a code object as text, with its branches resolved.
 #pragma once
 
+#include "simulator/checks/footprint.h"
 #include "target/code_object.h"
 
 #include <optional>
@@ -13,6 +14,8 @@ struct AssemblyLine {
   uint32_t firstWord = 0;
   std::optional<size_t> target{}; ///< The index of the line that it may branch to.
   bool fallsThrough = true;
+  sim::Uses reads{}, writes{};
+  unsigned indexingMode = 0; ///< Of the s_set_gpr_idx_on that it follows.
 };
 
 /// Empty if the code object has no function of the kernel's name.

@@ -1,8 +1,8 @@
 #include "host/report/listing.h"
 
 #include "host/harness/jobs.h"
-#include "host/report/disassembly.h"
 #include "host/report/figures.h"
+#include "host/report/liveness.h"
 #include "support/llvm_error.h"
 #include "target/fat_binary.h"
 
@@ -57,6 +57,10 @@ std::string listingOf(const CodeObject &code, const Kernel &kernel, json::Array 
   for (auto [index, line] : llvm::enumerate(lines)) {
     texts.push_back(line.text);
     if (line.target) branches.push_back(json::Array{index, *line.target});
+  }
+  for (const LiveRegisters &live : liveRegisters(lines, kernel.vgprs)) {
+    vector.push_back(live.vector);
+    scalar.push_back(live.scalar);
   }
   return pack(json::Object{{"lines", std::move(texts)},
                            {"branches", std::move(branches)},

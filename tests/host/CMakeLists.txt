@@ -16,3 +16,5 @@ add_custom_target(host_fixtures DEPENDS ${fixtures})
 regwave_test(hip_runtime_test SOURCES hip_runtime_test.cpp LIBRARIES regwave_hip NEEDS host_fixtures)
 regwave_test(host_test SOURCES commands_test.cpp harness_test.cpp LIBRARIES regwave_harness NEEDS host_fixtures regwave)
 target_compile_definitions(host_test PRIVATE REGWAVE_HIP_LIBRARY="${REGWAVE_HIP_LIBRARY}")
+
+regwave_test(report_test SOURCES dashboard_test.cpp report_test.cpp LIBRARIES regwave_harness NEEDS regwave_suite)

@@ -1,0 +1,218 @@
+// `regwave report` and `diff`, the formats that they read and write, and the modes that users define.
+#include "host/report/diff.h"
+#include "host/report/exports.h"
+#include "host/report/liveness.h"
+#include "tests/host/sample_results.h"
+
+#include "llvm/Support/JSON.h"
+
+#include <gmock/gmock.h>
+
+namespace regwave::testing {
+namespace {
+
+using ::testing::ContainsRegex;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::Not;
+using Strings = std::vector<std::string>;
+
+Results read(const std::vector<Cell> &cells, const std::string &revision = "v1", const std::string &day = "01") {
+  return parseResults(sampleJson(cells, revision, day), "sample");
+}
+
+std::string refusalOf(const std::string &json) {
+  return errorOf([&] { parseResults(json, "r.json"); }).what();
+}
+
+std::string replaced(std::string text, const std::string &from, const std::string &to) {
+  return text.replace(text.find(from), from.size(), to);
+}
+
+TEST(Results, ReadAFileFromBeforeRevisionsWereRecorded) {
+  const Results results = parseResults("\xef\xbb\xbf"
+                                       R"({"format": "regwave-results", "version": 1, "regwave": "0.1.0",
+    "compiler": "clang", "device": "simulator", "modes": [{"name": "stock", "baseline": "stock", "flags": []}],
+    "cells": [{"subject": "k", "mode": "stock", "target": "gfx942", "outcome": "passed", "kernels": [{"name": "k",
+      "symbol": "k", "wave_size": 64, "occupancy_limit": "LDS", "vgprs": 10, "from_the_future": 1}]}]})",
+                                       "old");
+  EXPECT_EQ(results.cells.at(0).kernels.at(0)[metricNamed("vgprs")], 10);
+  EXPECT_THAT(errorOf([&] { asLnt({&results, 1}); }).what(), HasSubstr("--revision"));
+  for (const char *file : {"results/suite.json", "results/allocators.json"})
+    EXPECT_GT(parseResults(readFile(sourcePath(file)), file).cells.size(), 100u);
+}
+
+TEST(Results, RefuseOtherFilesAndSayWhere) {
+  const Cell cell = sampleCell("k", "stock", 400, 1e-3);
+  const std::string good = sampleJson({cell});
+  EXPECT_THAT(refusalOf(good.substr(0, good.size() / 2)), HasSubstr("r.json does not hold results"));
+  EXPECT_THAT(refusalOf(std::string(1'000'000, '[')), HasSubstr("r.json does not hold results"));
+  EXPECT_THAT(refusalOf(replaced(good, "\"version\": 1", "\"version\": 9")), HasSubstr("does not know"));
+  EXPECT_THAT(refusalOf(replaced(good, ": 400,", ": -4,")), HasSubstr("cells[0].kernels[0].scratch_bytes"));
+  EXPECT_THAT(refusalOf(replaced(good, "\"mode\": \"stock\"", "\"mode\": \"x\"")), HasSubstr("not among its modes"));
+  EXPECT_THAT(refusalOf(sampleJson({cell, cell})), HasSubstr("two cells for k, stock, gfx942"));
+}
+
+TEST(History, GoesByDateAndJoinsFilesOfOneRevisionThatAgree) {
+  const Cell a = sampleCell("a", "stock", 0, 1), b = sampleCell("b", "stock", 0, 1),
+             slower = sampleCell("a", "stock", 0, 2);
+  Strings points;
+  for (const Results &point :
+       historyOf({read({slower}, "v2", "04"), read({a}, "v1", "01"), read({a, b}, "v1", "02"), read({a}, "v2", "03")}))
+    points.push_back(point.latestRun().revision + ":" + std::to_string(point.cells.size()));
+  EXPECT_THAT(points, ElementsAre("v1:2", "v2:1", "v2:1"));
+}
+
+const std::string Markup = "=k<a|b>&\"*x*\"\x01";
+
+Results awkwardResults() {
+  std::vector<Cell> cells{sampleCell(Markup, "stock", 400, 4e-3),
+                          sampleCell(Markup, "regwave", 0, 1e-3),
+                          sampleCell("bad", "stock", 0, 1),
+                          {"bad", "regwave", "stock", "gfx942"}};
+  cells[2].verdict = Verdict::wrong("a ]]> b\nsecond line");
+  cells[3].verdict = Verdict::couldNotCompile("-1 errors");
+  return read(cells);
+}
+
+TEST(Exports, CsvQuotesTextAndDefusesFormulas) {
+  const std::string csv = asCsv(std::array{awkwardResults()});
+  EXPECT_THAT(csv, HasSubstr("\"'=k<a|b>&\"\"*x*\"\"\x01\",\"regwave\",\"stock\",\"gfx942\",\"passed\""));
+  EXPECT_THAT(csv, HasSubstr("\"could not compile\",\"'-1 errors\",\"\",\"\",,"));
+  EXPECT_THAT(csv, ContainsRegex(",400,[^\n]*,0.004[,\r]"));
+}
+
+TEST(Exports, JunitKeepsFailuresAndErrorsApart) {
+  const std::string xml = asJunit(std::array{awkwardResults()});
+  EXPECT_THAT(xml, HasSubstr("<testsuite name=\"gfx942\" tests=\"4\" failures=\"1\" errors=\"1\">"));
+  EXPECT_THAT(xml, HasSubstr("name=\"=k&lt;a|b&gt;&amp;&quot;*x*&quot;\ufffd\""));
+  EXPECT_THAT(xml, HasSubstr("<failure type=\"wrong\" message=\"a ]]&gt; b\">a ]]&gt; b\nsecond line</failure>"));
+  EXPECT_THAT(xml, HasSubstr("<error type=\"could not compile\""));
+  EXPECT_THAT(xml, HasSubstr("<property name=\"revision\" value=\"v1\"/>"));
+}
+
+TEST(Exports, MarkdownKeepsNamesAsText) {
+  const std::string text = asMarkdown(std::array{awkwardResults()});
+  EXPECT_THAT(text, HasSubstr("| modelled time | 4.00 ms | 1.00 ms | -75.0% | -75.0% | 1 | 0 | 0 |\n"));
+  EXPECT_THAT(text, HasSubstr("| =k\\<a\\|b\\>\\&\"\\*x\\*\"  |\n"));
+  EXPECT_THAT(text, HasSubstr("| wrong | gfx942 | stock | bad | a \\]\\]\\> b |\n"));
+}
+
+TEST(Exports, LntGivesNoFiguresForWrongCode) {
+  const llvm::json::Value report = llvm::cantFail(llvm::json::parse(asLnt(std::array{awkwardResults()})));
+  EXPECT_EQ(report.getAsObject()->getObject("run")->getString("start_time"), "2026-01-01T12:00:00");
+  const llvm::json::Array &tests = *report.getAsObject()->getArray("tests");
+  EXPECT_EQ(tests[1].getAsObject()->getNumber("execution_time"), 1e-3);
+  EXPECT_EQ(tests[2], llvm::cantFail(llvm::json::parse(
+                          R"({"name": "gfx942/stock/bad", "compile_status": 0, "execution_status": 1})")));
+  EXPECT_EQ(tests[3].getAsObject()->getInteger("compile_status"), 1);
+}
+
+class DiffCommand : public ::testing::Test {
+protected:
+  ProcessResult diff(const std::vector<Cell> &after, Strings options = {}) const {
+    writeFile(folder / "old.json", sampleJson(before));
+    writeFile(folder / "né w.json", sampleJson(after, "v2"));
+    options.insert(options.begin(), {"diff", folder / "old.json", folder / "né w.json"});
+    return runCaptured({builtPath("bin/regwave"), options});
+  }
+
+  TemporaryDirectory folder;
+  const std::vector<Cell> before{sampleCell("a", "stock", 100, 1e-3), sampleCell("b", "stock", 0, 1e-3),
+                                 sampleCell("c", "stock", 100, 1e-3)};
+};
+
+TEST_F(DiffCommand, GivesTotalsAndFailsOnOneKernelAlthoughTheTotalGains) {
+  const ProcessResult result =
+      diff({sampleCell("a", "stock", 0, 0.25e-3), sampleCell("b", "stock", 0, 1.5e-3), before[2]},
+           {"--markdown", folder / "diff.md"});
+  EXPECT_EQ(result.status, 1);
+  EXPECT_THAT(result.out, ContainsRegex("scratch bytes +200 +100 +-50.0% +-100.0% +1 +0\n"));
+  EXPECT_THAT(result.out, ContainsRegex("modelled time +3.00 ms +2.75 ms [^\n]* 1 +1! +0\n"));
+  EXPECT_THAT(result.out, ContainsRegex("Past a threshold:\n[^\n]*\nmodelled time [^\n]*\\+50.0%! gfx942 +stock +b\n"));
+  EXPECT_THAT(readFile(folder / "diff.md"), HasSubstr("| **+50.0%** | gfx942 | stock | b |"));
+}
+
+TEST_F(DiffCommand, HoldsEachFigureToItsOwnThreshold) {
+  const std::vector<Cell> after{sampleCell("a", "stock", 110, 1.5e-3)};
+  EXPECT_EQ(diff(after, {"--threshold", "50"}).status, 0);
+  EXPECT_EQ(diff(after, {"--threshold", "49.9%"}).status, 1);
+  EXPECT_EQ(diff(after, {"--threshold", "scratch_bytes=10,occupancy=0"}).status, 0);
+  EXPECT_EQ(diff(after, {"--threshold", "scratch_bytes=9"}).status, 1);
+  EXPECT_EQ(diff({sampleCell("b", "stock", 4, 1e-3)}, {"--threshold", "scratch_bytes=1000"}).status, 1);
+  for (const char *bad : {"time=", "speed=5", "nan", "time=-1"}) EXPECT_EQ(diff(after, {"--threshold", bad}).status, 2);
+}
+
+TEST_F(DiffCommand, CallsAChangeBelowTheResolutionInconclusive) {
+  const double slightly = 1 + metricNamed("modelled_seconds").resolution() / 2;
+  const ProcessResult result = diff({sampleCell("a", "stock", 100, 1e-3 * slightly)}, {"--threshold", "0"});
+  EXPECT_EQ(result.status, 0);
+  EXPECT_THAT(result.out, ContainsRegex("modelled time [^\n]* inconclusive +- +0 +0 +1\n"));
+  EXPECT_THAT(result.out, HasSubstr("Only before: 2 cells"));
+}
+
+TEST_F(DiffCommand, FailsOnACellThatStopsPassingAndGivesItNoGain) {
+  std::vector<Cell> after{sampleCell("a", "stock", 0, 1e-6), before[1]};
+  after[0].verdict = Verdict::wrong("bad sum");
+  const ProcessResult result = diff(after);
+  EXPECT_EQ(result.status, 1);
+  EXPECT_THAT(result.out, ContainsRegex("wrong +gfx942 +stock +a +bad sum"));
+  EXPECT_THAT(result.out, Not(HasSubstr("%")));
+}
+
+TEST_F(DiffCommand, RefusesToPassWithNothingToCompare) {
+  const std::vector<Cell> after{sampleCell("a", "regwave", 0, 2e-3)};
+  EXPECT_EQ(diff(after).status, 2);
+  EXPECT_EQ(diff(after, {"--old-mode", "stock", "--mode", "regwave"}).status, 1);
+  Cell unlaunched = before[0];
+  unlaunched.kernels[0].execution.reset();
+  EXPECT_THAT(diff({unlaunched}).err, HasSubstr("has a time of the same kind"));
+}
+
+/// The vector registers that are live after each of `instructions`, which have no operands that LLVM knows of.
+std::vector<unsigned> liveAfter(const Strings &instructions) {
+  std::string assembly;
+  for (const std::string &instruction : instructions) assembly += instruction + "\\0A";
+  const CodeObject code =
+      readCodeObject(compileIr("target triple = \"amdgcn-amd-amdhsa\"\ndefine amdgpu_kernel void @k() {\n"
+                               "call void asm sideeffect \"" +
+                               assembly + "\", \"~{v31}\"()\nret void\n}"),
+                     "test");
+  std::vector<unsigned> counts;
+  for (const LiveRegisters &live : liveRegisters(disassemble(code, code.kernels.at(0)), 32))
+    counts.push_back(live.vector);
+  counts.resize(instructions.size());
+  return counts;
+}
+
+TEST(Liveness, KeepsAValueAroundALoop) {
+  EXPECT_THAT(liveAfter({"v_mov_b32 v4, 1", "v_mov_b64 v[6:7], 0", "again: v_add_u32 v5, v4, v4",
+                         "global_store_dword v[6:7], v5, off", "s_cbranch_scc1 again", "s_nop 0"}),
+              ElementsAre(1, 3, 4, 3, 3, 0));
+}
+
+TEST(Liveness, StartsAPartlyWrittenRegisterAtItsFirstWrite) {
+  EXPECT_THAT(
+      liveAfter({"s_nop 0", "v_writelane_b32 v9, s0, 0", "v_writelane_b32 v9, s1, 1", "v_readlane_b32 s2, v9, 0"}),
+      ElementsAre(0, 1, 1, 0));
+}
+
+TEST(Liveness, CountsAllOfAnIndexedArray) {
+  EXPECT_THAT(liveAfter({"v_mov_b64 v[4:5], 0", "v_mov_b64 v[6:7], 0", "s_set_gpr_idx_on s0, gpr_idx(SRC0)",
+                         "v_mov_b32 v8, v4", "s_set_gpr_idx_off"}),
+              ElementsAre(2, 4, 4, 1, 0));
+}
+
+TEST(DefinedModes, TakeFlagsAndABaseline) {
+  const std::vector<Mode> known = defineModes(Strings{"a=-O2 '-DX=1 2'", "b="}, "b");
+  const Modes modes = selectModes(Strings{DefinedModes}, known);
+  ASSERT_EQ(modes.size(), 2u);
+  EXPECT_EQ(modes[0]->name, "b");
+  EXPECT_THAT(modes[1]->flags, ElementsAre("-O2", "-DX=1 2"));
+  for (const char *bad : {"regwave", "=x", "a b=-O1", "stock=-O1", "mfma=-O1", "a=gcc", "a=/absent/llc"})
+    EXPECT_EQ(errorOf([&] { defineModes(Strings{bad}, ""); }).status, Status::BadInput) << bad;
+  EXPECT_THAT(errorOf([] { defineModes({}, "base"); }).what(), HasSubstr("unknown mode 'base'"));
+}
+
+} // namespace
+} // namespace regwave::testing
