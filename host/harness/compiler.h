@@ -30,6 +30,8 @@ public:
   /// `arguments` are regwave-hipcc's, without -o. Safe to call from several threads.
   Compiled compile(std::vector<std::string> arguments) const;
 
+  const Path &driverPath() const { return driver; }
+
   /// The stock compiler's name and version.
   const std::string &version() const { return clangVersion; }
 

@@ -55,7 +55,7 @@ std::string Metric::label() const {
   return words;
 }
 
-double Metric::resolution() const { return unit == Seconds ? 0.0005 : 0; }
+double Metric::resolution() const { return unit == Seconds ? sim::TimingResolution : 0; }
 
 Change changeOf(const Metric &metric, double before, double after) {
   if (after == before) return Change::Same;
@@ -64,6 +64,12 @@ Change changeOf(const Metric &metric, double before, double after) {
 }
 
 std::span<const Metric> allMetrics() { return Metrics; }
+
+const Metric &timeMetricOf(const KernelFigures &figures) {
+  for (const Metric &metric : Metrics)
+    if (metric.unit == Seconds && metric.of(figures)) return metric;
+  throw Error(Status::BadInput, figures.kernel.readableName() + " was not launched, so it has no time");
+}
 
 const Metric &metricNamed(std::string_view key) {
   for (const Metric &metric : Metrics)

@@ -28,6 +28,9 @@ Change changeOf(const Metric &metric, double before, double after);
 
 std::span<const Metric> allMetrics();
 
+/// Whichever time the kernel has, measured or modelled. Throws as bad input if it was not launched.
+const Metric &timeMetricOf(const KernelFigures &figures);
+
 /// Throws as bad input if there is none.
 const Metric &metricNamed(std::string_view key);
 

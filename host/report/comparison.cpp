@@ -173,7 +173,8 @@ void printComparison(llvm::raw_ostream &out, Cells cells) {
   });
   out << "! is worse than " << baseline << (hasOneBaseline ? "" : " at the same optimisation level")
       << ". Scratch is for each lane, occupancy in waves for each SIMD.\n"
-         "Times come from a model of the GPU, not from a measurement.\n";
+         "Times come from a model of the GPU, not from a measurement. A change under "
+      << llvm::formatv("{0:P0}", sim::TimingResolution) << " is inconclusive.\n";
   printReasons(out, cells);
   printTotals(out << '\n', cells);
 }

@@ -22,6 +22,21 @@ void writeTexts(OStream &json, llvm::StringRef key, const std::vector<std::strin
   });
 }
 
+/// More digits would be noise in a diff.
+void writeSeconds(OStream &json, llvm::StringRef key, double seconds) {
+  json.attributeBegin(key);
+  json.rawValue(llvm::formatv("{0:e6}", seconds).str());
+  json.attributeEnd();
+}
+
+void writeCauses(OStream &json, const sim::Breakdown &breakdown) {
+  if (sim::totalOf(breakdown) == 0) return;
+  json.attributeObject("modelled_seconds_by_cause", [&] {
+    for (auto [cause, seconds] : llvm::enumerate(breakdown))
+      if (seconds > 0) writeSeconds(json, nameOf(static_cast<sim::Cause>(cause)), seconds);
+  });
+}
+
 void writeKernel(OStream &json, const KernelFigures &figures) {
   json.attribute("name", asUtf8(figures.kernel.readableName()));
   json.attribute("symbol", asUtf8(figures.kernel.name));
@@ -31,15 +46,12 @@ void writeKernel(OStream &json, const KernelFigures &figures) {
   for (const Metric &metric : allMetrics()) {
     const std::optional<double> value = metric.of(figures);
     if (!value) continue;
-    if (metric.unit != Metric::Seconds) {
+    if (metric.unit == Metric::Seconds)
+      writeSeconds(json, metric.key, *value);
+    else
       json.attribute(metric.key, static_cast<uint64_t>(*value));
-      continue;
-    }
-    // More digits would be noise in a diff.
-    json.attributeBegin(metric.key);
-    json.rawValue(llvm::formatv("{0:e6}", *value).str());
-    json.attributeEnd();
   }
+  if (figures.execution) writeCauses(json, figures.execution->breakdown);
   if (!figures.listing.empty()) json.attribute("listing", figures.listing);
 }
 

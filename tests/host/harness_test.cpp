@@ -184,7 +184,7 @@ void expectFits(const llvm::json::Value &value, const llvm::json::Object &schema
   if (const llvm::json::Array *elements = value.getAsArray())
     for (const llvm::json::Value &element : *elements) expectFits(element, *schema.getObject("items"));
   const llvm::json::Object *object = value.getAsObject();
-  if (!object) return;
+  if (!object || schema.get("additionalProperties")) return;
   for (const llvm::json::Value &key : *schema.getArray("required"))
     EXPECT_TRUE(object->get(*key.getAsString())) << key.getAsString()->str() << " is missing";
   for (const auto &[key, member] : *object) {
