@@ -1,4 +1,4 @@
-// The fast allocator was written for -O0 and for one phase. Elsewhere it miscompiles in three ways.
+// The fast allocator was written for -O0 and for one phase. Elsewhere it miscompiles in four ways.
 //
 // 1. It takes a copy within one tuple for a copy of a register to itself, if the tuple belongs to a later phase:
 //
@@ -8,11 +8,14 @@
 //
 //      undef %0.sub0 = V_FMAC_F32 %1, %2, %0.sub0    ; the two %0 get different registers
 //
-// 3. The whole-wave phase confines its allocator by reserving all other VGPRs. The fast allocator drops the live
+// 3. It does not spill an undefined value, such as a lane mask has before its loop. The VGPR that takes the spills is
+//    then first used in the loop, where LLVM declares it undefined on every trip.
+//
+// 4. The whole-wave phase confines its allocator by reserving all other VGPRs. The fast allocator drops the live
 //    intervals, so they are computed again while that reservation stands, and those of reserved registers show no
 //    uses. The VGPR phase then takes the register of an incoming argument for free.
 //
-// One pass rewrites the first two shapes before allocation. Another refreshes the reserved set after the whole-wave
+// One pass rewrites the first three shapes before allocation. Another refreshes the reserved set after the whole-wave
 // phase, and has the intervals computed once more.
 #include "pipeline/regalloc/repairs.h"
 
@@ -21,6 +24,7 @@
 #include "pipeline/regalloc/options.h"
 
 #include "llvm/CodeGen/MachineRegisterInfo.h"
+#include "llvm/CodeGen/TargetInstrInfo.h"
 #include "llvm/CodeGen/TargetPassConfig.h"
 
 using namespace llvm;
@@ -50,12 +54,25 @@ bool guardTiedDefinitions(MachineInstr &instruction) {
   return changed;
 }
 
+/// KILL emits no code either, but what it defines is spilled.
+bool guardUndefinedScalar(MachineInstr &instruction) {
+  if (!instruction.isImplicitDef()) return false;
+  const MachineFunction &function = *instruction.getMF();
+  const MachineRegisterInfo &registers = function.getRegInfo();
+  const Register value = instruction.getOperand(0).getReg();
+  if (!value.isVirtual() || registers.hasOneDef(value)) return false;
+  if (registers.getTargetRegisterInfo()->getRegClassName(registers.getRegClass(value))[0] != 'S') return false;
+  instruction.setDesc(function.getSubtarget().getInstrInfo()->get(TargetOpcode::KILL));
+  return true;
+}
+
 bool guardSubregisters(MachineFunction &function, MachineAnalyses &) {
   bool changed = false;
   for (MachineBasicBlock &block : function)
     for (MachineInstr &instruction : block.instrs()) {
       changed |= guardCopyWithinTuple(instruction);
       changed |= guardTiedDefinitions(instruction);
+      changed |= guardUndefinedScalar(instruction);
     }
   return changed;
 }

@@ -160,6 +160,16 @@ TEST(Allocators, FastPhaseKeepsTiedPartsOfATupleTogetherExceptInStockMode) {
   EXPECT_THAT(runCaptured(stockLlc(input("tied_part_of_tuple.mir"), fast)).err, HasSubstr("Tied physical registers"));
 }
 
+TEST(Allocators, FastPhaseKeepsSpillsAliveAroundALoopExceptInStockMode) {
+  auto assemblyOf = [](const char *mode) {
+    return mustRun(llc(input("undefined_before_loop.mir"), FromAllocation + Arguments{"-sgpr-regalloc=fast", mode}))
+        .out;
+  };
+  const auto undefinedInTheLoop = ContainsRegex("Loop Header.*implicit-def: .vgpr");
+  EXPECT_THAT(assemblyOf("--regwave=all"), ::testing::Not(undefinedInTheLoop));
+  EXPECT_THAT(assemblyOf("--regwave=stock"), undefinedInTheLoop);
+}
+
 TEST(Allocators, NewPipelineGuardsTuplesAheadOfAnyFastPhase) {
   for (const std::string &option : allocatorOptions())
     if (option.find("fast") != std::string::npos)
