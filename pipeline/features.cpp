@@ -15,11 +15,14 @@ std::span<const Feature> allFeatures() {
   // A pass is a row such as {"regwave-name", Stage::BeforeScheduling, function}.
   static const Feature Features[] = {
       {"vgpr-arrays",
-       {{"regwave-promote-arrays", Stage::CodeGenStart, vgpr::promoteArrays},
+       {{"regwave-release-calls", Stage::CodeGenStart, vgpr::releaseCalls},
+        {"regwave-promote-arrays", Stage::CodeGenStart, vgpr::promoteArrays},
         {"regwave-place-vgpr-objects", Stage::CodeGenStart, vgpr::placeObjects},
         {"regwave-lower-vgpr-objects", Stage::CodeGenStart, vgpr::lowerObjects},
         {"regwave-scalarize-vgpr-indices", Stage::AfterSelection, vgpr::scalarizeIndices},
         {"regwave-pin-vgpr-objects", Stage::AfterControlFlowLowering, vgpr::pinRegisters},
+        {"regwave-add-vgpr-ballast", Stage::AtScheduling, vgpr::addBallast},
+        {"regwave-drop-vgpr-ballast", Stage::AfterScheduling, vgpr::dropBallast},
         {"regwave-expand-vgpr-markers", Stage::BeforeWaitInsertion, vgpr::expandMarkers}}},
 
       {"mfma",
@@ -60,11 +63,12 @@ cl::opt<std::string, false, FeatureListParser> picked("regwave", cl::init(All.st
 
 bool isStock() { return picked == Stock; }
 
+bool isPicked(StringRef feature) { return picked == All || is_contained(split(picked, ','), feature); }
+
 std::vector<const Pass *> enabledPasses() {
   std::vector<const Pass *> passes;
   for (const Feature &feature : allFeatures())
-    if (picked == All || is_contained(split(picked, ','), feature.name))
-      append_range(passes, make_pointer_range(feature.passes));
+    if (isPicked(feature.name)) append_range(passes, make_pointer_range(feature.passes));
   return passes;
 }
 

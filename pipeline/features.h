@@ -18,6 +18,8 @@ std::span<const Feature> allFeatures();
 /// Whether the command line says --regwave=stock.
 bool isStock();
 
+bool isPicked(llvm::StringRef feature);
+
 /// The passes of the features that the command line picks. Within a stage they run in this order.
 std::vector<const Pass *> enabledPasses();
 

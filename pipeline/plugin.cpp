@@ -4,8 +4,11 @@
 #include "pipeline/regalloc/new_codegen.h"
 #include "pipeline/regalloc/options.h"
 #include "pipeline/regalloc/repairs.h"
+#include "pipeline/vgpr_arrays/passes.h"
 #include "pipeline/vgpr_arrays/upstream.h"
 
+#include "llvm/IR/Module.h"
+#include "llvm/Passes/PassBuilder.h"
 #include "llvm/Plugins/PassPlugin.h"
 #include "llvm/Target/RegisterTargetPassConfigCallback.h"
 
@@ -19,6 +22,19 @@ void configureCodeGen(TargetMachine &target, PassManagerBase &manager, TargetPas
   if (const auto allocators = newPassManagerAllocators()) return useNewPassManager(manager, *config, *allocators);
   if (!isStock()) addLegacyRepairs(*config);
   for (const Pass *pass : enabledPasses()) addLegacyPass(*pass, *config);
+}
+
+struct HoldCalls : PassInfoMixin<HoldCalls> {
+  static PreservedAnalyses run(Module &module, ModuleAnalysisManager &) {
+    return module.getTargetTriple().isAMDGCN() && vgpr::holdCalls(module) ? PreservedAnalyses::none()
+                                                                          : PreservedAnalyses::all();
+  }
+};
+
+void configureOptimizer(PassBuilder &builder) {
+  builder.registerPipelineStartEPCallback([](ModulePassManager &passes, OptimizationLevel level) {
+    if (level != OptimizationLevel::O0 && isPicked("vgpr-arrays")) passes.addPass(HoldCalls());
+  });
 }
 
 /// Returns true to keep llc from going on to compile, which it does not do after printing something of its own.
@@ -43,5 +59,6 @@ struct Registration {
 } // namespace regwave
 
 extern "C" [[gnu::visibility("default")]] PassPluginLibraryInfo llvmGetPassPluginInfo() {
-  return {LLVM_PLUGIN_API_VERSION, "regwave", REGWAVE_VERSION, [](PassBuilder &) {}, regwave::printInsteadOfCompiling};
+  return {LLVM_PLUGIN_API_VERSION, "regwave", REGWAVE_VERSION, regwave::configureOptimizer,
+          regwave::printInsteadOfCompiling};
 }

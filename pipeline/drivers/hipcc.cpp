@@ -107,7 +107,7 @@ std::string defaultTargets() {
 /// With -fgpu-rdc the device linker generates the code, so it needs the plugin too. Plain -mllvm would bring an option
 /// to the linker ahead of the plugin that defines it.
 Arguments pluginFlags(const Arguments &options) {
-  Arguments flags{"-fplugin=" + pluginPath().string(), "-Xoffload-linker",
+  Arguments flags{"-fplugin=" + pluginPath().string(), "-fpass-plugin=" + pluginPath().string(), "-Xoffload-linker",
                   "-plugin-opt=-load=" + pluginPath().string()};
   for (const std::string &option : options)
     append_values(flags, "-Xclang", "-mllvm", "-Xclang", option, "-Xoffload-linker", "-plugin-opt=" + option);

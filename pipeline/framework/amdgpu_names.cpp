@@ -56,6 +56,8 @@ MCRegister AmdgpuNames::vgprs(unsigned first, unsigned count) const {
 
 const void *legacyPassNamed(StringRef name) {
   const PassInfo *info = PassRegistry::getPassRegistry()->getPassInfo(name);
+  // A few have their prefix only under the new pass manager.
+  if (!info && name.consume_front("amdgpu-")) return legacyPassNamed(name);
   if (!info) reportMissing("pass", name);
   return info->getTypeInfo();
 }

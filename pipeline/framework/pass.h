@@ -34,6 +34,7 @@ enum class Stage {
   AfterSelection,           ///< Machine code in SSA form.
   AfterControlFlowLowering, ///< No PHIs are left, and writes of EXEC are explicit.
   BeforeScheduling,         ///< After coalescing, with live intervals. Absent at -O0.
+  AtScheduling,             ///< Later still: the scheduler is the next to see the code. Absent at -O0.
   AfterScheduling,          ///< The order, and so the pressure, is what the allocators will see. Absent at -O0.
   BeforeAllocation,         ///< Scheduled, and all registers are still virtual.
   BeforeVgprAllocation,     ///< SGPRs and whole-wave VGPRs are allocated.
@@ -56,6 +57,8 @@ constexpr StagePosition positionOf(Stage stage) {
   case Stage::AfterControlFlowLowering: return {.after = "si-lower-control-flow", .keepsAnalyses = true};
   case Stage::BeforeScheduling:
     return {.after = "rename-independent-subregs", .hasLiveIntervals = true, .keepsAnalyses = true};
+  case Stage::AtScheduling:
+    return {.after = "amdgpu-rewrite-partial-reg-uses", .hasLiveIntervals = true, .keepsAnalyses = true};
   case Stage::AfterScheduling: return {.after = "machine-scheduler", .hasLiveIntervals = true, .keepsAnalyses = true};
   case Stage::BeforeAllocation: return {.after = "amdgpu-pre-ra-long-branch-reg", .keepsAnalyses = true};
   case Stage::BeforeVgprAllocation: return {.after = "amdgpu-reserve-wwm-regs"};

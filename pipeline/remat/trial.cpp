@@ -18,8 +18,7 @@ using namespace llvm;
 namespace regwave::remat {
 namespace {
 
-// Stock's passes from this stage on, as far as they decide registers and scratch.
-constexpr StringLiteral Scheduling = "amdgpu-rewrite-partial-reg-uses,machine-scheduler";
+// Stock's passes after the scheduler, as far as they decide registers and scratch.
 constexpr StringLiteral Preparing =
     "amdgpu-pre-ra-optimizations,si-wqm,si-optimize-exec-masking-pre-ra,si-form-memory-clauses";
 constexpr StringLiteral PreparingAtO1 = "si-wqm,si-optimize-exec-masking-pre-ra";
@@ -100,8 +99,10 @@ Allocation measure(const MachineFunction &function, const Budget &budget) {
 
 struct Trials::Pipeline {
   explicit Pipeline(const TargetMachine &target) : builder(const_cast<TargetMachine *>(&target)), managers(builder) {
-    parse(scheduling, Scheduling);
-    addOurs(scheduling, Stage::AfterScheduling);
+    for (Stage stage : {Stage::AtScheduling, Stage::AfterScheduling}) {
+      parse(scheduling, positionOf(stage).after);
+      addOurs(scheduling, stage);
+    }
     parse(allocating, target.getOptLevel() == CodeGenOptLevel::Less ? PreparingAtO1 : Preparing);
     parse(allocating, AllocatingScalars);
     addOurs(allocating, Stage::BeforeVgprAllocation);

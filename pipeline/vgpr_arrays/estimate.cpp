@@ -12,7 +12,8 @@ namespace regwave::vgpr {
 namespace {
 
 // In cycles, for CDNA. A CU's port moves a wave's dword in 4, and its 4 SIMDs share it.
-constexpr double Issue = 4, PortPerDword = 16, ShortLatency = 60, CacheLatency = 125, MemoryLatency = 600;
+constexpr double Issue = 4, PortPerDword = 16, ShortLatency = 60, CacheLatency = 125, SecondCacheLatency = 237,
+                 MemoryLatency = 600;
 /// What each lane has of a 32 KiB cache, with only one wave on each SIMD.
 constexpr uint64_t CachedDwords = 32;
 
@@ -56,7 +57,7 @@ struct BlockCost {
   void addScratch(const Touch &touch, bool isCached) {
     vector += !touch.isConstant;
     portDwords += touch.dwords;
-    if (!touch.writes) wait = std::max(wait, isCached ? CacheLatency : MemoryLatency);
+    if (!touch.writes) wait = std::max(wait, isCached ? CacheLatency : SecondCacheLatency);
   }
 
   void addRegisters(const Touch &touch, uint64_t objectDwords) {

@@ -54,7 +54,7 @@ public:
     const MachineOperand &index = run.front().index();
     const unsigned indexState = getUndefRegState(index.isUndef());
     if (hasMovrel) {
-      build("S_MOV_B32").addDef(names.reg("M0")).addReg(index.getReg(), indexState);
+      if (!isInM0(index.getReg())) build("S_MOV_B32").addDef(names.reg("M0")).addReg(index.getReg(), indexState);
       for (const MachineMarker &marker : run) emitMove(marker);
     } else {
       constexpr unsigned IndexSource0 = 1, IndexDestination = 8;
@@ -73,6 +73,18 @@ public:
 private:
   MachineInstrBuilder build(StringRef opcode) {
     return BuildMI(*next->getParent(), *next, next->getDebugLoc(), instructions.get(names.opcode(opcode)));
+  }
+
+  /// As it is for the write of an element that was just read.
+  bool isInM0(Register index) const {
+    for (const MachineInstr &earlier :
+         make_range(std::next(next->getReverseIterator()), next->getParent()->instr_rend())) {
+      if (earlier.modifiesRegister(index, &registers)) return false;
+      if (earlier.modifiesRegister(names.reg("M0"), &registers))
+        return earlier.getOpcode() == names.opcode("S_MOV_B32") && earlier.getOperand(1).isReg() &&
+               earlier.getOperand(1).getReg() == index;
+    }
+    return false;
   }
 
   void emitMove(const MachineMarker &marker) {

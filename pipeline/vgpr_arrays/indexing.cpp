@@ -8,6 +8,7 @@
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicsAMDGPU.h"
+#include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -30,23 +31,27 @@ cl::opt<bool> clampsIndices("vgpr-arrays-clamp", cl::init(true),
 
 bool isWhole(Value *mask) { return match(mask, m_AllOnes()); }
 
-/// The low bits of an index that tell up to 8 neighbouring positions apart.
-unsigned groupMask(const Window &window) {
+using Positions = ArrayRef<unsigned>;
+
+constexpr unsigned GroupSize = 8;
+
+/// The length of an aligned run of indices that holds up to `count` positions. Both are powers of two.
+unsigned groupSpan(const Window &window, unsigned count) {
   unsigned differences = 0;
   for (unsigned position : window.positions) differences |= position ^ window.positions.front();
-  return (8U << countr_zero(differences)) - 1;
+  return count << countr_zero(differences);
 }
 
 /// Instructions that each form executes. It takes two or more positions.
 struct Costs {
   unsigned tree, comparisons, groups, readTrip, writeTrip;
 
-  explicit Costs(const Window &window, unsigned partialDwords = 0) {
-    constexpr unsigned LoopControl = 6, IndexMode = 2, Branch = 5, GroupSize = 8;
+  Costs(const Window &window, const IndexingContext &context, unsigned partialDwords = 0) {
+    constexpr unsigned LoopControl = 6, IndexMode = 2, Branch = 4;
     const unsigned positions = window.positions.size(), width = window.width;
-    const unsigned groupCount = 1 + (window.positions.back() - window.positions.front()) / (groupMask(window) + 1);
+    const unsigned groupCount = 1 + (window.positions.back() - window.positions.front()) / groupSpan(window, GroupSize);
     tree = 2 * Log2_32_Ceil(positions) + (positions - 1) * width;
-    comparisons = positions * (1 + width + partialDwords);
+    comparisons = positions * (1 + context.waitsAfterComparison + width + partialDwords);
     groups = GroupSize * (1 + partialDwords) + groupCount * Branch + positions * width;
     readTrip = LoopControl + IndexMode + 2 * width;
     writeTrip = readTrip + IndexMode + width + partialDwords;
@@ -72,8 +77,8 @@ public:
     if (window.positions.empty()) return Dwords(window.width, builder.getInt32(0));
     if (window.positions.size() == 1) return readAt(builder.getInt32(window.positions.front()));
     if (!window.isDivergent) return readAt(clampedIndex());
-    const Costs costs(window);
-    if (prefersSelects(window, context, costs.tree, costs.readTrip)) return anchor(selectAmong(window.positions));
+    const Costs costs(window, context);
+    if (prefersSelects(window, context, costs.tree, costs.readTrip)) return anchor(readBySelects());
     return forEachDistinctIndex(window.width, [&](Value *index, Value *isHit, const Dwords &sofar) {
       return select(isHit, readAt(index), sofar);
     });
@@ -84,11 +89,14 @@ public:
     if (window.positions.empty()) return;
     if (window.positions.size() == 1) return writeWhere(builder.getInt32(window.positions.front()), nullptr);
     if (!window.isDivergent) return writeWhere(clampedIndex(), nullptr);
-    const Costs costs(window, count_if(masks, std::not_fn(isWhole)));
+    const Costs costs(window, context, count_if(masks, std::not_fn(isWhole)));
     if (prefersSelects(window, context, std::min(costs.comparisons, costs.groups), costs.writeTrip)) {
       if (costs.groups < costs.comparisons) return writeInGroups(values, masks);
-      for (unsigned position : window.positions)
-        writeWhere(builder.getInt32(position), builder.CreateICmpEQ(window.index, builder.getInt32(position)));
+      inStages(groupSpan(window, GroupSize), [&](Positions positions, Value *, const Dwords &) {
+        for (unsigned position : positions)
+          writeWhere(builder.getInt32(position), builder.CreateICmpEQ(window.index, builder.getInt32(position)));
+        return Dwords();
+      });
       return;
     }
     forEachDistinctIndex(
@@ -137,8 +145,15 @@ private:
     return ifTrue;
   }
 
+  Dwords readBySelects() {
+    const unsigned firstStage = std::max(2U, bit_floor(GroupSize / window.width));
+    return inStages(groupSpan(window, firstStage), [&](Positions positions, Value *isLeft, const Dwords &sofar) {
+      return isLeft ? select(isLeft, selectAmong(positions), sofar) : selectAmong(positions);
+    });
+  }
+
   /// A tree that splits on the highest bit in which the positions differ, so that each level needs one comparison.
-  Dwords selectAmong(ArrayRef<unsigned> positions) {
+  Dwords selectAmong(Positions positions) {
     if (positions.size() == 1) return readAt(builder.getInt32(positions.front()));
     const unsigned bit = bit_floor(positions.front() ^ positions.back());
     const auto lower = positions.take_until([&](unsigned position) { return position & bit; });
@@ -157,36 +172,74 @@ private:
   /// A branch on the index's high bits picks the lanes of each group of positions, so all groups can share the
   /// comparisons of its low bits. A group that no lane wants is skipped.
   void writeInGroups(const Dwords &values, const Dwords &masks) {
-    const unsigned lowBits = groupMask(window);
+    const unsigned lowBits = groupSpan(window, GroupSize) - 1;
     Value *low = builder.CreateAnd(window.index, lowBits), *high = builder.CreateAnd(window.index, ~lowBits);
     const bool masksLanes = window.width == 1 && !isWhole(masks.front());
-    SmallDenseMap<unsigned, Value *, 8> hits;
+    SmallDenseMap<unsigned, Value *, GroupSize> hits;
     for (unsigned position : window.positions) {
       Value *&hit = hits[position & lowBits];
       if (hit) continue;
       hit = builder.CreateICmpEQ(low, builder.getInt32(position & lowBits));
       if (masksLanes) hit = builder.CreateSelect(hit, masks.front(), builder.getInt32(0));
     }
-    Instruction *next = &*builder.GetInsertPoint();
-    for (ArrayRef<unsigned> rest = window.positions; !rest.empty();) {
-      const unsigned group = rest.front() & ~lowBits;
-      Value *isInGroup = builder.CreateICmpEQ(high, builder.getInt32(group));
-      builder.SetInsertPoint(SplitBlockAndInsertIfThen(isInGroup, next, /*Unreachable=*/false));
-      while (!rest.empty() && (rest.front() & ~lowBits) == group) {
-        Value *hit = hits[rest.front() & lowBits], *index = builder.getInt32(rest.consume_front());
-        masksLanes ? writeAt(index, nullptr, values, {hit}) : writeAt(index, hit, values, masks);
+    inStages(lowBits + 1, [&](Positions rest, Value *, const Dwords &) {
+      while (!rest.empty()) {
+        const unsigned group = rest.front() & ~lowBits;
+        Instruction *next = enterIf(builder.CreateICmpEQ(high, builder.getInt32(group)));
+        while (!rest.empty() && (rest.front() & ~lowBits) == group) {
+          Value *hit = hits[rest.front() & lowBits], *index = builder.getInt32(rest.consume_front());
+          masksLanes ? writeAt(index, nullptr, values, {hit}) : writeAt(index, hit, values, masks);
+        }
+        builder.SetInsertPoint(next);
       }
-      builder.SetInsertPoint(next);
+      return Dwords();
+    });
+  }
+
+  /// Moves the builder into a new block, and returns the instruction that follows that.
+  Instruction *enterIf(Value *condition) {
+    Instruction *next = &*builder.GetInsertPoint();
+    // Keeps the block in line, where entering it takes no jump.
+    MDNode *weights = MDBuilder(builder.getContext()).createBranchWeights(2, 1);
+    builder.SetInsertPoint(SplitBlockAndInsertIfThen(condition, next, /*Unreachable=*/false, weights));
+    return next;
+  }
+
+  Value *ballot(Value *condition) {
+    return builder.CreateIntrinsic(Intrinsic::amdgcn_ballot, builder.getIntNTy(context.waveSize), condition);
+  }
+
+  /// Stacks, heaps and lists are sized for the worst case and mostly used near their start. So the positions are taken
+  /// in stages that double in length, and the wave stops after the last that a lane wants. A stage gets the lanes that
+  /// the earlier ones did not serve, which is null for all, and the dwords that those gave.
+  using Stage = function_ref<Dwords(Positions, Value *isLeft, const Dwords &sofar)>;
+  Dwords inStages(unsigned span, Stage stage) { return inStages(window.positions, span, stage, nullptr, {}); }
+
+  Dwords inStages(Positions positions, unsigned span, Stage stage, Value *isLeft, Dwords sofar) {
+    const unsigned end = alignDown(window.positions.front(), span) + span;
+    const Positions rest = positions.drop_while([&](unsigned position) { return position < end; });
+    if (rest.size() == positions.size()) return inStages(positions, 2 * span, stage, isLeft, sofar);
+    if (rest.size() * window.width < GroupSize) return stage(positions, isLeft, sofar);
+    sofar = stage(positions.drop_back(rest.size()), isLeft, sofar);
+
+    isLeft = builder.CreateICmpUGE(window.index, builder.getInt32(end));
+    BasicBlock *skipping = builder.GetInsertBlock();
+    Instruction *next = enterIf(builder.CreateIsNotNull(ballot(isLeft)));
+    const Dwords later = inStages(rest, 2 * span, stage, isLeft, sofar);
+    BasicBlock *finishing = builder.GetInsertBlock();
+    builder.SetInsertPoint(next);
+    for (auto [value, other] : zip_equal(sofar, later)) {
+      PHINode *phi = builder.CreatePHI(value->getType(), 2);
+      phi->addIncoming(std::exchange(value, phi), skipping);
+      phi->addIncoming(other, finishing);
     }
+    return sofar;
   }
 
   /// The loop is uniform and leaves EXEC alone, so the structuriser has nothing to move out of it. Each trip hands
   /// `carried` dwords to the next.
   Dwords forEachDistinctIndex(unsigned carried, function_ref<Dwords(Value *, Value *, const Dwords &)> body) {
-    Type *dword = builder.getInt32Ty(), *laneMask = builder.getIntNTy(context.waveSize);
-    auto ballot = [&](Value *condition) {
-      return builder.CreateIntrinsic(Intrinsic::amdgcn_ballot, laneMask, condition);
-    };
+    Type *dword = builder.getInt32Ty();
     Value *indices = clampedIndex(), *active = ballot(builder.getTrue());
     Instruction *next = &*builder.GetInsertPoint();
     BasicBlock *entry = next->getParent(), *loop = entry->splitBasicBlock(next, "vgpr.index");

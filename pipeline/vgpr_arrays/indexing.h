@@ -22,6 +22,7 @@ struct Window {
 /// What the windows of one function share.
 struct IndexingContext {
   unsigned waveSize;
+  bool waitsAfterComparison; ///< CDNA3 needs an s_nop between a comparison and a select that uses it.
   /// Selects are straight-line code, of which the instruction cache and the scheduler bear only so much.
   unsigned selectsLeft = 4096;
 };

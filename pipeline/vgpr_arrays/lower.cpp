@@ -7,6 +7,7 @@
 // 2. Restate each pointer as an offset.
 // 3. Lower each access by what is known of its offset, and remove the objects.
 #include "pipeline/vgpr_arrays/access.h"
+#include "pipeline/vgpr_arrays/forward.h"
 #include "pipeline/vgpr_arrays/lifetime.h"
 #include "pipeline/vgpr_arrays/passes.h"
 #include "pipeline/vgpr_arrays/simplify.h"
@@ -70,6 +71,14 @@ void moveDivergentPhisToVgprs(Function &function, const UniformityInfo &uniformi
     }
 }
 
+/// With RDNA3's 16-bit registers, GlobalISel miscompiles or refuses much of the code for parts of a dword.
+void avoidHalfRegisters(Function &function, const TargetMachine &target) {
+  if (!target.getSubtargetImpl(function)->checkFeatures("+real-true16")) return;
+  const Attribute own = function.getFnAttribute("target-features");
+  const StringRef features = own.isValid() ? own.getValueAsString() : target.getTargetFeatureString();
+  function.addFnAttr("target-features", (features + (features.empty() ? "" : ",") + "-real-true16").str());
+}
+
 /// The hottest accesses get the first claim on selects.
 void lowerInnermostFirst(std::vector<Access> &accesses, IndexingContext context) {
   auto order = to_vector(make_pointer_range(accesses));
@@ -103,6 +112,7 @@ bool lowerObjects(Function &function, const TargetMachine &target, FunctionAnaly
   if (!all_of(objects, [](const Object &object) { return object.placement().has_value(); }))
     reportFatalUsageError("VGPR objects must be placed before they are lowered; run regwave-place-vgpr-objects first");
   simplifyAccesses(function, analyses);
+  forwardReads(function, analyses);
   markLifetimes(function, findObjects(function));
   // Splitting edges can add PHIs of pointers.
   objects = findObjects(function);
@@ -113,8 +123,11 @@ bool lowerObjects(Function &function, const TargetMachine &target, FunctionAnaly
   if (target.Options.EnableGlobalISel)
     moveDivergentPhisToVgprs(function, analyses.getResult<UniformityInfoAnalysis>(function));
   analyses.invalidate(function, PreservedAnalyses::none());
-  lowerInnermostFirst(accesses, {target.getSubtargetImpl(function)->checkFeatures("+wavefrontsize64") ? 64U : 32U});
+  const TargetSubtargetInfo &gpu = *target.getSubtargetImpl(function);
+  lowerInnermostFirst(accesses,
+                      {gpu.checkFeatures("+wavefrontsize64") ? 64U : 32U, gpu.checkFeatures("+gfx940-insts")});
   erase(objects);
+  if (target.Options.EnableGlobalISel) avoidHalfRegisters(function, target);
   anchorCalls(function);
   eraseUnusedArithmetic(function);
   return true;

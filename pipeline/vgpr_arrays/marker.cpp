@@ -17,14 +17,10 @@ struct Syntax {
 };
 
 /// By kind. An index is asked for in a VGPR, because neither selector reliably brings a uniform value into an SGPR.
+/// The clobber of M0 is added after selection, where looking up its name would take half of the compile time.
 constexpr Syntax Syntaxes[] = {
-    {"start", ""},
-    {"end", ""},
-    {"read", "=v"},
-    {"write", "v"},
-    {"read.at", "=v,v,~{m0}"},
-    {"write.at", "v,v,~{m0}"},
-    {"anchor", "=v,v"},
+    {"start", ""},       {"end", ""},         {"read", "=v"},     {"write", "v"},
+    {"read.at", "=v,v"}, {"write.at", "v,v"}, {"anchor", "=v,v"},
 };
 
 /// Each operand of inline assembly follows a word of flags.

@@ -15,6 +15,11 @@
 
 namespace regwave::vgpr {
 
+/// Runs ahead of the optimiser, and keeps it from moving a call into the lifetime of a marked object.
+bool holdCalls(llvm::Module &module);
+/// Undoes that.
+bool releaseCalls(llvm::Function &function, const llvm::TargetMachine &target, llvm::FunctionAnalysisManager &analyses);
+
 /// Marks those of a kernel's other arrays that are better off in registers.
 bool promoteArrays(llvm::Function &function, const llvm::TargetMachine &target,
                    llvm::FunctionAnalysisManager &analyses);
@@ -30,6 +35,10 @@ bool scalarizeIndices(llvm::MachineFunction &function, MachineAnalyses &analyses
 
 /// Shows the allocator which physical registers the markers use, and where those are live.
 bool pinRegisters(llvm::MachineFunction &function, MachineAnalyses &analyses);
+
+/// Shows the scheduler how many registers the objects hold.
+bool addBallast(llvm::MachineFunction &function, MachineAnalyses &analyses);
+bool dropBallast(llvm::MachineFunction &function, MachineAnalyses &analyses);
 
 /// Replaces the markers with instructions.
 bool expandMarkers(llvm::MachineFunction &function, MachineAnalyses &analyses);

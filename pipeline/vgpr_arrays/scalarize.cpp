@@ -3,7 +3,7 @@
 //   %2:vgpr_32 = COPY %1:sreg_32
 //   INLINEASM "regwave.vgpr.read.at ..." %2      ; takes %1 instead
 //
-// An index that the vector unit computed is read from the first active lane.
+// An index that the vector unit computed is read from the first active lane. The marker will put it in M0.
 #include "pipeline/framework/amdgpu_names.h"
 #include "pipeline/vgpr_arrays/marker.h"
 #include "pipeline/vgpr_arrays/passes.h"
@@ -26,6 +26,15 @@ Register originOf(Register index, const MachineRegisterInfo &registers) {
   }
 }
 
+void clobberM0(MachineInstr &marker, MCRegister m0, Register saved) {
+  MachineBasicBlock &block = *marker.getParent();
+  MachineInstrBuilder(*block.getParent(), marker).addReg(m0, RegState::ImplicitDefine);
+  if (!saved) return;
+  const MCInstrDesc &copy = block.getParent()->getSubtarget().getInstrInfo()->get(TargetOpcode::COPY);
+  BuildMI(block, marker, marker.getDebugLoc(), copy, saved).addReg(m0);
+  BuildMI(block, std::next(marker.getIterator()), marker.getDebugLoc(), copy, m0).addReg(saved);
+}
+
 } // namespace
 
 bool scalarizeIndices(MachineFunction &function, MachineAnalyses &) {
@@ -36,6 +45,11 @@ bool scalarizeIndices(MachineFunction &function, MachineAnalyses &) {
   const TargetInstrInfo &instructions = *function.getSubtarget().getInstrInfo();
   MachineRegisterInfo &registers = function.getRegInfo();
   const TargetRegisterClass &scalars = names.registerClass("SReg_32_XM0_XEXEC");
+  const MCRegister m0 = names.reg("M0");
+  // Selection sets M0 right before each use, except that uses of one constant may share it across a marker.
+  const bool keepsM0 = any_of(registers.def_instructions(m0), [](const MachineInstr &definition) {
+    return any_of(definition.explicit_operands(), std::mem_fn(&MachineOperand::isImm));
+  });
 
   for (const MachineMarker &marker : markers) {
     MachineInstr &instruction = *marker.instruction;
@@ -51,6 +65,7 @@ bool scalarizeIndices(MachineFunction &function, MachineAnalyses &) {
     InlineAsm::Flag flag(InlineAsm::Kind::RegUse, 1);
     flag.setRegClass(scalars.getID());
     instruction.getOperand(marker.index().getOperandNo() - 1).setImm(flag);
+    clobberM0(instruction, m0, keepsM0 ? registers.createVirtualRegister(&scalars) : Register());
   }
   return true;
 }

@@ -19,9 +19,17 @@ struct Element {
   bool isInteger = false, hasPadding = false;
 };
 
-constexpr Element Elements[] = {
-    {"u8", 1, true}, {"u16", 2, true}, {"u32", 4, true}, {"u32", 4, true}, {"u64", 8},
-    {"double", 8},   {"Vector", 16},   {"Packed", 7},    {"Row", 6},       {"Padded", 12, false, true}};
+constexpr Element Elements[] = {{"u8", 1, true},
+                                {"u16", 2, true},
+                                {"u32", 4, true},
+                                {"u32", 4, true},
+                                {"u64", 8},
+                                {"_Float16", 2},
+                                {"double", 8},
+                                {"Vector", 16},
+                                {"Packed", 7},
+                                {"Row", 6},
+                                {"Padded", 12, false, true}};
 
 struct Array {
   Text name;
@@ -37,7 +45,7 @@ public:
 
   Text body() {
     Text text = "u32 x = mix(item, in[0]), last = 0;\n";
-    for (unsigned phases = 1 + below(2); phases > 0; --phases) {
+    for (unsigned phases = 1 + oneIn(3); phases > 0; --phases) {
       if (oneIn(2)) text += matrixProduct();
       text += scope();
       if (oneIn(4)) text += "x = scramble(x);\n";
@@ -61,12 +69,13 @@ private:
   }
 
   Text indexBelow(unsigned limit) {
-    switch (below(7)) {
+    switch (below(8)) {
     case 0: return std::to_string(below(limit));
     case 1: return formatv("(last % {0})", limit);
     case 2: return formatv("({0} % {1})", counters.empty() ? "item" : pick(counters), limit);
     case 3:
     case 4: return formatv("({0} % {1})", uniform(), limit);
+    case 5: return formatv("(x & {0} % {1})", uniform(), limit); // Often leaves the upper elements alone.
     default: return formatv("((x >> {0}) % {1})", below(20), limit);
     }
   }
@@ -107,6 +116,7 @@ private:
   Text exit() {
     const Text test = condition(), work = access();
     const char *leave = counters.empty() || oneIn(5) ? "return x;" : oneIn(2) ? "break;" : "continue;";
+    mayHaveReturned |= *leave == 'r';
     return "if (x % 3 == 0 && (" + test + ")) {\n" + work + leave + "\n}\n";
   }
 
@@ -122,32 +132,39 @@ private:
   Text scope() {
     const Element *element =
         !arrays.empty() && oneIn(3) ? arrays.back().element : &Elements[below(std::size(Elements))];
-    const unsigned most = std::min(bytesLeft, oneIn(3) ? 480U : 160U) / element->bytes;
+    const unsigned most = std::min(bytesLeft, oneIn(8) ? 480U : oneIn(2) ? 160U : 64U) / element->bytes;
     if (most == 0) return "{\n" + (arrays.empty() ? "" : statements()) + "}\n";
     const Array array{fresh("a"), element, 1 + below(most)};
     bytesLeft -= std::min(bytesLeft, array.bytes() + 3);
     Text text = formatv("{{\nVGPR {0} {1}[{2}];\n{3}", element->name, array.name, array.length, initialize(array));
     arrays.push_back(array);
+    if (depth == 0 && oneIn(4)) text += matrixProduct();
     text += statements();
     arrays.pop_back();
     if (!oneIn(4))
-      text += formatv("for (u32 k = 0; k < {1}; ++k) x = mix(x, get({0}[k]));\n", array.name, array.length);
+      text += unrolling() +
+              formatv("for (u32 k = 0; k < {1}; ++k) x = mix(x, get({0}[k]));\n", array.name, array.length).str();
     return text + "}\n";
   }
+
+  /// Loops over whole arrays take most of the time to compile, if they are unrolled.
+  Text unrolling() { return oneIn(6) ? "" : "#pragma nounroll\n"; }
 
   Text initialize(const Array &array) {
     switch (below(4)) {
     case 0: return formatv("__builtin_memset({0}, {1}, sizeof {0});\n", array.name, oneIn(2) ? "0" : "x");
     case 1: return formatv("__builtin_memcpy({0}, in + {1}, sizeof {0});\n", array.name, indexBelow(512));
-    case 2: return formatv("for (auto &each : {0}) set(each, x = mix(x, 1));\n", array.name);
-    default: return formatv("for (u32 k = 0; k < {1}; ++k) set({0}[k], item + 77 * k);\n", array.name, array.length);
+    case 2: return formatv("{1}for (auto &each : {0}) set(each, x = mix(x, 1));\n", array.name, unrolling());
+    default:
+      return formatv("{2}for (u32 k = 0; k < {1}; ++k) set({0}[k], item + 77 * k);\n", array.name, array.length,
+                     unrolling());
     }
   }
 
   Text access() {
     const Array array = pick(arrays), other = pick(arrays);
     const Text place = elementOf(array);
-    switch (below(12)) {
+    switch (below(13)) {
     case 0:
       if (array.element == other.element) return formatv("{0} = {1};\n", place, elementOf(other));
       break;
@@ -165,10 +182,21 @@ private:
     case 5:
       if (!array.element->hasPadding && !other.element->hasPadding) return bytewise(array, other);
       break;
+    case 6:
+      if (array.length > 1) return lesserNeighbour(array);
+      break;
     default: break;
     }
     return oneIn(2) ? formatv("x = mix(x, get({0}));\n", place).str()
                     : formatv("set({0}, x + {1});\n", place, below(99));
+  }
+
+  /// Reads again what one of two paths has read, as a heap or a search for the least element does.
+  Text lesserNeighbour(const Array &array) {
+    const Text index = indexBelow(array.length), work = oneIn(3) ? access() : "";
+    return formatv("{{\nu32 j = {1};\nif (j + 1 < {2} && get({0}[j + 1]) < get({0}[j])) {{\n++j;\n{3}}\n"
+                   "x = mix(x + j, get({0}[j]));\n}\n",
+                   array.name, index, array.length, work);
   }
 
   /// At any alignment, and sometimes with a length that is known only at run time.
@@ -184,20 +212,24 @@ private:
                    length);
   }
 
-  /// Its results take the low registers, which the next object then wants.
+  /// Its results take the low registers, which the next object then wants, or they go into one that is live.
   Text matrixProduct() {
     // After an early return the first 16 lanes may not all be left.
-    if (names > 0) return "";
+    if (mayHaveReturned) return "";
+    const Text use = arrays.empty()
+                         ? "x = mix(x, sums[k])"
+                         : formatv("set({0}[k % {1}], sums[k])", arrays.back().name, arrays.back().length).str();
     return formatv("{{\nFloats sums;\nfor (u32 k = 0; k < 16; ++k) sums[k] = (x >> k) % 64;\n"
                    "sums = multiplyAdd({0} % 16, item % 16, sums);\n"
-                   "for (u32 k = 0; k < {1}; ++k) x = mix(x, sums[k]);\n}\n",
-                   uniform(), oneIn(2) ? 1 : 16);
+                   "for (u32 k = 0; k < {1}; ++k) {2};\n}\n",
+                   uniform(), oneIn(2) ? 1 : 16, use);
   }
 
   std::mt19937 random;
   std::vector<Array> arrays;
   std::vector<Text> counters;
   unsigned names = 0, depth = 0, bytesLeft = BudgetBytes;
+  bool mayHaveReturned = false;
 };
 
 } // namespace

@@ -199,6 +199,18 @@ TEST(VgprCode, ClampsAUniformIndexOnlyWithoutProof) {
               ContainsRegex("s_min_u32 s[0-9]+, s[0-9]+, 6"));
 }
 
+TEST(VgprCode, LeavesM0AsOtherInstructionsNeedIt) {
+  const std::string message = "call void @llvm.amdgcn.s.sendmsg(i32 1, i32 42)\n";
+  EXPECT_THAT(outputOf(kernel(Array + Fill + message + ReadAtU + message)),
+              ContainsRegex("s_set_gpr_idx_off.*s_mov_b32 m0, .*s_sendmsg"));
+}
+
+TEST(VgprCode, SetsM0OnceForAReadAndAWrite) {
+  const std::string update = "%sum = add i32 %result, %item\nstore i32 %sum, ptr addrspace(13) %p\n";
+  EXPECT_THAT(outputOf(kernel(Array + Fill + ReadAtU + update), {"-mcpu=gfx1100"}),
+              AllOf(HasSubstr("v_movreld"), Not(ContainsRegex("s_mov_b32 m0.*s_mov_b32 m0"))));
+}
+
 TEST(VgprCode, WaitsForAMatrixResultInAnIndexedRegister) {
   // The manual asks for 5 wait states after this instruction, before a vector instruction reads its result.
   const std::string assembly = outputOf(kernel(Array + R"(

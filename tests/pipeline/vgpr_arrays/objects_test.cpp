@@ -1,5 +1,4 @@
 #include "target/code_object.h"
-#include "tests/pipeline/vgpr_arrays/generator.h"
 #include "tests/pipeline/vgpr_arrays/programs.h"
 
 #include <gmock/gmock.h>
@@ -69,7 +68,49 @@ TEST(VgprObjects, ChooseBetweenSelectsAndALoopByCost) {
         .assembly({});
   };
   EXPECT_THAT(assemblyOf(1), Not(HasSubstr("v_readlane")));
-  EXPECT_THAT(assemblyOf(13), HasSubstr("v_readlane"));
+  EXPECT_THAT(assemblyOf(14), HasSubstr("v_readlane"));
+}
+
+TEST(VgprObjects, CostLessWhileAllLanesStayNearTheStart) {
+  auto instructionsWith = [](const std::string &mask) {
+    const std::string index = "(x & (" + mask + " | in[0] / ~0U))";
+    Programs programs(program(shuffle("VGPR", "a", 128, index)));
+    EXPECT_THAT(programs.wrongWith({}), IsEmpty());
+    return programs.executedInstructions;
+  };
+  EXPECT_LT(2 * instructionsWith("0x707"), instructionsWith("0x7f7f"));
+}
+
+TEST(VgprObjects, AreNotReadAgainForTheElementThatWasChosen) {
+  auto selectsWith = [](const std::string &between) {
+    Programs programs(program(shuffle("VGPR", "a", 64) + "u32 i = x % 64;\nif (i < 63 && a[i + 1] < a[i]) { ++i; " +
+                              between + " }\nx = a[i] + i;"));
+    EXPECT_THAT(programs.wrongWith({}), IsEmpty());
+    return occurrences(programs.assembly({}), "v_cndmask");
+  };
+  EXPECT_LT(selectsWith(""), 2 * 64 + 8);
+  EXPECT_LT(selectsWith("asm volatile(\"\");"), 2 * 64 + 8);
+  EXPECT_GT(selectsWith("a[in[1] % 64] = 7;"), 2 * 64 + 32);
+}
+
+TEST(VgprObjects, AreCountedByTheScheduler) {
+  // Alone, these loads would all be issued at once, into some 60 registers.
+  const Programs programs(program(shuffle("VGPR", "a", 100) + R"(
+    for (u32 i = 0; i < 1 + in[0] % 4; ++i) {
+      _Pragma("unroll") for (u32 k = 0; k < 40; ++k) x = mix(x, in[item + 17 * k + i]);
+      if (x & 1) a[in[i] % 100] ^= x;
+    })"));
+  for (const char *manager : {"-O3", "-enable-new-pm"})
+    EXPECT_EQ(kernelOf(programs, {"-DBOUND=1024", "--regwave=vgpr-arrays", manager}).scratchBytes, 0) << manager;
+}
+
+TEST(VgprObjects, StayClearOfCallsThatTheOptimiserCouldMove) {
+  const std::string array = shuffle("VGPR", "a", 40);
+  for (const std::string &body :
+       {"const u32 early = scramble(x);\n" + array + "if (in[1] % 3) x = a[early % 40];\nx += a[x % 40];",
+        array + "const u32 last = a[item % 40];\nx = scramble(x);\nif (x % 3) x = in[last % 512];"})
+    for (const char *linking : {"-fno-gpu-rdc", "-fgpu-rdc"})
+      EXPECT_THAT(Programs(program(body)).wrongWith({linking}), IsEmpty());
 }
 
 TEST(VgprObjects, AreNotCopiedForAReadThatIsUsedAfterAWrite) {
@@ -78,8 +119,15 @@ TEST(VgprObjects, AreNotCopiedForAReadThatIsUsedAfterAWrite) {
   EXPECT_LT(kernelOf(Programs(program(shuffle("VGPR", "a", 64) + swap))).vgprs, 64 + 32);
 }
 
-TEST(VgprObjects, GiveTheHighHalfOfAUniformDwordOnRdna3) {
-  EXPECT_THAT(Programs(randomProgram(386)).wrongWith({"--offload-arch=gfx1100", "-mwavefrontsize64"}), IsEmpty());
+TEST(VgprObjects, HoldHalvesOfUniformDwordsOnRdna3) {
+  Programs programs(program(R"(
+    VGPR u16 a[7];
+    for (u32 i = 0; i < 7; ++i) a[i] = in[i];
+    x += a[1] + a[item % 7];
+    __builtin_memcpy(a + item % 7, in + 9, 2);
+    x = mix(x, a[in[8] % 7]);)"));
+  for (const char *selector : {"-fno-global-isel", "-fglobal-isel"})
+    EXPECT_THAT(programs.wrongWith({"--offload-arch=gfx1100", selector}), IsEmpty()) << selector;
 }
 
 TEST(VgprObjects, KeepAStrayIndexFromOtherValues) {

@@ -59,6 +59,8 @@ template <class T> BOTH u32 get(const T &element) { return element; }
 template <class T> BOTH void set(T &element, u32 x) { element = x; }
 BOTH u32 get(const u64 &element) { return mix(element >> 32, element); }
 BOTH void set(u64 &element, u32 x) { element = x * 0x100000001b3; }
+BOTH u32 get(const _Float16 &element) { return __builtin_bit_cast(u16, element); }
+BOTH void set(_Float16 &element, u32 x) { element = float(x % 2048); }
 BOTH u32 get(const double &element) { return get(__builtin_bit_cast(u64, element)); }
 BOTH u32 get(const Vector &element) { return mix(element.x - element.y, element.z ^ element.w); }
 BOTH void set(Vector &element, u32 x) { element = Vector{x, x + 1, x * 3, ~x}; }
@@ -69,11 +71,7 @@ BOTH void set(Packed &element, u32 x) { element.tag = x >> 3, element.word = x, 
 BOTH u32 get(const Row &element) { return element.cells[element.cells[0] % 3] + element.cells[2]; }
 BOTH void set(Row &element, u32 x) { element = {{u16(x), u16(x >> 5), u16(x >> 11)}}; }
 
-CALLED u32 scramble(u32 x) {
-  // Keeps the optimiser from moving the call into a lifetime.
-  asm volatile("");
-  return mix(x, x >> 7);
-}
+CALLED u32 scramble(u32 x) { return mix(x, x >> 7); }
 
 /// Adds a * b to each element, with a matrix instruction where there is one. `a` is the same in all lanes, `b`
 /// repeats every 16 lanes, and the first 16 take part.

@@ -1,6 +1,8 @@
 #include "tests/pipeline/vgpr_arrays/programs.h"
 
+#include "simulator/checks/checks.h"
 #include "simulator/launch.h"
+#include "simulator/observers/counters.h"
 
 #include <algorithm>
 #include <dlfcn.h>
@@ -29,18 +31,22 @@ const std::vector<uint32_t> &programInput() {
   return Input;
 }
 
-std::vector<uint32_t> runKernel(const std::string &codeObject, const std::string &name) {
+std::vector<uint32_t> runKernel(const std::string &codeObject, const std::string &name, uint64_t *instructions) {
   sim::Memory memory;
   const sim::Module module(memory, readCodeObject(codeObject, name));
   auto allocate = [&](size_t dwords) { return static_cast<uint32_t *>(memory.allocate(4 * dwords)); };
   uint32_t *const arguments[] = {allocate(Items), allocate(InputDwords)};
   std::ranges::copy(programInput(), arguments[1]);
+  sim::Checks checks({.waitcnt = true, .hazard = true});
+  sim::Counters counters;
   sim::run(memory,
            {.module = module,
             .kernel = *module.code().findKernel(name),
             .workgroup = {Items, 1, 1},
             .arguments = {reinterpret_cast<const char *>(arguments), sizeof arguments}},
-           {.threads = 1, .maxInstructions = 100'000'000});
+           {.threads = 1, .maxInstructions = 100'000'000}, std::array<sim::Observer *, 2>{&checks, &counters});
+  if (!checks.findings().empty()) throw std::runtime_error(checks.findings().front().text());
+  if (instructions) *instructions += counters.counts.instructions;
   return {arguments[0], arguments[0] + Items};
 }
 
@@ -78,7 +84,7 @@ std::vector<std::string> Programs::wrongWith(const Arguments &flags) {
     const auto reference = reinterpret_cast<uint32_t (*)(const uint32_t *, uint32_t)>(hostFunction(kernel.name));
     std::vector<uint32_t> expected(Items);
     for (unsigned item = 0; item < Items; ++item) expected[item] = reference(programInput().data(), item);
-    if (runKernel(bytes, kernel.name) != expected) wrong.push_back(kernel.name);
+    if (runKernel(bytes, kernel.name, &executedInstructions) != expected) wrong.push_back(kernel.name);
   }
   return wrong;
 }

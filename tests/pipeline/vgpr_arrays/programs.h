@@ -21,6 +21,8 @@ public:
   /// Runs each kernel on one full and one partly filled wave. Returns the names of those that disagree with the host.
   std::vector<std::string> wrongWith(const Arguments &flags);
 
+  uint64_t executedInstructions = 0; ///< By all runs so far.
+
 private:
   void *hostFunction(const std::string &name);
 
@@ -28,8 +30,9 @@ private:
   std::shared_ptr<void> hostLibrary;
 };
 
-/// The results of a kernel that takes `out` and `in`, by work-item.
-std::vector<uint32_t> runKernel(const std::string &codeObject, const std::string &name);
+/// The results of a kernel that takes `out` and `in`, by work-item. Throws if it misses a wait or has a hazard.
+std::vector<uint32_t> runKernel(const std::string &codeObject, const std::string &name,
+                                uint64_t *instructions = nullptr);
 const std::vector<uint32_t> &programInput();
 
 } // namespace regwave::testing

@@ -7,9 +7,11 @@
 namespace regwave::testing {
 namespace {
 
-constexpr unsigned ProgramsPerBatch = 5;
+constexpr unsigned ProgramsPerBatch = 8;
+/// The machine verifier triples the time of a batch.
+constexpr unsigned VerifiedOneIn = 7;
 
-/// Batches take these in turn. The two counts have no common factor, so a long run tries every pair.
+/// Batches take these in turn. The counts have no common factor, so a long run tries every pair.
 const Arguments Configurations[] = {
     {"-O3"},
     {"-O0"},
@@ -22,6 +24,8 @@ const Arguments Configurations[] = {
     {"-O3", "-g"},
     {"-O3", "-DVGPR="},
     {"-O0", "-mllvm", "-global-isel", "-vgpr-arrays-divergent=loop"},
+    {"-O0", "-enable-new-pm"},
+    {"-O2", "-fgpu-rdc"},
 };
 const Arguments Targets[] = {
     {"--offload-arch=gfx942"},  {"--offload-arch=gfx1100"}, {"--offload-arch=gfx90a"},
@@ -43,8 +47,8 @@ auto batches() {
 using RandomVgprPrograms = ::testing::TestWithParam<unsigned>;
 
 TEST_P(RandomVgprPrograms, AgreeWithTheHost) {
-  const Arguments flags =
-      Configurations[GetParam() % std::size(Configurations)] + Targets[GetParam() % std::size(Targets)];
+  Arguments flags = Configurations[GetParam() % std::size(Configurations)] + Targets[GetParam() % std::size(Targets)];
+  if (GetParam() % VerifiedOneIn != 0) flags = flags + Arguments{"-mllvm", "-verify-machineinstrs=0"};
   const std::string source = batchOfPrograms(GetParam());
   SCOPED_TRACE(::testing::PrintToString(flags));
   Arguments wrong;
