@@ -138,6 +138,8 @@ private:
     timing.registerCallbacks(callbacks);
     if (!getCGPassBuilderOption().VerifyMachineCode.value_or(false)) return;
     callbacks.registerAfterPassCallback([this](StringRef pass, const Any &unit, const PreservedAnalyses &) {
+      // Selection leaves operands in the wrong classes until it is finalised, so the legacy pipeline waits too.
+      if (is_contained({"SelectionDAGISelPass", "SIFixSGPRCopiesPass", "SILowerI1CopiesPass"}, pass)) return;
       if (const auto *function = any_cast<const MachineFunction *>(&unit))
         (*function)->verify(managers.machineFunctions, ("After " + pass).str().c_str(), &errs());
     });

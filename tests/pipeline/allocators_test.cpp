@@ -124,6 +124,10 @@ TEST(Allocators, EveryCombinationPassesTheVerifier) {
             << option << level << name;
 }
 
+TEST(Allocators, VerifierWaitsUntilSelectionIsFinalised) {
+  EXPECT_EQ(runCaptured(llc(input("divergent_insert.ll"), {"-enable-new-pm", "-O0", "-verify-machineinstrs"})).err, "");
+}
+
 TEST(Allocators, EveryCombinationTakesDebugInformation) {
   TemporaryDirectory folder;
   mustRun({llvmTool("opt"), {"-passes=debugify", input("calls.ll"), "-o", folder / "debug.bc"}});
