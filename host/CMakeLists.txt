@@ -33,3 +33,10 @@ set_property(SOURCE cli/main.cpp report/json.cpp PROPERTY COMPILE_DEFINITIONS RE
 target_sources(regwave PRIVATE cli/calibrate.cpp cli/time.cpp)
 # Optimising CLI11 takes longer than compiling the rest of the folder.
 set_property(SOURCE cli/main.cpp PROPERTY COMPILE_OPTIONS -O0)
+
+add_subdirectory(exec)
+add_subdirectory(fuzz)
+target_sources(regwave_harness PRIVATE harness/difference.cpp)
+target_sources(regwave PRIVATE cli/exec.cpp cli/fuzz.cpp cli/reduce.cpp)
+target_link_libraries(regwave PRIVATE regwave_fuzz)
+add_dependencies(regwave regwave-llc)

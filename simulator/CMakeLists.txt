@@ -8,7 +8,7 @@ add_library(regwave_simulator STATIC
   isa/rdna_names.cpp isa/scalar_alu.cpp isa/scalar_float.cpp isa/scalar_memory.cpp isa/synchronisation.cpp
   isa/transfer.cpp isa/vector_binding.cpp isa/vector_float.cpp isa/vector_integer.cpp isa/vector_memory.cpp
   isa/vector_operation.cpp isa/wave_state.cpp isa/wmma.cpp
-  observers/approximations.cpp observers/counters.cpp
+  observers/approximations.cpp observers/counters.cpp observers/trace.cpp
   timing/caches.cpp timing/model.cpp timing/profiler.cpp timing/sample.cpp)
 target_link_libraries(regwave_simulator PUBLIC regwave_target Threads::Threads PRIVATE regwave_llvm)
 # Setting errno keeps maths calls out of vector code. Some instructions, such as v_sin, stay scalar loops regardless.

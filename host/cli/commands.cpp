@@ -106,7 +106,8 @@ int compare(const CompareOptions &options) {
       .targets = simulatedTargets(options.targets.empty() ? Strings{std::string(DefaultTarget)} : options.targets),
       .jobs = options.jobs,
       .threads = options.threads,
-      .maxInstructions = options.maxInstructions};
+      .maxInstructions = options.maxInstructions,
+      .failureFolder = options.failures};
   const Compiler compiler;
   const Provenance provenance{
       .compiler = compiler.version(), .flags = options.compilerArguments, .arguments = options.programArguments};

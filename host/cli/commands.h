@@ -35,6 +35,7 @@ struct MatrixOptions : PublishOptions {
 
 struct CompareOptions : MatrixOptions {
   Strings compilerArguments, programArguments;
+  std::string failures = "regwave-failures";
   unsigned threads = 1;
   uint64_t maxInstructions = 0;
 };

@@ -1,5 +1,6 @@
 // The command line of `regwave`.
 #include "host/cli/commands.h"
+#include "host/cli/kernel_commands.h"
 #include "host/cli/timing.h"
 #include "support/error.h"
 
@@ -14,6 +15,11 @@ const CLI::Validator Count(
       const bool isCount =
           !text.empty() && text.size() < 20 && text.find_first_not_of("0123456789") == std::string::npos;
       return isCount && text.front() != '0' ? "" : "expected a whole number above 0, not '" + text + "'";
+    },
+    "");
+const CLI::Validator Index(
+    [](std::string &text) {
+      return text == "0" || Count(text).empty() ? "" : "expected a whole number, not '" + text + "'";
     },
     "");
 
@@ -55,6 +61,10 @@ void addMatrixOptions(CLI::App &command, MatrixOptions &options, const std::stri
   addFile(command, "--details", options.details, "Write the JSON with assembly and remarks, for a later report");
   command.add_option("--revision", options.revision, "Record this revision (default: from git describe)");
   addExportOptions(command, options);
+}
+
+void addFailureFolder(CLI::App &command, std::string &folder) {
+  command.add_option("--failures", folder, "Where to save what fails (default: regwave-failures)")->type_name("FOLDER");
 }
 
 constexpr const char *LimitHelp = "End a launch that executes more wave instructions than this";
@@ -113,6 +123,7 @@ CLI::App &addCompare(CLI::App &app, CompareOptions &options) {
   command.allow_extras()->footer("Sources and other flags go to regwave-hipcc, and what follows -- to the program:\n"
                                  "regwave compare [OPTIONS] [COMPILER FLAGS] SOURCE... [-- ARGS]");
   addMatrixOptions(command, options, "gfx942");
+  addFailureFolder(command, options.failures);
   addCount(command, "--threads", options.threads, "Simulator threads (default: 1, which keeps atomics in one order)");
   addCount(command, "--max-instructions", options.maxInstructions, LimitHelp);
   return command;
@@ -147,6 +158,84 @@ CLI::App &addDiff(CLI::App &app, DiffOptions &options) {
   return command;
 }
 
+void addKernelOptions(CLI::App &command, KernelOptions &options, const std::string &defaultChecks) {
+  command.add_option("--llc", options.llc, "Compile with this llc instead of regwave-llc")->type_name("PROGRAM");
+  command.add_option("--llc-flag", options.llcFlags, "A flag for llc, as in --llc-flag=-global-isel; may be repeated")
+      ->allow_extra_args(false)
+      ->type_name("FLAG");
+  addList(command, "--check", options.checks,
+          "waitcnt, hazard, uninit, race, bounds or all (default: " + defaultChecks + ")");
+}
+
+void addLaunchOptions(CLI::App &command, LaunchOptions &options, const std::string &defaultChecks) {
+  command.add_option("--launch", options.launch, "The launch file")->required()->type_name("FILE");
+  command.add_option("--arch", options.arch, "The target (default: the launch file's, the kernel's, or gfx942)")
+      ->type_name("GPU");
+  command.add_option("--mode", options.mode, "How to compile IR (default: the launch file's, or regwave)")
+      ->type_name("MODE");
+  addKernelOptions(command, options, defaultChecks);
+  addCount(command, "--max-instructions", options.maxInstructions, LimitHelp);
+}
+
+void addIndex(CLI::App &command, const std::string &names, auto &value, const std::string &help) {
+  command.add_option(names, value, help)->check(Index)->type_name("N");
+}
+
+CLI::App &addExec(CLI::App &app, ExecOptions &options) {
+  CLI::App &command = *app.add_subcommand("exec", "Run one kernel from a launch file, without a host program");
+  command
+      .add_option("KERNEL", options.kernel,
+                  "IR, bitcode, assembly, an object file or a code object; - is standard input")
+      ->required();
+  addLaunchOptions(command, options, "bounds");
+  addCount(command, "--threads", options.threads, "Simulator threads (default: 1)");
+  addList(command, "--print", options.print, "Buffers or variables to print afterwards");
+  CLI::Option *trace =
+      command.add_flag("--trace", options.trace, "Print each instruction of one wave, and what it changed");
+  command.add_option("--workgroup", options.tracedWorkgroup, "The workgroup to trace (default: 0,0,0)")
+      ->delimiter(',')
+      ->expected(1, 3)
+      ->allow_extra_args(false)
+      ->check(Index)
+      ->needs(trace)
+      ->type_name("X,Y,Z");
+  command.add_option("--wave", options.tracedWave, "The wave of it to trace (default: 0)")
+      ->check(Index)
+      ->needs(trace)
+      ->type_name("N");
+  return command;
+}
+
+CLI::App &addFuzz(CLI::App &app, FuzzOptions &options) {
+  CLI::App &command = *app.add_subcommand("fuzz", "Build and run random kernels, and hold them to a host reference");
+  addIndex(command, "--seed", options.seed, "Decides the kernels (default: 1)");
+  addIndex(command, "--first", options.first, "The number of the first kernel (default: 0)");
+  addCount(command, "--count", options.count, "How many kernels (default: 100, or with --seconds no limit)");
+  addCount(command, "--seconds", options.seconds, "Start no kernel after this long");
+  addList(command, "--modes", options.modes, "Modes or groups of modes (default: regwave)");
+  addList(command, "--arch", options.targets, "Targets, or all (default: gfx942)");
+  command.add_flag("--spread", options.spread, "Give each kernel one mode and one target, in turn, instead of all");
+  addKernelOptions(command, options, "all");
+  addCount(command, "-j,--jobs", options.jobs, "Jobs at a time (default: one for each core)");
+  addIndex(command, "--max-failures", options.maxFailures,
+           "Start no kernel after this many (default: 20; 0 is no limit)");
+  addFailureFolder(command, options.failures);
+  return command;
+}
+
+CLI::App &addReduce(CLI::App &app, ReduceOptions &options) {
+  CLI::App &command =
+      *app.add_subcommand("reduce", "Shrink a kernel that is miscompiled, or that crashes the compiler");
+  command.add_option("KERNEL", options.kernel, "IR or bitcode")->required();
+  addLaunchOptions(command, options, "all");
+  command.add_option("-o,--output", options.output, "The result (default: KERNEL with .reduced.ll)")->type_name("FILE");
+  addCount(command, "-j,--jobs", options.jobs, "Candidates at a time (default: one for each core)");
+  command.add_option("--symptom", options.symptom)->group("");
+  command.add_option("--reference", options.references)->allow_extra_args(false)->group("");
+  command.add_option("--undefined-values", options.undefinedValues)->group("");
+  return command;
+}
+
 /// The program may start before the `--`, which is then one of its own arguments.
 Strings commandToRun(const CLI::App &command, const Strings &fromSeparator) {
   Strings before = command.remaining();
@@ -175,6 +264,11 @@ int dispatch(int argc, char **argv) {
   TimeOptions timeOptions;
   CalibrateOptions calibrateOptions;
   const CLI::App &timeCommand = addTime(app, timeOptions), &calibrateCommand = addCalibrate(app, calibrateOptions);
+  ExecOptions execOptions;
+  FuzzOptions fuzzOptions;
+  ReduceOptions reduceOptions;
+  const CLI::App &execCommand = addExec(app, execOptions), &fuzzCommand = addFuzz(app, fuzzOptions),
+                 &reduceCommand = addReduce(app, reduceOptions);
 
   // A program's arguments bypass CLI11, which would split one such as "[1,2]".
   const bool runsProgram = argc > 1 && (argv[1] == runCommand.get_name() || argv[1] == timeCommand.get_name() ||
@@ -203,6 +297,9 @@ int dispatch(int argc, char **argv) {
   }
   if (reportCommand) return report(reportOptions);
   if (diffCommand) return diff(diffOptions);
+  if (execCommand) return execKernel(execOptions);
+  if (fuzzCommand) return fuzzKernels(fuzzOptions);
+  if (reduceCommand) return reduceKernel(reduceOptions);
   if (statsCommand) return stats(statsOptions);
   if (coverageCommand) return coverage(coverageTarget);
   if (suiteCommand) return suite(suiteOptions);

@@ -1,5 +1,6 @@
 #include "host/harness/compare.h"
 
+#include "host/harness/difference.h"
 #include "host/harness/jobs.h"
 #include "host/harness/trial.h"
 
@@ -89,12 +90,33 @@ struct Build {
   std::vector<LaunchRecord> launches{};
 };
 
+RunSettings settingsFor(const Comparison &comparison, uint64_t limit) {
+  return {.threads = comparison.threads,
+          .maxInstructions = comparison.maxInstructions ? comparison.maxInstructions : limit,
+          .digestMemory = true};
+}
+
 std::vector<LaunchRecord> run(Cell &cell, const Compiled &compiled, const Comparison &comparison, uint64_t limit) {
-  const RunSettings settings{.threads = comparison.threads,
-                             .maxInstructions = comparison.maxInstructions ? comparison.maxInstructions : limit,
-                             .digestMemory = true};
+  const RunSettings settings = settingsFor(comparison, limit);
   return runTrial(installationRoot(), cell, compiled, {compiled.output, comparison.programArguments}, settings,
                   programsOwnCheck);
+}
+
+/// Memory is not kept from launch to launch, so both builds run once more.
+std::string saveFirstDifference(const Build &build, Launches launches, const Build &baseline,
+                                const Comparison &comparison) {
+  const Difference first = differences(launches, baseline.launches).front();
+  if (first.data.empty() && first.launch != launches.size()) return "";
+  auto saver = [&](const Build &saved) {
+    return [&](const Path &folder) {
+      RunSettings settings = settingsFor(comparison, instructionLimit(baseline.launches));
+      settings.arch = saved.cell.target, settings.savedLaunch = first.launch + 1, settings.savedLaunchFolder = folder;
+      simulate(installationRoot(), {saved.compiled.output, comparison.programArguments}, settings, runCaptured);
+    };
+  };
+  const Cell &cell = build.cell;
+  const std::string name = llvm::join_items('-', Path(cell.subject).stem().string(), cell.target, cell.mode);
+  return saveDifference(cell, first.data, comparison.failureFolder / name, saver(baseline), saver(build));
 }
 
 void runAgainst(Build &build, const Build &baseline, const Comparison &comparison) {
@@ -113,6 +135,7 @@ void runAgainst(Build &build, const Build &baseline, const Comparison &compariso
     Cell again = baseline.cell;
     return run(again, baseline.compiled, comparison, 0);
   });
+  if (compared.outcome == Outcome::Wrong) compared.reason += saveFirstDifference(build, launches, baseline, comparison);
   if (verdict.passed())
     verdict = compared;
   else if (compared.outcome == Outcome::Wrong)

@@ -18,6 +18,7 @@ struct Comparison {
   /// With more than one, atomics may take another order in each run, and leave other results.
   unsigned threads = 1;
   uint64_t maxInstructions = 0;
+  Path failureFolder = "regwave-failures"; ///< Gets each launch in which a mode first differs.
 };
 
 /// One cell for each target and mode. Throws as bad input if there is no source to build.

@@ -27,6 +27,21 @@ void addAllocatorModes(std::vector<Mode> &modes, const std::string &level) {
                           "-wwm-regalloc-npm=" + wwm, "-vgpr-regalloc-npm=" + vgpr}});
 }
 
+/// Stock's own options, with a fast allocator in at least one phase.
+void addStockAllocatorModes(std::vector<Mode> &modes) {
+  const std::string allocators[] = {"greedy", "fast"};
+  for (const std::string &sgpr : allocators)
+    for (const std::string &wwm : allocators)
+      for (const std::string &vgpr : allocators)
+        if (llvm::is_contained({sgpr, wwm, vgpr}, "fast"))
+          modes.push_back({"stock-" + sgpr + "-" + wwm + "-" + vgpr,
+                           "stock",
+                           "stock-allocators",
+                           {"--regwave=stock", "-mllvm", "-sgpr-regalloc=" + sgpr, "-mllvm", "-wwm-regalloc=" + wwm,
+                            "-mllvm", "-vgpr-regalloc=" + vgpr},
+                           /*miscompiles=*/true});
+}
+
 std::vector<Mode> makeModes() {
   std::vector<Mode> modes{
       {"stock", "stock", "", {"--regwave=stock"}},
@@ -37,6 +52,7 @@ std::vector<Mode> makeModes() {
        {"--regwave=stock", "-mllvm", "-sgpr-regalloc=fast", "-mllvm", "-wwm-regalloc=fast"},
        /*miscompiles=*/true},
   };
+  addStockAllocatorModes(modes);
   for (const std::string form : {"auto", "vgpr", "agpr"})
     modes.push_back({"mfma-" + form, "stock", "mfma", {"--regwave=mfma", "-regwave-mfma-form=" + form}});
   for (const std::string level : {"-O0", "-O2"}) addAllocatorModes(modes, level);

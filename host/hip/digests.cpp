@@ -36,13 +36,18 @@ uint64_t digest(uint64_t address, uint64_t size, const Modules &modules) {
 }
 
 bool isProgramData(const CodeObject &code, const CodeObject::Symbol &symbol) {
-  if (symbol.isFunction || symbol.size == 0 || symbol.name.starts_with("__hip_cuid_")) return false;
+  if (!isVariable(symbol)) return false;
   for (const CodeObject::Segment &segment : code.segments)
     if (symbol.address - segment.address < segment.size) return segment.writable;
   return false;
 }
 
 } // namespace
+
+bool isVariable(const CodeObject::Symbol &symbol) {
+  return !symbol.isFunction && symbol.size != 0 && !symbol.name.starts_with("__hip_cuid_") &&
+         !symbol.name.ends_with(".kd");
+}
 
 std::map<std::string, uint64_t> digestMemory(const Runtime &runtime) {
   Modules modules;

@@ -1,13 +1,17 @@
 // Digests of the program's data on the device, for comparing two builds of it.
 #pragma once
 
-#include <cstdint>
+#include "target/code_object.h"
+
 #include <map>
 #include <string>
 
 namespace regwave::hip {
 
 struct Runtime;
+
+/// Whether it is one of the program's own variables, constant or not.
+bool isVariable(const CodeObject::Symbol &symbol);
 
 /// One digest for each buffer and each writable device variable.
 std::map<std::string, uint64_t> digestMemory(const Runtime &runtime);

@@ -1,6 +1,7 @@
 // The ways to launch a kernel, which all end in execute().
 #include "host/hip/digests.h"
 #include "host/hip/runtime.h"
+#include "host/hip/saved_launch.h"
 #include "host/run/records.h"
 #include "simulator/observers/approximations.h"
 #include "simulator/timing/profiler.h"
@@ -156,7 +157,7 @@ void launch(Runtime &runtime, const void *function, const Configuration &configu
   runtime.submit(configuration.stream, [&runtime, function, configuration, arguments = std::move(arguments)] {
     sim::Launch described = describe(runtime, function, configuration, arguments);
     runtime.services.offer(described, configuration.cooperative);
-    execute(runtime, described);
+    executeAndSave(runtime, described, configuration.cooperative, [&] { execute(runtime, described); });
   });
 }
 

@@ -20,6 +20,8 @@ template <class Settings, class Visit> void forEachVariable(Settings &settings, 
   visit("REGWAVE_CARD", settings.card);
   visit("REGWAVE_RECORD_FILE", settings.recordFile);
   visit("REGWAVE_SUPERVISOR", settings.supervisor);
+  visit("REGWAVE_SAVE_LAUNCH", settings.savedLaunch);
+  visit("REGWAVE_SAVE_FOLDER", settings.savedLaunchFolder);
 }
 
 std::string format(const std::string &text) { return text; }

@@ -22,6 +22,9 @@ struct RunSettings {
   std::string recordFile;  ///< Empty records nothing.
   int supervisor = 0;      ///< A program that this process started ends when it does.
 
+  uint64_t savedLaunch = 0;      ///< The launch to save as a launch file, counted from 1.
+  std::string savedLaunchFolder; ///< Where it goes.
+
   std::map<std::string, std::string> toEnvironment() const;
   /// Throws as bad input if a variable is malformed.
   static RunSettings fromEnvironment();

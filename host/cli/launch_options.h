@@ -1,0 +1,23 @@
+// From the command line and the launch file to what is built and run. The command line wins.
+#pragma once
+
+#include "host/cli/kernel_commands.h"
+#include "host/exec/build.h"
+#include "host/exec/machine.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+namespace regwave::cli {
+
+inline exec::BuildOptions buildOptionsOf(const LaunchOptions &options, const exec::LaunchFile &launch) {
+  return {.target = options.arch.empty() ? launch.target : options.arch,
+          .mode = options.mode.empty() ? launch.mode : options.mode,
+          .llc = options.llc,
+          .flags = options.llcFlags};
+}
+
+inline exec::RunOptions runOptionsOf(const LaunchOptions &options) {
+  return {.checks = llvm::join(options.checks, ","), .maxInstructions = options.maxInstructions};
+}
+
+} // namespace regwave::cli

@@ -1,0 +1,59 @@
+// What kernels are made of. A statement does nothing where it would be undefined, or could not be compiled.
+#pragma once
+
+#include "host/fuzz/builder.h"
+
+namespace regwave::fuzz {
+
+// values.cpp
+Value elementOf(Builder &builder, const Value &vector, unsigned index);
+/// `width` dwords of the input, from a place that `index` decides.
+Value load(Builder &builder, const Value &index, unsigned width);
+Value remainder(Builder &builder, const Value &value, u32 divisor);
+Value add(Builder &builder, const Value &a, const Value &b);
+/// An i1 that depends on `value`.
+Value test(Builder &builder, const Value &value);
+/// Any of the operations on scalars.
+Value mix(Builder &builder, const Value &a, const Value &b);
+void store(Builder &builder, unsigned row);
+
+void writeArithmetic(Builder &builder);
+void writeVectors(Builder &builder);
+void writeStore(Builder &builder);
+
+// control_flow.cpp
+struct Loop {
+  Value last; ///< The counter's value in the last trip.
+  bool isInvariant = true;
+  bool mayBreak = false;
+  Values carried{};
+};
+/// `body` takes the counter and the carried values, and returns their next values. Returns their last ones.
+Values repeat(Builder &builder, const Loop &loop, const std::function<Values(const Value &, const Values &)> &body);
+/// A loop of one to four trips.
+Loop shortLoop(Builder &builder, bool isInvariant);
+
+void writeBranch(Builder &builder);
+void writeLoop(Builder &builder);
+
+// pressure.cpp
+void writeHeldLoads(Builder &builder);
+void writeCheapValues(Builder &builder);
+void writeScalarSpill(Builder &builder);
+
+// arrays.cpp
+void writeArray(Builder &builder);
+void writeArrayAccess(Builder &builder);
+
+// calls.cpp
+void writeCall(Builder &builder);
+
+// cross_lane.cpp
+void writeCrossLane(Builder &builder);
+void writeWholeWave(Builder &builder);
+void writeLdsExchange(Builder &builder);
+
+// matrix.cpp
+void writeMatrixProduct(Builder &builder);
+
+} // namespace regwave::fuzz
