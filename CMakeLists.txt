@@ -4,6 +4,7 @@ project(regwave VERSION 0.1.0 LANGUAGES C CXX)
 
 option(REGWAVE_WERROR "Treat compiler warnings as errors" OFF)
 option(REGWAVE_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(REGWAVE_LIBFUZZER "Build the libFuzzer targets, which need compiler-rt" OFF)
 
 include(cmake/BuildSettings.cmake)
 include(cmake/Dependencies.cmake)

@@ -5,6 +5,7 @@ add_library(regwave_plugin MODULE
   framework/machine_analyses.cpp
   framework/new_pass_manager.cpp
   plugin.cpp
+  regalloc/choices.cpp
   regalloc/machine_pipeline.cpp
   regalloc/new_codegen.cpp
   regalloc/options.cpp

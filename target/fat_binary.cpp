@@ -18,6 +18,8 @@ using Elf = llvm::object::ELF64LEFile;
 
 constexpr std::string_view BundleMagic = "__CLANG_OFFLOAD_BUNDLE__", CompressedMagic = "CCOB";
 constexpr uint64_t MaxBundleBytes = uint64_t{2} << 30;
+/// Zstandard's best is four bytes for a block of 128 KiB, and zlib does far less well.
+constexpr uint64_t MaxCompression = 32768;
 
 struct Cursor {
   std::string_view bytes;
@@ -71,7 +73,10 @@ CompressedBundle readCompressed(std::string_view bytes, const std::string &origi
   const uint64_t size = cursor.number(width), plainSize = cursor.number(width);
   cursor.take(8); // A hash of the contents.
   if (plainSize > MaxBundleBytes) throw Error(Status::BadInput, origin + ": a bundle is past the limit of 2 GiB");
-  return {static_cast<llvm::compression::Format>(method), cursor.take(size - cursor.position), size, plainSize};
+  const std::string_view payload = cursor.take(size - cursor.position);
+  if (plainSize > payload.size() * MaxCompression)
+    throw Error(Status::BadInput, origin + ": damaged compressed bundle: it claims more than it can hold");
+  return {static_cast<llvm::compression::Format>(method), payload, size, plainSize};
 }
 
 /// Returns the bundle's size.

@@ -1,0 +1,16 @@
+# libFuzzer programs for the readers of untrusted input. Each compiles its reader's own files again, with sanitisers.
+function(reader_fuzzer name)
+  list(TRANSFORM ARGN PREPEND "${PROJECT_SOURCE_DIR}/")
+  add_executable(fuzz_${name} ${name}.cpp ${ARGN})
+  target_link_libraries(fuzz_${name} PRIVATE regwave_target regwave_llvm)
+  set(sanitisers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
+  target_compile_options(fuzz_${name} PRIVATE ${sanitisers} -O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS)
+  target_link_options(fuzz_${name} PRIVATE ${sanitisers})
+  set_target_properties(fuzz_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
+endfunction()
+
+set(code_object_reader target/code_object.cpp target/gpu.cpp target/kernel_metadata.cpp target/occupancy.cpp)
+reader_fuzzer(code_object ${code_object_reader})
+reader_fuzzer(bundle target/fat_binary.cpp ${code_object_reader})
+reader_fuzzer(allocator_options pipeline/regalloc/choices.cpp)
+reader_fuzzer(launch_file host/exec/contents.cpp host/exec/element.cpp host/exec/launch_file.cpp host/exec/yaml.cpp)
