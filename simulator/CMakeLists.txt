@@ -4,7 +4,8 @@ add_library(regwave_simulator STATIC
   decode/disassembler.cpp decode/program.cpp decode/syntax.cpp
   execute/dispatch.cpp execute/workgroup.cpp
   isa/comparisons.cpp isa/control.cpp isa/conversions.cpp isa/cross_lane.cpp isa/division.cpp isa/dot_products.cpp
-  isa/dpp.cpp isa/instruction_set.cpp isa/lds.cpp isa/matrix_formats.cpp isa/matrix_product.cpp isa/mfma.cpp
+  isa/dpp.cpp isa/extremes.cpp isa/instruction_set.cpp isa/lds.cpp isa/matrix_formats.cpp isa/matrix_product.cpp
+  isa/mfma.cpp isa/scaled_conversions.cpp isa/transposing_loads.cpp
   isa/rdna_names.cpp isa/scalar_alu.cpp isa/scalar_float.cpp isa/scalar_memory.cpp isa/synchronisation.cpp
   isa/transfer.cpp isa/vector_binding.cpp isa/vector_float.cpp isa/vector_integer.cpp isa/vector_memory.cpp
   isa/vector_operation.cpp isa/wave_state.cpp isa/wmma.cpp

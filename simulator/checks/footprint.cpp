@@ -106,6 +106,7 @@ private:
     mark(kind::WritesBack, startsWith({"buffer_wbl2", "global_wb"}));
     mark(kind::Invalidates, startsWith({"buffer_inv", "buffer_wbinv", "global_inv"}));
     mark(kind::GridBarrier, name == "ds_gws_barrier");
+    if (name == "s_barrier_signal_isfirst") addScalar(writes, sgpr::Scc);
     if (mark(kind::Message, startsWith({"s_sendmsg", "ds_gws"})) && gpu.isCdna()) addScalar(reads, sgpr::M0);
   }
 

@@ -19,6 +19,8 @@ public:
 
   /// The first instruction of `bytes`, if they start with one.
   std::optional<Line> read(std::string_view bytes) const;
+  /// Like read(), but lets the register fields that an instruction does not use hold anything, as hardware does.
+  std::optional<Line> readLeniently(std::string_view bytes) const;
 
 private:
   std::unique_ptr<void, void (*)(void *)> context;

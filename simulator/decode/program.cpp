@@ -24,7 +24,7 @@ const Instruction &Program::decode(uint64_t address) {
   const std::string_view bytes(reinterpret_cast<const char *>(address), (slots.size() - slot) * 4);
   uint32_t firstWord = 0;
   std::memcpy(&firstWord, bytes.data(), sizeof firstWord);
-  const std::optional<Disassembler::Line> line = disassembler.read(bytes);
+  const std::optional<Disassembler::Line> line = disassembler.readLeniently(bytes);
 
   Instruction &instruction = instructions.emplace_back();
   instruction.address = address;

@@ -117,7 +117,8 @@ uint64_t Operand::bits(ValueType type) const {
     if (isWide(type)) return std::bit_cast<uint64_t>(real);
     if (type == ValueType::Half || type == ValueType::HalfPair)
       return std::bit_cast<uint16_t>(static_cast<_Float16>(real));
-    if (type == ValueType::BfloatPair) return std::bit_cast<uint32_t>(static_cast<float>(real)) >> 16;
+    if (type == ValueType::Bfloat || type == ValueType::BfloatPair)
+      return std::bit_cast<uint32_t>(static_cast<float>(real)) >> 16;
     return std::bit_cast<uint32_t>(static_cast<float>(real));
   }
   if (kind == Kind::Literal && integer == static_cast<uint32_t>(integer)) {

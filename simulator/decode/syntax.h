@@ -25,6 +25,7 @@ enum class ValueType : uint8_t {
   Signed64,
   Half,
   HalfPair,
+  Bfloat,
   BfloatPair,
   Float,
   Double,
@@ -40,7 +41,9 @@ constexpr bool isWide(ValueType type) {
 constexpr bool isFloat(ValueType type) {
   return type == ValueType::Half || type == ValueType::Float || type == ValueType::Double;
 }
-constexpr bool isNarrow(ValueType type) { return type == ValueType::Int16 || type == ValueType::Half; }
+constexpr bool isNarrow(ValueType type) {
+  return type == ValueType::Int16 || type == ValueType::Half || type == ValueType::Bfloat;
+}
 
 struct Operand {
   enum class Kind : uint8_t { Vector, Scalar, Integer, Literal, Real, Off };

@@ -49,6 +49,7 @@ void Workgroup::start(uint64_t workgroupNumber) {
   number = workgroupNumber;
   const Extent id = dispatch.workgroupId(number);
   std::ranges::fill(lds, 0);
+  barrierSignals = 0;
   for (Wave &wave : waves) dispatch.start(wave, id);
   current = nullptr;
   for (const auto &listener : listeners) listener->workgroupStarted(waves);
@@ -65,6 +66,7 @@ bool Workgroup::advance() {
       for (const auto &listener : listeners) listener->workgroupFinished();
       return true;
     }
+    barrierSignals = 0;
     // A barrier does not wait for waves that have ended.
     for (Wave &wave : waves)
       if (wave.state == State::AtBarrier) wave.state = State::Running;

@@ -17,6 +17,11 @@ struct LaunchState {
   std::atomic<uint64_t> executed = 0; ///< Kept only under a limit.
   std::atomic<bool> stopped = false;
   std::atomic<uint64_t> gridArrivals = 0;
+  /// A wave that waits takes the next ticket, and goes on once that many have been released.
+  struct Semaphore {
+    std::atomic<uint64_t> tickets = 0, released = 0;
+  };
+  std::array<Semaphore, 64> semaphores;
 };
 
 class Workgroup {
@@ -46,6 +51,7 @@ public:
   const std::vector<std::unique_ptr<Listener>> listeners;
   std::vector<char> lds;
   uint64_t number = 0;
+  unsigned barrierSignals = 0; ///< Since the last barrier.
   /// For each word of each source of a vector instruction, rows that have one value in every lane.
   std::array<std::array<Row, 8>, 8> spreadScalars{};
 

@@ -3,14 +3,20 @@
 
 #include "simulator/isa/floats.h"
 #include "simulator/isa/transfer.h"
+#include "target/gpu.h"
 
 namespace regwave::sim::atomic {
 
-template <class T, auto Change> u64 onBits(u64 old, u64 data, u64 second) {
+template <class T, auto Change> u64 onBits(u64 oldBits, u64 dataBits, u64 secondBits, Mode mode) {
+  const T old = fromBits<T>(oldBits), data = fromBits<T>(dataBits), second = fromBits<T>(secondBits);
   if constexpr (std::is_invocable_v<decltype(Change), T, T>)
-    return toBits<T>(Change(fromBits<T>(old), fromBits<T>(data)));
+    return toBits<T>(Change(old, data));
+  else if constexpr (std::is_invocable_v<decltype(Change), T, T, Mode>)
+    return toBits<T>(Change(old, data, mode));
+  else if constexpr (std::is_invocable_v<decltype(Change), T, T, T>)
+    return toBits<T>(Change(old, data, second));
   else
-    return toBits<T>(Change(fromBits<T>(old), fromBits<T>(data), fromBits<T>(second)));
+    return toBits<T>(Change(old, data, second, mode));
 }
 
 template <class T> constexpr auto exchanged = [](T, T data) { return data; };
@@ -30,22 +36,59 @@ template <class T>
 constexpr auto decremented = [](T old, T limit) -> T { return old == 0 || old > limit ? limit : old - 1; };
 constexpr auto clampedDifference = [](u32 old, u32 data) { return old >= data ? old - data : 0; };
 constexpr auto differenceIfEnough = [](u32 old, u32 data) { return old >= data ? old - data : old; };
-template <class T> constexpr auto smallerFloat = [](T old, T data) { return extreme<false>(old, data, true); };
-template <class T> constexpr auto largerFloat = [](T old, T data) { return extreme<true>(old, data, true); };
-
-/// On gfx90a the L2 cache's single-precision adder has no denormal inputs, whatever the wave's mode.
-constexpr auto flushedSum = [](f32 old, f32 data) { return flushed(old) + flushed(data); };
-
-constexpr auto sumOfHalves = [](HalfPair old, HalfPair data) {
-  return HalfPair{old.low + data.low, old.high + data.high};
+constexpr auto wrapped = [](u32 old, u32 step, u32 refill) { return old >= step ? old - step : old + refill; };
+/// The top bit of each dword says whether the rest of it is stored.
+constexpr auto exchangedIfMarked = [](u64 old, u64 data) {
+  constexpr u64 Marks = 0x8000000080000000;
+  const u64 taken = ((data & Marks) >> 31) * 0xffffffff;
+  return (old & ~taken) | (data & taken & ~Marks);
 };
-constexpr auto sumOfBfloats = [](u32 old, u32 data) {
-  return toBfloat(fromBfloat(old) + fromBfloat(data)) | u32{toBfloat(fromBfloat(old >> 16) + fromBfloat(data >> 16))}
-                                                            << 16;
+
+template <class T> T asInput(T a, Mode mode, bool single = sizeof(T) == 4) {
+  return mode.flushesInputs(single) ? flushed(a) : a;
+}
+
+template <class T> T sumInMode(T old, T data, Mode mode, bool single = sizeof(T) == 4) {
+  const T total = sumOf(asInput(old, mode, single), asInput(data, mode, single));
+  return mode.flushesOutputs(single) ? flushed(total) : total;
+}
+
+template <class T> constexpr auto floatSum = [](T old, T data, Mode mode) { return sumInMode(old, data, mode); };
+constexpr auto sumOfHalves = [](HalfPair old, HalfPair data, Mode mode) {
+  return HalfPair{sumInMode(old.low, data.low, mode), sumInMode(old.high, data.high, mode)};
+};
+constexpr auto sumOfBfloats = [](BfloatPair old, BfloatPair data, Mode mode) {
+  auto add = [=](u16 a, u16 b) { return toBfloat(sumInMode(fromBfloat(a), fromBfloat(b), mode, false)); };
+  return BfloatPair{add(old.low, data.low), add(old.high, data.high)};
+};
+
+template <class T>
+constexpr auto floatSwappedIfEqual = [](T old, T data, T expected, Mode mode) {
+  return asInput(asInput(old, mode) == asInput(expected, mode) ? data : old, mode);
+};
+
+/// Before RDNA4, denormals are flushed only to be compared.
+template <class T, bool Greater, NanRule Rule>
+constexpr auto floatExtreme = [](T old, T data, Mode mode) {
+  const T chosen = extreme<Greater, Rule>(asInput(old, mode), asInput(data, mode), true);
+  if (Rule == NanRule::Rdna4 || isNan(chosen)) return chosen;
+  return toBits(chosen) == toBits(asInput(old, mode)) ? old : data;
 };
 
 template <class T, auto Change> constexpr Transfer of() {
   return {.kind = AccessKind::Atomic, .bytes = sizeof(T), .update = onBits<T, Change>};
+}
+
+template <class T, bool Greater> Transfer extremeOf(const Gpu &gpu) {
+  return gpu.architecture == Architecture::Rdna4 ? of<T, floatExtreme<T, Greater, NanRule::Rdna4>>()
+                                                 : of<T, floatExtreme<T, Greater, NanRule::Rdna3>>();
+}
+
+/// The adder for doubles never flushes.
+template <class T> Transfer floatSumOf() {
+  Transfer transfer = of<T, floatSum<T>>();
+  if (sizeof(T) == 8) transfer.inLds = Transfer::Denormals::Kept;
+  return transfer;
 }
 
 } // namespace regwave::sim::atomic

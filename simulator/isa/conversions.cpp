@@ -1,11 +1,14 @@
 // Conversions between number formats, and packing of narrow results.
-#include "simulator/isa/floats.h"
+#include "simulator/isa/small_floats.h"
 #include "simulator/isa/vector_alu.h"
 
 namespace regwave::sim {
 namespace {
 
 template <class To, class From> constexpr auto convert = [](From a) { return static_cast<To>(a); };
+
+/// The compiler's own vector code for this gives -0 for 0 when rounding down.
+template <class To> constexpr auto fromUnsigned = [](i32 a) -> To { return a + (a < 0 ? 0x1p32 : 0); };
 
 /// Truncates and saturates. NaN becomes 0.
 template <class To, class From>
@@ -37,33 +40,36 @@ f16 truncatedToHalf(f32 a) {
   return fromBits<f16>(toBits(nearest) - (std::abs(f32{nearest}) > std::abs(a)));
 }
 
-template <int MantissaBits, bool IsOcp> void defineFloat8(InstructionSet &set, const std::string &name) {
-  using Small = Float8<MantissaBits, IsOcp>;
+template <class Small>
+constexpr auto roundStochastically =
+    [](f32 a, u32 random, Mode mode) -> std::conditional_t<Small::Bits == 16, u16, u32> {
+  return Small::encode(a, {mode.has(Mode::Fp16Overflow), random});
+};
+
+template <class Small> void defineFloat8(InstructionSet &set, const std::string &name) {
   vector(set, "v_cvt_f32_" + name, [](u32 a) { return Small::decode(a); });
   vector(set, "v_cvt_pk_f32_" + name,
          [](u16 a) { return toBits(Small::decode(a)) | u64{toBits(Small::decode(a >> 8))} << 32; });
   constexpr auto encodePair = [](f32 a, f32 b, Mode mode) -> u16 {
-    return pack(Small::encode(a, mode.has(Mode::Fp16Overflow)), Small::encode(b, mode.has(Mode::Fp16Overflow)));
+    const Narrowing narrowing{mode.has(Mode::Fp16Overflow)};
+    return pack<u8>(Small::encode(a, narrowing), Small::encode(b, narrowing));
   };
   vector(set, "v_cvt_pk_" + name + "_f32", encodePair, KeepsOtherHalf | IgnoresClamp);
-  // Random bits are added below the result's last place, and the sum is truncated.
-  constexpr auto encodeStochastic = [](f32 a, u32 random, Mode mode) -> u32 {
-    constexpr u32 Dropped = lowBits<u32>(23 - MantissaBits);
-    const f32 offset = withSign<f32>(
-        isNegative(a), biasedExponent(a) - 127 < Small::MinExponent ? (Small::MinExponent + 127) << 23 : 0);
-    const f32 rounded = fromBits<f32>((toBits(a + offset) + (random >> (9 + MantissaBits))) & ~Dropped) - offset;
-    return Small::encode(isFinite(a) ? rounded : a, mode.has(Mode::Fp16Overflow));
-  };
-  vector(set, "v_cvt_sr_" + name + "_f32", encodeStochastic, SelectsByte | IgnoresClamp, FullRateApproximate);
+  vector(set, "v_cvt_sr_" + name + "_f32", roundStochastically<Small>, SelectsByte | IgnoresClamp, FullRateApproximate);
 }
+
+constexpr auto insertAsByte = [](f32 a, u32 byte, u32 rest) {
+  const unsigned shift = 8 * (byte % 4);
+  return (rest & ~(0xffu << shift)) | u32{toInteger<u8, f32>(__builtin_elementwise_roundeven(a))} << shift;
+};
 
 } // namespace
 
 void defineConversions(InstructionSet &set) {
   vector(set, "v_cvt_f32_i32", convert<f32, i32>);
-  vector(set, "v_cvt_f32_u32", convert<f32, u32>);
+  vector(set, "v_cvt_f32_u32", fromUnsigned<f32>);
   vector(set, "v_cvt_f64_i32", convert<f64, i32>);
-  vector(set, "v_cvt_f64_u32", convert<f64, u32>);
+  vector(set, "v_cvt_f64_u32", fromUnsigned<f64>);
   vector(set, "v_cvt_f16_i16", convert<f16, i16>);
   vector(set, "v_cvt_f16_u16", convert<f16, u16>);
   vector(set, "v_cvt_f16_f32", convert<f16, f32>);
@@ -88,7 +94,9 @@ void defineConversions(InstructionSet &set) {
   vector(set, "v_cvt_norm_u16_f16", [](f16 a) { return normalised<u16>(a); });
 
   vector(set, "v_pack_b32_f16", [](f16 a, f16 b) { return pack(a, b); });
-  vector(set, "v_cvt_pkrtz_f16_f32", [](f32 a, f32 b) { return pack(truncatedToHalf(a), truncatedToHalf(b)); });
+  vector(
+      set, "v_cvt_pkrtz_f16_f32", [](f32 a, f32 b) { return HalfPair{truncatedToHalf(a), truncatedToHalf(b)}; },
+      RoundsToNearest);
   vector(set, "v_cvt_pknorm_i16_f32", packNormalised<i16, f32>);
   vector(set, "v_cvt_pknorm_u16_f32", packNormalised<u16, f32>);
   vector(set, "v_cvt_pknorm_i16_f16", packNormalised<i16, f16>);
@@ -96,25 +104,22 @@ void defineConversions(InstructionSet &set) {
   vector(set, "v_cvt_pk_i16_i32", packSaturated<i16, i32>);
   vector(set, "v_cvt_pk_u16_u32", packSaturated<u16, u32>);
   vector(set, "v_sat_pk_u8_i16", [](u32 a) -> u16 { return packSaturated<u8, i16>(a, a >> 16); });
-  vector(
-      set, "v_cvt_pk_u8_f32",
-      [](f32 a, u32 byte, u32 rest) {
-        const unsigned shift = 8 * (byte % 4);
-        return (rest & ~(0xffu << shift)) | u32{toInteger<u8, f32>(__builtin_elementwise_roundeven(a))} << shift;
-      },
-      Plain, FullRateApproximate);
+  vector(set, "v_cvt_pk_u8_f32", insertAsByte, Plain, FullRateApproximate);
+  vector(set, "v_cvt_pkaccum_u8_f32", insertAsByte, Accumulates, FullRateApproximate);
 
   vector(set, "v_cvt_pk_i16_f32", [](f32 a, f32 b) { return pack(toInteger<i16, f32>(a), toInteger<i16, f32>(b)); });
   vector(set, "v_cvt_pk_u16_f32", [](f32 a, f32 b) { return pack(toInteger<u16, f32>(a), toInteger<u16, f32>(b)); });
-  vector(set, "v_cvt_pk_f16_f32", [](f32 a, f32 b) { return pack(convert<f16, f32>(a), convert<f16, f32>(b)); });
+  vector(set, "v_cvt_pk_f16_f32", [](f32 a, f32 b) { return HalfPair{f16(a), f16(b)}; }, RoundsToNearest);
   vector(set, "v_cvt_pk_bf16_f32", [](f32 a, f32 b) { return pack(toBfloat(a), toBfloat(b)); });
-  vector(set, "v_cvt_f32_bf16", [](u16 a) { return fromBfloat(a); });
+  vector(set, "v_cvt_f32_bf16", [](Bfloat a) { return fromBfloat(a.bits); });
+  vector(set, "v_cvt_sr_f16_f32", roundStochastically<Fp16>, KeepsOtherHalf | IgnoresClamp, FullRateApproximate);
+  vector(set, "v_cvt_sr_bf16_f32", roundStochastically<Bf16>, KeepsOtherHalf | IgnoresClamp, FullRateApproximate);
   vector(set, "v_ashr_pk_i8_i32", shiftAndPack<i8>, KeepsOtherHalf);
   vector(set, "v_ashr_pk_u8_i32", shiftAndPack<u8>, KeepsOtherHalf);
 
   const bool isOcp = set.gpu.architecture != Architecture::Cdna3;
-  (isOcp ? defineFloat8<3, true> : defineFloat8<3, false>)(set, "fp8");
-  (isOcp ? defineFloat8<2, true> : defineFloat8<2, false>)(set, "bf8");
+  (isOcp ? defineFloat8<OcpFp8> : defineFloat8<Fp8>)(set, "fp8");
+  (isOcp ? defineFloat8<OcpBf8> : defineFloat8<Bf8>)(set, "bf8");
 }
 
 } // namespace regwave::sim

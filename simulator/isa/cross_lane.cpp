@@ -1,5 +1,4 @@
 // Instructions that move values between lanes, or between registers in ways that are no function of one lane.
-#include "simulator/fault.h"
 #include "simulator/isa/rows.h"
 #include "simulator/isa/scalar_alu.h"
 #include "simulator/isa/vector_operation.h"
@@ -8,10 +7,6 @@ namespace regwave::sim {
 namespace {
 
 constexpr Traits ThroughLds{Unit::Lds, 4};
-
-void refuseIndexing(const Wave &wave) {
-  if (wave.mode().has(Mode::GprIndexing)) failUnsupported("VGPR indexing of this instruction");
-}
 
 void bindReadFirstLane(Syntax &syntax, Instruction &instruction) {
   instruction.bind([result = syntax.scalar(0), source = syntax.row(1)](Wave &wave) {
@@ -110,6 +105,8 @@ void bindSwapHalves(Syntax &syntax, Instruction &instruction) {
 
 /// Swaps the odd groups of `Group` lanes of the first register with the even groups of the second.
 template <unsigned Group> void bindSwapGroups(Syntax &syntax, Instruction &instruction) {
+  // The manual has inactive lanes read in any case.
+  syntax.flag("fi"), syntax.flag("bound_ctrl");
   instruction.bind([first = syntax.row(0), second = syntax.row(1)](Wave &wave) {
     const Row a = wave.rows[first], b = wave.rows[second];
     forEachLane(wave.exec(), [&](unsigned lane) {

@@ -14,36 +14,38 @@ template <class T> constexpr T Step = sizeof(T) == 4 ? 0x1p64 : 0x1p128;
 /// Wide enough to hold a product exactly, and a result below T's normal range.
 template <class T> using Wider = std::conditional_t<sizeof(T) == 4, f64, __float128>;
 
-template <class T> bool quotientIsDenormal(T numerator, T denominator) {
-  const int gap = biasedExponent(numerator) - biasedExponent(denominator);
-  // A denormal numerator is up to a mantissa's width smaller than its exponent says.
-  if (gap > Format<T>::MantissaBits + 1 - Format<T>::Bias) return false;
-  return Wider<T>{std::abs(numerator)} < Wider<T>{std::abs(denominator)} * std::numeric_limits<T>::min();
+template <class T>
+constexpr auto scale = [](T a, T denominator, T numerator) -> Flagged<T> {
+  constexpr int HugeGap = sizeof(T) == 4 ? 96 : 768, TinyExponent = sizeof(T) == 4 ? 24 : 53;
+  const int above = biasedExponent(numerator), below = biasedExponent(denominator);
+  const bool huge = above - below >= HugeGap, tiny = below - above >= HugeGap;
+  const bool isDenominator = toBits(a) == toBits(denominator);
+  const T factor = huge                                  ? (isDenominator ? Step<T> : 1)
+                   : below >= Format<T>::MaxExponent - 2 ? (tiny && !isDenominator ? 1 : 1 / Step<T>)
+                   : tiny                                ? (isDenominator ? 1 : Step<T>)
+                   : below == 0 || above <= TinyExponent ? Step<T>
+                                                         : 1;
+  if (isZero(numerator) || isZero(denominator)) return {invalidResult<T>(), huge || tiny};
+  return {isNan(a) ? quieted(a) : a * factor, huge || tiny};
+};
+
+/// An inexact sum gets an odd last bit, so that narrowing it rounds as if it were exact.
+template <class W> W sumRoundedToOdd(W a, W b) {
+  using Bits = std::conditional_t<sizeof(W) == 8, u64, __uint128_t>;
+  const W sum = a + b, lost = a * a > b * b ? b - (sum - a) : a - (sum - b);
+  const auto bits = std::bit_cast<Bits>(sum);
+  return lost == 0 || bits % 2 ? sum : std::bit_cast<W>((lost > 0) == (sum > 0) ? bits + 1 : bits - 1);
 }
 
 template <class T>
-constexpr auto scale = [](T a, T denominator, T numerator) -> Flagged<T> {
-  constexpr int HugeGap = sizeof(T) == 4 ? 96 : 768, TinyExponent = sizeof(T) == 4 ? 23 : 53;
-  if (isZero(numerator) || isZero(denominator)) return {invalidResult<T>(), false};
-  if (biasedExponent(numerator) - biasedExponent(denominator) >= HugeGap)
-    return {a == denominator ? a * Step<T> : a, true};
-  if (biasedExponent(denominator) == 0) return {a * Step<T>, false};
-  const bool tinyReciprocal = std::abs(denominator) > 1 / std::numeric_limits<T>::min();
-  const bool tinyQuotient = quotientIsDenormal(numerator, denominator);
-  if (tinyReciprocal) return {!tinyQuotient || a == denominator ? a / Step<T> : a, tinyQuotient};
-  if (tinyQuotient) return {a == numerator ? a * Step<T> : a, true};
-  return {biasedExponent(numerator) <= TinyExponent ? a * Step<T> : a, false};
-};
-
-template <class T>
 constexpr auto lastStep = [](T a, T b, T estimate, bool wasScaled) -> T {
-  if (!wasScaled) return std::fma(a, b, estimate);
-  const T factor = biasedExponent(estimate) >= Format<T>::Bias ? Step<T> : 1 / Step<T>;
-  return (Wider<T>{a} * b + estimate) * factor;
+  if (!wasScaled || !isFinite(a) || !isFinite(b) || !isFinite(estimate)) return fusedMultiplyAdd(a, b, estimate);
+  const T factor = biasedExponent(estimate) > Format<T>::Bias ? Step<T> : 1 / Step<T>;
+  return sumRoundedToOdd<Wider<T>>(Wider<T>{a} * b, estimate) * factor;
 };
 
 template <class T>
-constexpr auto fixUp = [](T quotient, T denominator, T numerator) -> T {
+constexpr auto fixUp = [](T quotient, T denominator, T numerator, Mode mode) -> T {
   const bool negative = isNegative(denominator) != isNegative(numerator);
   if (isNan(numerator)) return quieted(numerator);
   if (isNan(denominator)) return quieted(denominator);
@@ -51,9 +53,12 @@ constexpr auto fixUp = [](T quotient, T denominator, T numerator) -> T {
     return invalidResult<T>();
   if (isZero(denominator) || isInfinite(numerator)) return withSign<T>(negative, Format<T>::Infinity);
   if (isInfinite(denominator) || isZero(numerator)) return withSign<T>(negative, 0);
+  const unsigned rounding = mode.rounding(sizeof(T) == 4);
+  const bool roundsAway = rounding == (negative ? 2 : 1);
   const int gap = biasedExponent(numerator) - biasedExponent(denominator);
-  if (sizeof(T) > 2 && gap < -(Format<T>::Bias + Format<T>::MantissaBits)) return withSign<T>(negative, 0);
-  return withSign<T>(negative, std::min(magnitudeBits(quotient), Format<T>::Infinity));
+  if (sizeof(T) > 2 && gap < -(Format<T>::Bias + Format<T>::MantissaBits)) return withSign<T>(negative, roundsAway);
+  const bool staysFinite = (rounding != 0 && !roundsAway) || (sizeof(T) == 2 && mode.has(Mode::Fp16Overflow));
+  return withSign<T>(negative, std::min<BitsOf<T>>(magnitudeBits(quotient), Format<T>::Infinity - staysFinite));
 };
 
 /// 53 bits of 2/pi, from `first` bits after the point.
@@ -89,7 +94,7 @@ void defineDivision(InstructionSet &set) {
   vector(set, "v_div_fixup_legacy_f16", fixUp<f16>);
   vector(set, "v_div_fixup_f32", fixUp<f32>);
   vector(set, "v_div_fixup_f64", fixUp<f64>);
-  vector(set, "v_trig_preop_f64", reductionSegment, Plain, QuarterRate);
+  vector(set, "v_trig_preop_f64", reductionSegment, RoundsToNearest, QuarterRate);
 }
 
 } // namespace regwave::sim

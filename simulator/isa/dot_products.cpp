@@ -1,6 +1,8 @@
 // Sums over the parts of a dword: dot products, absolute differences and averages.
-#include "simulator/isa/floats.h"
-#include "simulator/isa/vector_alu.h"
+#include "simulator/isa/rows.h"
+#include "simulator/isa/small_floats.h"
+#include "simulator/isa/vector_operation.h"
+#include "simulator/isa/wide_operands.h"
 
 namespace regwave::sim {
 namespace {
@@ -35,10 +37,25 @@ constexpr auto fourWindows = [](u64 a, u32 reference, u64 sums) {
   return result;
 };
 
+/// The same with 32-bit accumulators, which take four registers.
+void bindFourWideWindows(Syntax &syntax, Instruction &instruction) {
+  const WideSource bytes(syntax.operand(1), ValueType::Unsigned64), reference(syntax.operand(2), ValueType::Int32);
+  instruction.bind([=, result = syntax.row(0), addends = syntax.row(3), clamp = syntax.flag("clamp")](Wave &wave) {
+    refuseIndexing(wave);
+    forEachLane(wave.exec(), [&](unsigned lane) {
+      std::array<Exact<u32>, 4> sums;
+      for (unsigned i = 0; i < 4; ++i)
+        sums[i] = maskedSumOfDistances(bytes.read(wave, lane, 8 * i), reference.read(wave, lane),
+                                       wave.rows[addends + i][lane]);
+      for (unsigned i = 0; i < 4; ++i) wave.rows[result + i][lane] = clamp ? sums[i].saturated() : sums[i].wrapped();
+    });
+  });
+}
+
 template <unsigned PartBits>
 constexpr auto dotOfEitherSign = [](i32 a, i32 b, i32 c, Selector isSigned) {
-  const i64 maskA = isSigned.bits & 1 ? -1 : lowBits<u32>(PartBits),
-            maskB = isSigned.bits & 2 ? -1 : lowBits<u32>(PartBits);
+  constexpr i64 Part = lowBits<u32>(PartBits);
+  const i64 maskA = isSigned.bits & 1 ? -1 : Part, maskB = isSigned.bits & 2 ? -1 : Part;
   return Exact<i32>{sumOverParts<PartBits>(a, b, [=](i64 x, i64 y) { return (x & maskA) * (y & maskB); }) + c};
 };
 
@@ -48,39 +65,54 @@ f64 productSum(BfloatPair a, BfloatPair b) {
   return f64{fromBfloat(a.low)} * fromBfloat(b.low) + f64{fromBfloat(a.high)} * fromBfloat(b.high);
 }
 
-template <class Pair>
-constexpr auto dotOfPairs =
-    [](Pair a, Pair b, f32 c) { return flushed(static_cast<f32>(productSum(a, b) + flushed(c))); };
+HalfPair bothFlushed(HalfPair a) { return {flushed(a.low), flushed(a.high)}; }
+BfloatPair bothFlushed(BfloatPair a) {
+  return {toBfloat(flushed(fromBfloat(a.low))), toBfloat(flushed(fromBfloat(a.high)))};
+}
 
-template <class A, class B>
-constexpr auto dotOfFloat8 = [](u32 a, u32 b, f32 c) -> f32 {
-  f64 sum = c;
-  for (unsigned shift = 0; shift < 32; shift += 8) sum += A::decode(a >> shift) * B::decode(b >> shift);
-  return sum;
+/// On CDNA, no operand has denormals.
+template <class Pair, bool IsCdna>
+constexpr auto dotOfPairs = [](Pair a, Pair b, f32 c) {
+  const f64 products = IsCdna ? productSum(bothFlushed(a), bothFlushed(b)) : productSum(a, b);
+  return withOneNan(flushed(static_cast<f32>(products + flushed(c))));
 };
 
-void defineFloatDots(InstructionSet &set) {
-  auto define = [&](std::string_view mnemonic, auto meaning, unsigned form = Plain) {
-    vector(set, mnemonic, meaning, form, FullRateApproximate);
+template <class A, class B>
+constexpr auto dotOfFloat8 = [](u32 a, u32 b, f32 c) {
+  f64 sum = c;
+  for (unsigned shift = 0; shift < 32; shift += 8) sum += A::decode(a >> shift) * B::decode(b >> shift);
+  return withOneNan<f32>(sum);
+};
+
+template <bool IsCdna> void defineFloatDots(InstructionSet &set) {
+  auto define = [&](std::string_view mnemonic, auto meaning, unsigned form) {
+    vector(set, mnemonic, meaning, form | RoundsToNearest | (IsCdna ? Plain : IgnoresClamp), FullRateApproximate);
   };
-  define("v_dot2_f32_f16", dotOfPairs<HalfPair>);
-  define("v_dot2c_f32_f16", dotOfPairs<HalfPair>, Accumulates);
-  define("v_dot2_f32_bf16", dotOfPairs<BfloatPair>);
-  define("v_dot2c_f32_bf16", dotOfPairs<BfloatPair>, Accumulates);
-  define("v_dot2_f16_f16", [](HalfPair a, HalfPair b, f16 c) { return toHalf(productSum(a, b) + f32{c}); });
-  define("v_dot2_bf16_bf16",
-         [](BfloatPair a, BfloatPair b, u16 c) { return toBfloat(dotOfPairs<BfloatPair>(a, b, fromBfloat(c))); });
-  define("v_dot4_f32_fp8_fp8", dotOfFloat8<OcpFp8, OcpFp8>);
-  define("v_dot4_f32_fp8_bf8", dotOfFloat8<OcpFp8, OcpBf8>);
-  define("v_dot4_f32_bf8_fp8", dotOfFloat8<OcpBf8, OcpFp8>);
-  define("v_dot4_f32_bf8_bf8", dotOfFloat8<OcpBf8, OcpBf8>);
+  constexpr unsigned Repeats = IsCdna ? Plain : RepeatsConstants;
+  define("v_dot2_f32_f16", dotOfPairs<HalfPair, IsCdna>, SelectsHalves);
+  define("v_dot2c_f32_f16", dotOfPairs<HalfPair, IsCdna>, Accumulates | Repeats);
+  define("v_dot2_f32_bf16", dotOfPairs<BfloatPair, IsCdna>, SelectsHalves | Repeats);
+  define("v_dot2c_f32_bf16", dotOfPairs<BfloatPair, IsCdna>, Accumulates | Repeats);
+  if (IsCdna) return;
+  constexpr auto dotToHalf = [](HalfPair a, HalfPair b, f16 c) {
+    return withOneNan(toHalf(productSum(a, b) + f32{c}));
+  };
+  constexpr auto dotToBfloat = [](BfloatPair a, BfloatPair b, Bfloat c) {
+    return toBfloat(dotOfPairs<BfloatPair, false>(a, b, fromBfloat(c.bits)));
+  };
+  define("v_dot2_f16_f16", dotToHalf, Repeats);
+  define("v_dot2_bf16_bf16", dotToBfloat, Repeats);
+  define("v_dot4_f32_fp8_fp8", dotOfFloat8<OcpFp8, OcpFp8>, HasAbsoluteAddend);
+  define("v_dot4_f32_fp8_bf8", dotOfFloat8<OcpFp8, OcpBf8>, HasAbsoluteAddend);
+  define("v_dot4_f32_bf8_fp8", dotOfFloat8<OcpBf8, OcpFp8>, HasAbsoluteAddend);
+  define("v_dot4_f32_bf8_bf8", dotOfFloat8<OcpBf8, OcpBf8>, HasAbsoluteAddend);
 }
 
 } // namespace
 
 void defineDotProducts(InstructionSet &set) {
-  vector(set, "v_dot2_i32_i16", dot<i32, 16>);
-  vector(set, "v_dot2_u32_u16", dot<u32, 16>);
+  vector(set, "v_dot2_i32_i16", dot<i32, 16>, SelectsHalves);
+  vector(set, "v_dot2_u32_u16", dot<u32, 16>, SelectsHalves);
   vector(set, "v_dot4_i32_i8", dot<i32, 8>);
   vector(set, "v_dot4_u32_u8", dot<u32, 8>);
   vector(set, "v_dot8_i32_i4", dot<i32, 4>);
@@ -90,7 +122,7 @@ void defineDotProducts(InstructionSet &set) {
   vector(set, "v_dot8c_i32_i4", dot<i32, 4>, Accumulates);
   vector(set, "v_dot4_i32_iu8", dotOfEitherSign<8>);
   vector(set, "v_dot8_i32_iu4", dotOfEitherSign<4>);
-  defineFloatDots(set);
+  (set.gpu.isCdna() ? defineFloatDots<true> : defineFloatDots<false>)(set);
 
   vector(set, "v_sad_u8", sumOfDistances<8>);
   vector(set, "v_sad_hi_u8", sumOfDistances<8, 16>);
@@ -99,6 +131,7 @@ void defineDotProducts(InstructionSet &set) {
   vector(set, "v_msad_u8", maskedSumOfDistances);
   vector(set, "v_qsad_pk_u16_u8", fourWindows<sumOfDistances<8>>, Plain, QuarterRate);
   vector(set, "v_mqsad_pk_u16_u8", fourWindows<maskedSumOfDistances>, Plain, QuarterRate);
+  set.define("v_mqsad_u32_u8", QuarterRate, bindFourWideWindows);
   vector(set, "v_lerp_u8", [](u32 a, u32 b, u32 roundUp) {
     u32 result = 0;
     for (unsigned shift = 0; shift < 32; shift += 8)

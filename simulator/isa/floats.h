@@ -44,21 +44,40 @@ inline f16 toHalf(f64 a) {
   return static_cast<f16>(static_cast<f32>(fromBits<f64>((bits | ((bits & Lost) + Lost)) & ~Lost)));
 }
 
+inline f64 powerOfTwo(int exponent) { return fromBits<f64>(static_cast<u64>(exponent + 1023) << 52); }
+
+// Of several NaNs the first wins. The host's choice depends on its CPU and on the order in which the compiler put
+// the operands, so it never sees more than one.
+
+template <class T> T zeroAfterNan(T earlier, T value) { return std::isnan(earlier) ? 0 : value; }
+template <class T> T sumOf(T a, T b) { return Native<T>{a} + zeroAfterNan<Native<T>>(a, b); }
+template <class T> T productOf(T a, T b) { return Native<T>{a} * zeroAfterNan<Native<T>>(a, b); }
+
 template <class T> T fusedMultiplyAdd(T a, T b, T c) {
   if constexpr (sizeof(T) == 2)
-    return toHalf(f64{f32{a}} * f32{b} + f32{c});
+    return toHalf(sumOf<f64>(productOf<f32>(a, b), f32{c}));
   else
-    return std::fma(a, b, c);
+    return std::fma(a, zeroAfterNan(a, b), zeroAfterNan(productOf(a, b), c));
 }
 
-/// A quiet NaN loses to a number, and -0 is below +0. In IEEE mode a signalling NaN wins, and is quieted.
-template <bool Greater, class T> T extreme(T a, T b, bool ieee) {
-  if (ieee && isSignalling(a)) return quieted(a);
-  if (ieee && isSignalling(b)) return quieted(b);
-  if (isNan(a)) return b;
-  if (isNan(b)) return a;
-  if (a == b) return isNegative(a) == Greater ? b : a;
-  return (a > b) == Greater ? a : b;
+/// For a result of many steps, where no source has a claim to the payload.
+template <class T> T withOneNan(T a) { return isNan(a) ? invalidResult<T>() : a; }
+
+/// Neither is a NaN. -0 is below +0.
+template <bool Greater, class T> T extremeNumber(T a, T b) {
+  using Signed = std::make_signed_t<BitsOf<T>>;
+  auto rank = [](T value) -> Signed { return isNegative(value) ? ~magnitudeBits(value) : toBits(value); };
+  return (rank(a) > rank(b)) == Greater ? a : b;
+}
+
+/// The families differ in which of two NaNs a minimum or maximum gives, and RDNA4 has no IEEE mode.
+enum class NanRule { Cdna, Rdna3, Rdna4 };
+
+/// A NaN loses to a number. In IEEE mode a signalling NaN wins, and is quieted.
+template <bool Greater, NanRule Rule, class T> T extreme(T a, T b, bool ieee) {
+  if (Rule != NanRule::Rdna4 && ieee && (isSignalling(a) || isSignalling(b))) return quieted(isSignalling(a) ? a : b);
+  if (isNan(a) && isNan(b)) return Rule == NanRule::Cdna ? b : Rule == NanRule::Rdna3 ? a : quieted(a);
+  return isNan(a) ? b : isNan(b) ? a : extremeNumber<Greater>(a, b);
 }
 
 /// bfloat16 is the top half of a float.
@@ -67,39 +86,5 @@ inline u16 toBfloat(f32 a) {
   const u32 bits = toBits(a);
   return (isNan(a) ? toBits(quieted(a)) : bits + 0x7fff + (bits >> 16 & 1)) >> 16;
 }
-
-/// 8-bit floats. CDNA3's have no infinity and no -0, and 0x80 is their NaN. Later GPUs have the Open Compute
-/// Project's, whose bias is one less: E5M2 is like IEEE's formats, and E4M3 has no infinity and 0x7f for NaN.
-template <int MantissaBits, bool IsOcp> struct Float8 {
-  static constexpr int Bias = (1 << (6 - MantissaBits)) - IsOcp, MinExponent = 1 - Bias;
-  static constexpr bool HasInfinity = IsOcp && MantissaBits == 2;
-  static constexpr u8 Largest = !IsOcp ? 0x7f : HasInfinity ? 0x7b : 0x7e, Nan = IsOcp ? 0x7f : 0x80;
-
-  static f32 decode(u8 bits) {
-    const u32 magnitude = bits & 0x7f;
-    if (HasInfinity && magnitude == Largest + 1) return withSign<f32>(bits >> 7, Format<f32>::Infinity);
-    if (magnitude > Largest || bits == Nan) return invalidResult<f32>();
-    // Placed at the bottom of a float's range, denormals line up too.
-    return withSign<f32>(bits >> 7, magnitude << (23 - MantissaBits)) * fromBits<f32>((254u - Bias) << 23);
-  }
-
-  /// Rounds to nearest even.
-  static u8 encode(f32 a, bool saturate) {
-    const u8 sign = isNegative(a) << 7;
-    if (isNan(a)) return Nan | sign;
-    const int exponent = std::max(biasedExponent(a) - 127, MinExponent);
-    const int shift = std::min(23 - MantissaBits + exponent - (biasedExponent(a) - 127), 25);
-    const u32 significand = (toBits(a) & lowBits<u32>(23)) | 1 << 23;
-    const u32 rounded = (significand + lowBits<u32>(shift - 1) + (significand >> shift & 1)) >> shift;
-    const u32 magnitude = ((exponent - MinExponent) << MantissaBits) + rounded;
-    // The code after the largest is the infinity, or else the NaN.
-    if (magnitude > Largest) return (saturate ? Largest : Largest + 1) | sign;
-    return magnitude || IsOcp ? magnitude | sign : 0;
-  }
-};
-using Fp8 = Float8<3, false>;
-using Bf8 = Float8<2, false>;
-using OcpFp8 = Float8<3, true>;
-using OcpBf8 = Float8<2, true>;
 
 } // namespace regwave::sim

@@ -29,10 +29,26 @@ Counter counterOf(const Gpu &gpu, const Instruction &instruction) {
 } // namespace
 
 InstructionSet::InstructionSet(const Gpu &gpu) : gpu(gpu) {
-  for (auto defineFamily :
-       {defineScalarAlu, defineScalarFloat, defineControl, defineSynchronisation, defineWaveState, defineVectorInteger,
-        defineVectorFloat, defineDivision, defineConversions, defineComparisons, defineDotProducts, defineCrossLane,
-        defineMfma, defineWmma, defineScalarMemory, defineVectorMemory, defineLds})
+  for (auto defineFamily : {defineScalarAlu,
+                            defineScalarFloat,
+                            defineControl,
+                            defineSynchronisation,
+                            defineWaveState,
+                            defineVectorInteger,
+                            defineVectorFloat,
+                            defineExtremes,
+                            defineDivision,
+                            defineConversions,
+                            defineScaledConversions,
+                            defineComparisons,
+                            defineDotProducts,
+                            defineCrossLane,
+                            defineMfma,
+                            defineWmma,
+                            defineScalarMemory,
+                            defineVectorMemory,
+                            defineLds,
+                            defineTransposingLoads})
     defineFamily(*this);
 }
 

@@ -50,8 +50,10 @@ void defineSynchronisation(InstructionSet &set);
 void defineWaveState(InstructionSet &set);
 void defineVectorInteger(InstructionSet &set);
 void defineVectorFloat(InstructionSet &set);
+void defineExtremes(InstructionSet &set);
 void defineDivision(InstructionSet &set);
 void defineConversions(InstructionSet &set);
+void defineScaledConversions(InstructionSet &set);
 void defineComparisons(InstructionSet &set);
 void defineDotProducts(InstructionSet &set);
 void defineCrossLane(InstructionSet &set);
@@ -60,5 +62,6 @@ void defineWmma(InstructionSet &set);
 void defineScalarMemory(InstructionSet &set);
 void defineVectorMemory(InstructionSet &set);
 void defineLds(InstructionSet &set);
+void defineTransposingLoads(InstructionSet &set);
 
 } // namespace regwave::sim

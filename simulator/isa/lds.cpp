@@ -1,6 +1,7 @@
 // Loads, stores and atomics in the workgroup's local data share.
 #include "simulator/isa/atomics.h"
 #include "simulator/isa/instruction_set.h"
+#include "simulator/isa/rows.h"
 
 namespace regwave::sim {
 namespace {
@@ -34,22 +35,67 @@ void defineSingle(InstructionSet &set, const std::string &mnemonic, const Transf
   });
 }
 
+std::array<u32, 2> offsetsOf(Syntax &syntax, unsigned unit) {
+  return {static_cast<u32>(syntax.number("offset0").value_or(0) * unit),
+          static_cast<u32>(syntax.number("offset1").value_or(0) * unit)};
+}
+
 /// Two accesses from one address, whose offsets count in units of `scale` values.
 void defineDouble(InstructionSet &set, const std::string &mnemonic, const Transfer &operation, unsigned scale) {
   set.define(mnemonic, Lds, [operation, scale](Syntax &syntax, Instruction &instruction) {
     std::array<Transfer, 2> transfers = {operation, operation};
-    std::array<u32, 2> offsets{};
+    const std::array offsets = offsetsOf(syntax, operation.bytes * scale);
     for (unsigned i = 0; i < 2; ++i) {
       if (operation.kind == Load)
         transfers[i].result = syntax.row(0) + i * operation.bytes / 4;
       else
         transfers[i].data = syntax.row(1 + i);
-      offsets[i] = syntax.number(i ? "offset1" : "offset0").value_or(0) * operation.bytes * scale;
     }
     instruction.bindVectorised([transfers, offsets, address = syntax.row(operation.kind == Load)](Wave &wave) {
       const Row base = wave.rows[address]; // The first load may overwrite it.
       for (unsigned i = 0; i < 2; ++i) access(wave, transfers[i], base, offsets[i]);
     });
+  });
+}
+
+/// Like defineDouble(), but both old values come back, and neither is disturbed by the other exchange.
+void defineDoubleExchange(InstructionSet &set, const std::string &mnemonic, const Transfer &exchange, unsigned scale) {
+  set.define(mnemonic, Lds, [exchange, scale](Syntax &syntax, Instruction &instruction) {
+    const unsigned words = exchange.bytes / 4;
+    const std::array offsets = offsetsOf(syntax, exchange.bytes * scale);
+    std::array<Transfer, 2> transfers = {exchange, exchange};
+    for (unsigned i = 0; i < 2; ++i)
+      transfers[i].data = syntax.row(2 + i), transfers[i].result = StagingRow + i * words;
+    instruction.bind([=, result = syntax.row(0), address = syntax.row(1)](Wave &wave) {
+      for (unsigned i = 0; i < 2; ++i) access(wave, transfers[i], wave.rows[address], offsets[i]);
+      for (unsigned word = 0; word < 2 * words; ++word)
+        copyLanes(wave.rows[result + word], wave.rows[StagingRow + (offsets[0] == offsets[1] ? word % words : word)],
+                  wave.exec());
+    });
+  });
+}
+
+/// The lanes take consecutive dwords from M0.
+void bindByLane(AccessKind kind, Syntax &syntax, Instruction &instruction) {
+  Transfer transfer{kind};
+  (kind == Load ? transfer.result : transfer.data) = syntax.row(0);
+  instruction.bind([transfer, offset = syntax.number("offset").value_or(0)](Wave &wave) {
+    access(wave, transfer, LaneOffsets, bitField(wave.sgprs[sgpr::M0], 0, 16) + offset);
+  });
+}
+
+/// One atomic with the number of active lanes, on the counter at M0. Every lane gets its old value.
+void bindCounter(Transfer transfer, Syntax &syntax, Instruction &instruction) {
+  transfer.result = transfer.data = StagingRow;
+  instruction.bind([transfer, result = syntax.row(0), offset = syntax.number("offset").value_or(0)](Wave &wave) {
+    const u64 exec = wave.exec();
+    if (!exec) return;
+    Row &staged = wave.rows[StagingRow];
+    staged.fill(std::popcount(exec));
+    Addresses addresses;
+    addresses.fill(static_cast<u32>(wave.sgprs[sgpr::M0] + offset));
+    perform(wave, transfer, AddressSpace::Lds, exec & -exec, addresses);
+    forEachLane(exec, [&](unsigned lane) { wave.rows[result][lane] = staged[std::countr_zero(exec)]; });
   });
 }
 
@@ -78,12 +124,14 @@ template <class T, class Float> void defineForWidth(InstructionSet &set) {
   defineAtomic(set, "mskor", b, of<T, maskedOr<T>>());
   for (const char *name : {"cmpst", "cmpstore"}) {
     defineAtomic(set, name, b, of<T, swappedIfEqual<T>>());
-    defineAtomic(set, name, f, of<Float, swappedIfEqual<Float>>());
+    defineAtomic(set, name, f, of<Float, floatSwappedIfEqual<Float>>());
   }
-  defineAtomic(set, "add", f, of<Float, sum<Float>>());
-  defineAtomic(set, "min", f, of<Float, smallerFloat<Float>>());
-  defineAtomic(set, "max", f, of<Float, largerFloat<Float>>());
+  defineAtomic(set, "add", f, floatSumOf<Float>());
+  defineAtomic(set, "min", f, extremeOf<Float, false>(set.gpu));
+  defineAtomic(set, "max", f, extremeOf<Float, true>(set.gpu));
   defineSingle(set, "ds_wrxchg_rtn_" + b, of<T, exchanged<T>>());
+  defineDoubleExchange(set, "ds_wrxchg2_rtn_" + b, of<T, exchanged<T>>(), 1);
+  defineDoubleExchange(set, "ds_wrxchg2st64_rtn_" + b, of<T, exchanged<T>>(), 64);
   defineDouble(set, "ds_read2_" + b, {Load, sizeof(T)}, 1);
   defineDouble(set, "ds_read2st64_" + b, {Load, sizeof(T)}, 64);
   defineDouble(set, "ds_write2_" + b, {Store, sizeof(T)}, 1);
@@ -117,7 +165,13 @@ void defineLds(InstructionSet &set) {
   defineAtomic(set, "sub_clamp", "u32", atomic::of<u32, atomic::clampedDifference>());
   defineAtomic(set, "cond_sub", "u32", atomic::of<u32, atomic::differenceIfEnough>());
   defineAtomic(set, "pk_add", "f16", atomic::of<HalfPair, atomic::sumOfHalves>());
-  defineAtomic(set, "pk_add", "bf16", atomic::of<u32, atomic::sumOfBfloats>());
+  defineAtomic(set, "pk_add", "bf16", atomic::of<BfloatPair, atomic::sumOfBfloats>());
+  defineSingle(set, "ds_wrap_rtn_b32", atomic::of<u32, atomic::wrapped>());
+  defineSingle(set, "ds_condxchg32_rtn_b64", atomic::of<u64, atomic::exchangedIfMarked>());
+  set.define("ds_read_addtid_b32", Lds, std::bind_front(bindByLane, Load));
+  set.define("ds_write_addtid_b32", Lds, std::bind_front(bindByLane, Store));
+  set.define("ds_append", Lds, std::bind_front(bindCounter, atomic::of<u32, atomic::sum<u32>>()));
+  set.define("ds_consume", Lds, std::bind_front(bindCounter, atomic::of<u32, atomic::difference<u32>>()));
 }
 
 } // namespace regwave::sim

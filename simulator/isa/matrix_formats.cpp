@@ -1,5 +1,4 @@
 // The formats of matrix elements.
-#include "simulator/isa/floats.h"
 #include "simulator/isa/matrix_product.h"
 
 namespace regwave::sim {
@@ -9,21 +8,8 @@ template <class T, unsigned Bits> constexpr ElementFormat integer(std::string_vi
   return {name, Bits, 0, [](u64 bits) -> f64 { return bitField<T>(bits, 0, Bits); }};
 }
 
-template <class T> constexpr ElementFormat ieee(std::string_view name) {
-  return {name, Width<T>, 1 - Format<T>::Bias, [](u64 bits) -> f64 { return Native<T>{fromBits<T>(bits)}; }};
-}
-
-template <class Small> constexpr ElementFormat float8(std::string_view name) {
-  return {name, 8, Small::MinExponent, [](u64 bits) -> f64 { return Small::decode(bits); }};
-}
-
-/// The 6-bit and 4-bit floats have neither infinity nor NaN.
-template <unsigned ExponentBits, unsigned MantissaBits> constexpr ElementFormat tiny(std::string_view name) {
-  constexpr unsigned Magnitude = ExponentBits + MantissaBits, Bias = (1 << (ExponentBits - 1)) - 1;
-  return {name, Magnitude + 1, 1 - int{Bias}, [](u64 bits) -> f64 {
-            return withSign<f32>(bits >> Magnitude & 1, bitField<u32>(bits, 0, Magnitude) << (23 - MantissaBits)) *
-                   fromBits<f32>((254 - Bias) << 23);
-          }};
+template <class Small> constexpr ElementFormat small(std::string_view name) {
+  return {name, Small::Bits, Small::MinExponent, [](u64 bits) -> f64 { return Small::decode(bits); }, Small::encode};
 }
 
 constexpr ElementFormat Formats[] = {
@@ -32,20 +18,28 @@ constexpr ElementFormat Formats[] = {
     integer<u32, 8>("u8"),
     integer<i32, 4>("i4"),
     integer<u32, 4>("u4"),
-    ieee<f64>("f64"),
-    ieee<f32>("f32"),
-    ieee<f16>("f16"),
+    {"f64", 64, -1022, fromBits<f64>},
+    {"f32", 32, -126, [](u64 bits) -> f64 { return fromBits<f32>(bits); },
+     [](f64 a, Narrowing) { return toBits<f32>(a); }},
     {"xf32", 32, -126, [](u64 bits) -> f64 { return fromBits<f32>(bits & ~lowBits<u32>(13)); }},
-    {"bf16", 16, -126, [](u64 bits) -> f64 { return fromBfloat(bits); }},
-    float8<OcpFp8>("fp8"),
-    float8<OcpBf8>("bf8"),
-    tiny<2, 3>("fp6"),
-    tiny<3, 2>("bf6"),
-    tiny<2, 1>("fp4")};
+    {"f16", 16, -14, [](u64 bits) -> f64 { return f32{fromBits<f16>(bits)}; }, Fp16::encode},
+    {"bf16", 16, -126, [](u64 bits) -> f64 { return fromBfloat(bits); }, Bf16::encode},
+    small<OcpFp8>("fp8"),
+    small<OcpBf8>("bf8"),
+    small<Fp6>("fp6"),
+    small<Bf6>("bf6"),
+    small<Fp4>("fp4")};
 
-constexpr ElementFormat Cdna3Formats[] = {float8<Fp8>("fp8"), float8<Bf8>("bf8")};
+constexpr ElementFormat Cdna3Formats[] = {small<Fp8>("fp8"), small<Bf8>("bf8")};
 
 } // namespace
+
+ValueType ElementFormat::constantType() const {
+  return bits == 64       ? ValueType::Double
+         : name == "f16"  ? ValueType::Half
+         : name == "bf16" ? ValueType::Bfloat
+                          : ValueType::Float;
+}
 
 const ElementFormat &elementFormat(const Gpu &gpu, std::string_view name) {
   for (const ElementFormat &format : Cdna3Formats)

@@ -2,8 +2,6 @@
 // then computed sixteen columns at a time, so that the host's vector unit does the work.
 #include "simulator/isa/matrix_product.h"
 
-#include "simulator/isa/floats.h"
-
 namespace regwave::sim {
 namespace {
 
@@ -20,7 +18,6 @@ u64 bitsAt(const Wave &wave, const Operand &registers, unsigned lane, unsigned b
 int exponentOf(f64 value, int minExponent) {
   return value == 0 ? -126 : std::max(biasedExponent(value) - 1023, minExponent);
 }
-f64 powerOfTwo(int exponent) { return fromBits<f64>(static_cast<u64>(exponent + 1023) << 52); }
 f64 floorTo(f64 value, int exponent) { return std::floor(value * powerOfTwo(-exponent)) * powerOfTwo(exponent); }
 
 /// By k, then by line, with room for a strip to start at the last line.
@@ -127,12 +124,8 @@ struct AlignedSum {
 }
 
 f64 addendAt(const Wave &wave, const MatrixOperand &c, unsigned lane, unsigned bit) {
-  const ValueType type = c.format->bits == 64       ? ValueType::Double
-                         : c.format->name == "f16"  ? ValueType::Half
-                         : c.format->name == "bf16" ? ValueType::BfloatPair
-                                                    : ValueType::Float;
   const u64 bits = c.registers.kind == Operand::Kind::Vector ? bitsAt(wave, c.registers, lane, bit)
-                   : c.registers.isConstant()                ? c.registers.bits(type)
+                   : c.registers.isConstant()                ? c.registers.bits(c.format->constantType())
                                                              : wave.pair(c.registers.index);
   const f64 value = c.absolute ? std::abs(c.format->decode(bits)) : c.format->decode(bits);
   return c.negated[0] ? -value : value;
@@ -181,7 +174,8 @@ void store(const MatrixProduct &product, f64 sum, Row *row, unsigned lane, unsig
       Columns<f64> sums{};
       for (unsigned j = 0; j < columns; ++j) sums[j] = addendAt(wave, product.c, lane + first + j, bit);
       addProducts(product, terms.data(), sums);
-      for (unsigned j = 0; j < columns; ++j) store(product, sums[j], &results[bit / 32], lane + first + j, bit % 32);
+      for (unsigned j = 0; j < columns; ++j)
+        store(product, withOneNan(sums[j]), &results[bit / 32], lane + first + j, bit % 32);
     }
   std::copy_n(results.begin(), resultRows, &wave.rows[product.destination]);
 }

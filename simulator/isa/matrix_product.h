@@ -3,7 +3,7 @@
 #pragma once
 
 #include "simulator/isa/instruction_set.h"
-#include "simulator/isa/values.h"
+#include "simulator/isa/small_floats.h"
 
 namespace regwave::sim {
 
@@ -12,8 +12,11 @@ struct ElementFormat {
   unsigned bits;
   int minExponent; ///< Of its normal numbers.
   f64 (*decode)(u64 bits);
+  u32 (*encode)(f64 value, Narrowing) = nullptr; ///< For floats of up to 32 bits.
 
   bool isInteger() const { return name[0] == 'i' || name[0] == 'u'; }
+  /// The type that an inline constant has as an operand of this format.
+  ValueType constantType() const;
 };
 
 /// "fp8" and "bf8" are the GPU's own kind.

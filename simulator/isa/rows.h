@@ -14,6 +14,7 @@ template <class Generate> constexpr Row makeRow(Generate generate) {
 }
 
 inline constexpr Row LaneIds = makeRow([](unsigned lane) { return lane; });
+inline constexpr Row LaneOffsets = makeRow([](unsigned lane) { return 4 * lane; });
 inline constexpr Row LaneBits = makeRow([](unsigned lane) { return 1u << lane % 32; });
 
 /// Calls visit(lane, isSet) for every lane.

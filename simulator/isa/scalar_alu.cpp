@@ -163,16 +163,30 @@ template <class T> void defineBitwise(InstructionSet &set) {
   scalar(set, "s_wqm" + bits, [](T a) { return nonZero(wholeQuads(a)); });
 }
 
+unsigned indexedScalar(unsigned base, u32 offset, unsigned count) {
+  const u64 index = u64{base} + offset;
+  if (index + count > sgpr::Vcc) failBounds("indexed access to s" + std::to_string(index));
+  return index;
+}
+
 /// M0 is added to the number of the source or of the destination register.
 template <class T, bool IndexesSource> void bindRelativeMove(Syntax &syntax, Instruction &instruction) {
   const unsigned base = syntax.scalar(IndexesSource ? 1 : 0);
   instruction.bind([base, operands = ScalarOperands(syntax, true, {valueTypeOf<T>()})](Wave &wave) {
-    const u64 index = u64{base} + wave.sgprs[sgpr::M0];
-    if (index + sizeof(T) / 4 > sgpr::Vcc) failBounds("indexed access to s" + std::to_string(index));
+    const unsigned index = indexedScalar(base, wave.sgprs[sgpr::M0], sizeof(T) / 4);
     if (IndexesSource)
       writeScalar(wave, operands.destination, ScalarSource(index).read<T>(wave));
     else
       writeScalar(wave, index, operands.sources[0].read<T>(wave));
+  });
+}
+
+/// M0 has one offset for the source and another for the destination.
+void bindTwiceRelativeMove(Syntax &syntax, Instruction &instruction) {
+  instruction.bind([result = syntax.scalar(0), source = syntax.scalar(1)](Wave &wave) {
+    const u32 m0 = wave.sgprs[sgpr::M0];
+    wave.sgprs[indexedScalar(result, bitField(m0, 16, 10), 1)] =
+        wave.sgprs[indexedScalar(source, bitField(m0, 0, 10), 1)];
   });
 }
 
@@ -188,6 +202,7 @@ void defineScalarAlu(InstructionSet &set) {
   set.define("s_movrels_b64", {Unit::Scalar}, bindRelativeMove<u64, true>);
   set.define("s_movreld_b32", {Unit::Scalar}, bindRelativeMove<u32, false>);
   set.define("s_movreld_b64", {Unit::Scalar}, bindRelativeMove<u64, false>);
+  set.define("s_movrelsd_2_b32", {Unit::Scalar}, bindTwiceRelativeMove);
 }
 
 } // namespace regwave::sim

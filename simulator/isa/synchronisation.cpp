@@ -72,6 +72,11 @@ void defineWaits(InstructionSet &set) {
                                 "s_dcache_wb",
                                 "s_dcache_wb_vol",
                                 "s_gl1_inv",
+                                "s_ttracedata",
+                                "s_ttracedata_imm",
+                                "s_wait_event",
+                                "s_version",
+                                "v_clrexcp",
                                 "v_nop",
                                 "v_pipeflush",
                                 "ds_nop"})
@@ -84,9 +89,23 @@ void defineWaits(InstructionSet &set) {
     });
 }
 
-void requireWorkgroupBarrier(const Syntax &syntax) {
-  if (!syntax.operand(0).isConstant() || static_cast<int16_t>(syntax.operand(0).integer) != -1)
+void requireWorkgroupBarrier(const Syntax &syntax, unsigned position = 0) {
+  if (!syntax.operand(position).isConstant() || static_cast<int16_t>(syntax.operand(position).integer) != -1)
     failUnsupported("a barrier other than the workgroup's");
+}
+
+/// The wave runs the instruction again, after others, until `count` reaches its awaitedArrivals.
+void await(Wave &wave, const std::atomic<uint64_t> &count, unsigned instructionSize) {
+  if (count >= wave.awaitedArrivals) {
+    wave.awaitedArrivals = 0;
+    return;
+  }
+  wave.pc -= instructionSize;
+  wave.state = Wave::State::Waiting;
+}
+
+uint64_t firstActive(const Wave &wave, unsigned row) {
+  return wave.rows[row][std::countr_zero(wave.exec()) % MaxLanes];
 }
 
 /// One wave of each workgroup arrives. The operand is their number less one.
@@ -94,14 +113,38 @@ void bindGridBarrier(Syntax &syntax, Instruction &instruction) {
   syntax.flag("gds");
   instruction.bind([others = syntax.row(0), size = instruction.size](Wave &wave) {
     std::atomic<uint64_t> &arrivals = wave.workgroup->state.gridArrivals;
-    const uint64_t count = uint64_t{wave.rows[others][std::countr_zero(wave.exec()) % MaxLanes]} + 1;
+    const uint64_t count = firstActive(wave, others) + 1;
     if (!wave.awaitedArrivals) wave.awaitedArrivals = (arrivals++ / count + 1) * count;
-    if (arrivals >= wave.awaitedArrivals) {
-      wave.awaitedArrivals = 0;
-      return;
-    }
-    wave.pc -= size;
-    wave.state = Wave::State::Waiting;
+    await(wave, arrivals, size);
+  });
+}
+
+using Semaphore = LaunchState::Semaphore;
+
+/// The action gets the instruction's operand, or 1 if it has none.
+void defineSemaphoreAction(InstructionSet &set, std::string_view mnemonic,
+                           void (*action)(Wave &, Semaphore &, uint64_t)) {
+  set.define(mnemonic, Wait, [action](Syntax &syntax, Instruction &instruction) {
+    syntax.flag("gds");
+    const std::optional row = syntax.operands.empty() ? std::nullopt : std::optional(syntax.row(0));
+    instruction.bind([action, row, offset = syntax.number("offset").value_or(0)](Wave &wave) {
+      auto &all = wave.workgroup->state.semaphores;
+      action(wave, all[((wave.sgprs[sgpr::M0] >> 16) + offset) % all.size()], row ? firstActive(wave, *row) : 1);
+    });
+  });
+}
+
+void defineSemaphores(InstructionSet &set) {
+  defineSemaphoreAction(set, "ds_gws_init",
+                        [](Wave &, Semaphore &each, uint64_t count) { each.released = each.tickets + count; });
+  for (std::string_view mnemonic : {"ds_gws_sema_v", "ds_gws_sema_br"})
+    defineSemaphoreAction(set, mnemonic, [](Wave &, Semaphore &each, uint64_t count) { each.released += count; });
+  defineSemaphoreAction(set, "ds_gws_sema_release_all",
+                        [](Wave &, Semaphore &each, uint64_t) { each.released = each.tickets.load(); });
+  defineSemaphoreAction(set, "ds_gws_sema_p", [](Wave &wave, Semaphore &each, uint64_t) {
+    constexpr unsigned InstructionSize = 8;
+    if (!wave.awaitedArrivals) wave.awaitedArrivals = ++each.tickets;
+    await(wave, each.released, InstructionSize);
   });
 }
 
@@ -110,14 +153,26 @@ void defineBarriers(InstructionSet &set) {
   // A wave arrives when it waits. That is later than the signal, which only ever delays the others.
   set.define("s_barrier_signal", Wait, [](Syntax &syntax, Instruction &instruction) {
     requireWorkgroupBarrier(syntax);
-    bindNothing(syntax, instruction);
+    instruction.bind([](Wave &wave) { ++wave.workgroup->barrierSignals; });
   });
+  set.define("s_barrier_signal_isfirst", Wait, [](Syntax &syntax, Instruction &instruction) {
+    requireWorkgroupBarrier(syntax);
+    instruction.bind([](Wave &wave) { wave.sgprs[sgpr::Scc] = wave.workgroup->barrierSignals++ == 0; });
+  });
+  set.define("s_get_barrier_state", {Unit::Scalar, 4, Accuracy::Approximate},
+             [](Syntax &syntax, Instruction &instruction) {
+               requireWorkgroupBarrier(syntax, 1);
+               instruction.bind([result = syntax.scalar(0)](Wave &wave) {
+                 const unsigned members = wave.workgroup->dispatch.wavesPerWorkgroup;
+                 wave.sgprs[result] = wave.workgroup->barrierSignals % members << 16 | members << 4 | 1;
+               });
+             });
   set.define("s_barrier_wait", Wait, [](Syntax &syntax, Instruction &instruction) {
     requireWorkgroupBarrier(syntax);
     instruction.bind([](Wave &wave) { wave.state = Wave::State::AtBarrier; });
   });
   set.define("ds_gws_barrier", Wait, bindGridBarrier);
-  set.define("ds_gws_init", Wait, bindNothing);
+  defineSemaphores(set);
 }
 
 void bindMessage(Syntax &syntax, Instruction &instruction) {

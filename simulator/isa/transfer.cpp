@@ -150,10 +150,16 @@ void storeEach(const Wave &wave, const Transfer &transfer, u64 lanes, const Spac
   }
 }
 
+Mode modeFor(const Wave &wave, Transfer::Denormals denormals) {
+  constexpr u32 KeepOutputs = 0xa0;
+  if (denormals == Transfer::Denormals::ByMode) return wave.mode();
+  return {denormals == Transfer::Denormals::Kept ? Mode::Denormals : KeepOutputs};
+}
+
 template <class T, class Space>
 void update(Wave &wave, const Transfer &transfer, AddressSpace name, u64 lanes, const Space space) {
-  const AtomicUpdate change =
-      name == AddressSpace::Lds && transfer.updateInLds ? transfer.updateInLds : transfer.update;
+  const Mode mode = modeFor(wave, name == AddressSpace::Lds ? transfer.inLds : transfer.elsewhere);
+  auto change = [&](T old, T data, T second) -> T { return transfer.update(old, data, second, mode); };
   auto operand = [&](unsigned row, unsigned lane) -> T {
     if (row == Transfer::Nowhere) return 0;
     return wave.rows[row][lane] | (sizeof(T) == 8 ? u64{wave.rows[row + 1][lane]} << 32 : 0);
@@ -260,6 +266,12 @@ void failGlobalAccess(const Wave &wave, AccessKind kind, u64 address, unsigned b
 void perform(Wave &wave, const Transfer &transfer, AddressSpace space, u64 lanes, const Addresses &addresses) {
   static const auto chosen = forHost<&checkAndMove>();
   if (lanes) chosen(wave, transfer, space, lanes, addresses);
+}
+
+void loadZeros(Wave &wave, const Transfer &transfer, u64 lanes) {
+  static constexpr std::array<u32, 4> Zeros{};
+  static constexpr Addresses AtStart{};
+  if (lanes) load(wave, transfer, lanes, Linear{reinterpret_cast<u64>(Zeros.data()), AtStart});
 }
 
 void performFlat(Wave &wave, const Transfer &transfer, u64 lanes, const Addresses &addresses) {

@@ -10,11 +10,13 @@ namespace regwave::sim {
 struct alignas(64) Addresses : std::array<u64, MaxLanes> {};
 
 /// Gives the new contents of memory. Narrow values are in the low bits.
-using AtomicUpdate = u64 (*)(u64 old, u64 data, u64 second);
+using AtomicUpdate = u64 (*)(u64 old, u64 data, u64 second, Mode mode);
 
 struct Transfer {
   /// Where a value of one or two bytes sits in its register.
   enum class Part : u8 { Whole, LowHalf, HighHalf };
+  /// What a floating-point atomic does with them.
+  enum class Denormals : u8 { Kept, InputsFlushed, ByMode };
   static constexpr unsigned Nowhere = ~0u;
 
   AccessKind kind = AccessKind::Load;
@@ -22,7 +24,7 @@ struct Transfer {
   bool signExtend = false;
   Part part = Part::Whole;
   AtomicUpdate update = nullptr;
-  AtomicUpdate updateInLds = nullptr; ///< If LDS does it differently.
+  Denormals inLds = Denormals::ByMode, elsewhere = Denormals::Kept;
 
   // The first row of each operand.
   unsigned result = Nowhere, data = Nowhere, second = Nowhere;
@@ -33,6 +35,9 @@ void perform(Wave &wave, const Transfer &transfer, AddressSpace space, u64 lanes
 
 /// Like perform(), with each lane's space told from its address.
 void performFlat(Wave &wave, const Transfer &transfer, u64 lanes, const Addresses &addresses);
+
+/// Gives `lanes` the result that they would get from memory that holds zero.
+void loadZeros(Wave &wave, const Transfer &transfer, u64 lanes);
 
 [[noreturn]] void failGlobalAccess(const Wave &wave, AccessKind kind, u64 address, unsigned bytes,
                                    std::optional<unsigned> lane);

@@ -27,6 +27,10 @@ struct HalfPair {
   f16 low, high;
 };
 
+struct Bfloat {
+  u16 bits;
+};
+
 struct BfloatPair {
   u16 low, high;
 };
@@ -45,6 +49,13 @@ struct LaneId {
 template <class T> struct Flagged {
   T value;
   bool flag;
+};
+
+/// As a result: like Flagged, with the value that the clamp modifier asks for instead.
+template <class T> struct Carried {
+  T value;
+  bool flag;
+  T saturated;
 };
 
 /// As a result: an integer before it is cut to T. It wraps, or saturates under the clamp modifier.
@@ -75,6 +86,7 @@ template <class T> constexpr ValueType valueTypeOf() {
   if (std::is_same_v<T, bool>) return ValueType::Mask;
   if (std::is_same_v<T, LaneId>) return ValueType::LaneId;
   if (std::is_same_v<T, Selector>) return ValueType::Selector;
+  if (std::is_same_v<T, Bfloat>) return ValueType::Bfloat;
   if (std::is_same_v<T, BfloatPair>) return ValueType::BfloatPair;
   if (std::is_same_v<T, Mode>) return ValueType::Mode;
   if (std::is_same_v<T, HalfPair>) return ValueType::HalfPair;
@@ -109,6 +121,7 @@ template <class T> constexpr auto firstOneFromLow = [](T a) -> i32 { return a ? 
 template <class T> constexpr auto firstOneFromHigh = [](T a) -> i32 { return a ? std::countl_zero(a) : -1; };
 template <class T>
 constexpr auto firstUnlikeSign = [](T a) -> i32 { return firstOneFromHigh<BitsOf<T>>(a < 0 ? ~a : a); };
+constexpr auto nextRandom = [](u32 a) { return a << 1 ^ (a >> 31) * 197; };
 template <class T> constexpr auto identity = [](T a) { return a; };
 
 } // namespace regwave::sim

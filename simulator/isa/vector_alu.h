@@ -26,7 +26,7 @@ using LaneLoop = void (*)(const LaneRows &);
 
 struct LaneFunction {
   LaneLoop loop;
-  LaneLoop saturatingLoop; ///< Null unless the result is Exact.
+  LaneLoop saturatingLoop; ///< Null unless the result is Exact or Carried.
   ValueType result;
   bool hasFlag;
   std::array<ValueType, MaxSources> sources;
@@ -44,9 +44,13 @@ enum Form : unsigned {
   Mixed = 1 << 6,          ///< op_sel_hi says which float sources are stored as halves.
   SelectsByte = 1 << 7,    ///< op_sel says which byte of the destination takes the result.
   IgnoresClamp = 1 << 8,
-  KeepsDenormals = 1 << 9, ///< Its sources are never flushed.
-  SelectsDwords = 1 << 10, ///< op_sel says which dword of a register pair each source is.
-  OnlyExec = 1 << 11,      ///< The flag goes to EXEC alone, which assembly leaves out.
+  KeepsDenormals = 1 << 9,     ///< Its sources are never flushed.
+  SelectsDwords = 1 << 10,     ///< op_sel says which dword of a register pair each source is.
+  OnlyExec = 1 << 11,          ///< The flag goes to EXEC alone, which assembly leaves out.
+  RoundsToNearest = 1 << 12,   ///< Whatever the mode.
+  SelectsHalves = 1 << 13,     ///< op_sel and op_sel_hi say which half of a source each of its two elements is.
+  RepeatsConstants = 1 << 14,  ///< An inline constant fills both halves of the first two sources.
+  HasAbsoluteAddend = 1 << 15, ///< neg_hi takes the magnitude of the last source.
 };
 
 namespace detail {
@@ -74,6 +78,14 @@ template <class T> struct ResultOf<Flagged<T>> {
   template <bool> static void store(const LaneRows &rows, unsigned lane, Flagged<T> result) {
     ResultOf<T>::template store<false>(rows, lane, result.value);
     ResultOf<bool>::store<false>(rows, lane, result.flag);
+  }
+};
+
+template <class T> struct ResultOf<Carried<T>> {
+  static constexpr ValueType Type = valueTypeOf<T>();
+  static constexpr bool HasFlag = true, CanSaturate = true;
+  template <bool Saturate> static void store(const LaneRows &rows, unsigned lane, Carried<T> result) {
+    ResultOf<Flagged<T>>::template store<false>(rows, lane, {Saturate ? result.saturated : result.value, result.flag});
   }
 };
 

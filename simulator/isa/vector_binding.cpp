@@ -44,6 +44,7 @@ public:
       readDwordSelects();
     else
       readSelects();
+    if (form & RepeatsConstants) repeatConstants();
     readOutputModifiers();
     operation.dpp = parseDpp(syntax);
     return operation;
@@ -55,6 +56,7 @@ private:
     operation.accumulates = form & Accumulates;
     operation.writesExec = form & WritesExec;
     operation.keepsDenormals = form & KeepsDenormals;
+    operation.roundsToNearest = form & RoundsToNearest;
     unsigned next = 0;
     if (function.result != ValueType::None) operation.destination = syntax.row(next++);
     if (function.hasFlag) operation.flagDestination = form & OnlyExec ? sgpr::Exec : syntax.scalar(next++);
@@ -83,16 +85,20 @@ private:
   /// op_sel has a bit for each source and then one for the destination.
   void readSelects() {
     const unsigned opSel = syntax.bitList("op_sel");
+    const unsigned opSelHigh = form & SelectsHalves ? syntax.bitList("op_sel_hi", ~0u) : ~0u;
     const bool selectsSigns = std::ranges::count(function.sources, ValueType::Selector) != 0;
     const unsigned negateLow = selectsSigns ? 0 : syntax.bitList("neg_lo"), negateHigh = syntax.bitList("neg_hi");
     for (unsigned i = 0; i < writtenSources; ++i) {
       Source &source = operation.sources[i];
-      if (opSel >> i & 1) {
+      if ((form & SelectsHalves) && i < 2) {
+        source.halves = (opSel >> i & 1) | (opSelHigh >> i & 1) << 1;
+      } else if (opSel >> i & 1) {
         if (!isNarrow(source.type)) failUnsupported("op_sel on this operand of " + syntax.mnemonic);
         source.field = UpperHalf;
       }
       if (negateLow >> i & 1) source.flipBits |= source.type == ValueType::Float ? 0x80000000 : 0x8000;
       if ((negateHigh >> i & 1) && source.type != ValueType::Float) source.flipBits |= 0x80000000;
+      if ((negateHigh >> i & 1) && (form & HasAbsoluteAddend)) source.clearBits = signBit(source.type);
       source.field = sdwaField(syntax, "src" + std::to_string(i) + "_sel").value_or(source.field);
     }
     const std::optional<int64_t> byte = syntax.number("byte_sel");
@@ -152,10 +158,20 @@ private:
     if (isNarrow(function.result)) keepAround(form & HighHalf ? UpperHalf : LowHalf);
   }
 
+  void repeatConstants() {
+    for (unsigned i = 0; i < 2; ++i) {
+      const Operand &operand = syntax.operand(firstSource + i);
+      if (!operand.isConstant() || operand.kind == Operand::Kind::Literal) continue;
+      const u32 both = static_cast<u16>(operation.sources[i].constant) * 0x10001u;
+      operation.sources[i].constant = both;
+      if (operation.highSources) (*operation.highSources)[i].constant = both;
+    }
+  }
+
   void readOutputModifiers() {
     operation.loop = function.loop;
-    if (isFloat(function.result)) {
-      operation.clamp = syntax.flag("clamp");
+    if (isFloat(function.result) || function.result == ValueType::HalfPair) {
+      operation.clamp = syntax.flag("clamp") && !(form & IgnoresClamp);
       operation.outputScale = f32(syntax.number("mul").value_or(1)) / f32(syntax.number("div").value_or(1));
     } else if (function.saturatingLoop && syntax.flag("clamp")) {
       operation.loop = function.saturatingLoop;
@@ -181,8 +197,11 @@ private:
 void defineVector(InstructionSet &set, std::string_view mnemonic, const LaneFunction &function, unsigned form,
                   Traits traits) {
   if (!set.gpu.isCdna()) form |= KeepsOtherHalf;
-  set.define(mnemonic, traits, [function, form](Syntax &syntax, Instruction &instruction) {
-    bindOperation(Binding(syntax, function, form).build(), instruction);
+  const bool isRdna4 = set.gpu.architecture == Architecture::Rdna4;
+  set.define(mnemonic, traits, [function, form, isRdna4](Syntax &syntax, Instruction &instruction) {
+    VectorOperation operation = Binding(syntax, function, form).build();
+    operation.modifiesInAnyMode = isRdna4;
+    bindOperation(operation, instruction);
   });
 }
 

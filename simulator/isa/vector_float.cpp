@@ -1,36 +1,13 @@
 // Floating-point arithmetic in half, single and double precision.
-#include "simulator/isa/floats.h"
+#include "simulator/isa/elementary_functions.h"
 #include "simulator/isa/vector_alu.h"
-
-#include <numbers>
 
 namespace regwave::sim {
 namespace {
 
-template <class T> constexpr auto add = [](T a, T b) -> T { return a + b; };
-template <class T> constexpr auto multiply = [](T a, T b) -> T { return a * b; };
+template <class T> constexpr auto add = [](T a, T b) { return sumOf(a, b); };
+template <class T> constexpr auto multiply = [](T a, T b) { return productOf(a, b); };
 template <class T> constexpr auto multiplyAdd = [](T a, T b, T c) { return fusedMultiplyAdd(a, b, c); };
-template <class T> constexpr auto minimum = [](T a, T b, Mode m) { return extreme<false>(a, b, m.has(Mode::Ieee)); };
-template <class T> constexpr auto maximum = [](T a, T b, Mode m) { return extreme<true>(a, b, m.has(Mode::Ieee)); };
-template <class T>
-constexpr auto minimum3 = [](T a, T b, T c, Mode m) { return minimum<T>(minimum<T>(a, b, m), c, m); };
-template <class T>
-constexpr auto maximum3 = [](T a, T b, T c, Mode m) { return maximum<T>(maximum<T>(a, b, m), c, m); };
-template <class T>
-constexpr auto median = [](T a, T b, T c, Mode mode) {
-  if (isNan(a) || isNan(b) || isNan(c)) return minimum3<T>(a, b, c, mode);
-  const T largest = maximum3<T>(a, b, c, mode);
-  return maximum<T>(largest == a ? b : a, largest == a || largest == b ? c : b, mode);
-};
-
-/// IEEE 754-2019's minimum and maximum, in which any NaN wins.
-template <class T, bool Greater>
-constexpr auto strict = [](T a, T b) {
-  if (isSignalling(b) && !isSignalling(a)) return quieted(b);
-  return isNan(a) ? quieted(a) : isNan(b) ? b : extreme<Greater>(a, b, false);
-};
-template <class T, bool First, bool Second>
-constexpr auto strictTwice = [](T a, T b, T c) { return strict<T, Second>(strict<T, First>(a, b), c); };
 
 /// Rounds the product, and has no denormals.
 template <class T>
@@ -38,7 +15,8 @@ constexpr auto unfusedMultiplyAdd =
     [](T a, T b, T c) { return flushed(add<T>(flushed(multiply<T>(flushed(a), flushed(b))), flushed(c))); };
 
 // Direct3D 9's rule: zero times anything is zero.
-constexpr auto legacyFused = [](f32 a, f32 b, f32 c) { return a == 0 || b == 0 ? c : std::fma(a, b, c); };
+constexpr auto legacyProduct = [](f32 a, f32 b) { return a == 0 || b == 0 ? 0 : productOf(a, b); };
+constexpr auto legacyFused = [](f32 a, f32 b, f32 c) { return a == 0 || b == 0 ? c : fusedMultiplyAdd(a, b, c); };
 constexpr auto legacyUnfused = [](f32 a, f32 b, f32 c) {
   return flushed(a) == 0 || flushed(b) == 0 ? 0 + flushed(c) : unfusedMultiplyAdd<f32>(a, b, c);
 };
@@ -48,7 +26,7 @@ template <class T> using Exponent = std::conditional_t<sizeof(T) == 2, i16, i32>
 template <class T> T scaled(T a, i32 exponent) {
   if constexpr (sizeof(T) == 8) return std::ldexp(a, exponent);
   // The product is exact in double precision, so it is rounded once.
-  const f64 product = f64{a} * fromBits<f64>(static_cast<u64>(std::clamp(exponent, -400, 400) + 1023) << 52);
+  const f64 product = f64{a} * powerOfTwo(std::clamp(exponent, -400, 400));
   if constexpr (sizeof(T) == 2) return toHalf(product);
   return static_cast<T>(product);
 }
@@ -66,18 +44,13 @@ template <class T> void defineForEveryPrecision(InstructionSet &set) {
   vector(set, "v_mul" + type, multiply<T>);
   vector(set, "v_fma" + type, multiplyAdd<T>, sizeof(T) == 2 ? KeepsOtherHalf : Plain);
   vector(set, "v_fmac" + type, multiplyAdd<T>, Accumulates);
-  vector(set, "v_min" + type, minimum<T>);
-  vector(set, "v_max" + type, maximum<T>);
-  vector(set, "v_minimum" + type, strict<T, false>);
-  vector(set, "v_maximum" + type, strict<T, true>);
   vector(set, "v_trunc" + type, [](T a) -> T { return std::trunc(N{a}); });
   vector(set, "v_ceil" + type, [](T a) -> T { return std::ceil(N{a}); });
   vector(set, "v_floor" + type, [](T a) -> T { return std::floor(N{a}); });
   vector(set, "v_rndne" + type, [](T a) -> T { return __builtin_elementwise_roundeven(N{a}); });
   vector(set, "v_fract" + type, [](T a) {
     const T fraction = N{a} - std::floor(N{a});
-    return fraction >= T(1) ? fromBits<T>(toBits(T(1)) - 1)
-                            : withSign<T>(isNan(fraction) && isNegative(fraction), magnitudeBits(fraction));
+    return isNan(fraction) ? fraction : fromBits<T>(std::min<BitsOf<T>>(magnitudeBits(fraction), toBits(T(1)) - 1));
   });
   vector(set, "v_ldexp" + type, [](T a, Exponent<T> exponent) { return scaled(a, exponent); });
   vector(set, "v_frexp_mant" + type, [](T a) { return splitExponent(a).first; });
@@ -88,6 +61,7 @@ template <class T> void defineForEveryPrecision(InstructionSet &set) {
 /// The correctly rounded result stands in for the hardware's approximation. Single precision has no denormals.
 template <class T, class Function> void defineApproximate(InstructionSet &set, const std::string &name, Function) {
   constexpr auto meaning = [](T a) -> T {
+    if (isNan(a)) return quieted(a);
     if constexpr (sizeof(T) == 2)
       return toHalf(Function{}(f64{a}));
     else if constexpr (sizeof(T) == 4)
@@ -95,17 +69,11 @@ template <class T, class Function> void defineApproximate(InstructionSet &set, c
     else
       return Function{}(a);
   };
-  vector(set, name + "_f" + std::to_string(Width<T>), meaning, Plain, Transcendental);
+  vector(set, name + "_f" + std::to_string(Width<T>), meaning, RoundsToNearest, Transcendental);
 }
 
-/// The angle is in turns. Folding it into the first quarter keeps the zeros exact.
-f64 sineOfTurns(f64 turns) {
-  if (turns == 0) return turns;
-  const f64 nearest = turns - __builtin_elementwise_roundeven(turns);
-  const f64 folded = std::abs(nearest) > 0.25 ? std::copysign(0.5, nearest) - nearest : nearest;
-  return std::sin(2 * std::numbers::pi * folded);
-}
-
+constexpr auto exponential = [](f64 a) { return twoToThe(a); };
+constexpr auto logarithm = [](f64 a) { return binaryLogarithm(a); };
 constexpr auto reciprocal = [](f64 a) { return 1 / a; };
 
 template <class T> void defineRoots(InstructionSet &set) {
@@ -119,15 +87,6 @@ template <class T> void defineBelowDouble(InstructionSet &set) {
   const std::string type = "_f" + std::to_string(Width<T>);
   vector(set, "v_sub" + type, [](T a, T b) -> T { return a - b; });
   vector(set, "v_subrev" + type, [](T a, T b) -> T { return b - a; });
-  vector(set, "v_min3" + type, minimum3<T>, ThreeSources);
-  vector(set, "v_max3" + type, maximum3<T>, ThreeSources);
-  vector(set, "v_med3" + type, median<T>, ThreeSources);
-  vector(set, "v_minmax" + type, [](T a, T b, T c, Mode m) { return maximum<T>(minimum<T>(a, b, m), c, m); });
-  vector(set, "v_maxmin" + type, [](T a, T b, T c, Mode m) { return minimum<T>(maximum<T>(a, b, m), c, m); });
-  vector(set, "v_minimum3" + type, strictTwice<T, false, false>);
-  vector(set, "v_maximum3" + type, strictTwice<T, true, true>);
-  vector(set, "v_minimummaximum" + type, strictTwice<T, false, true>);
-  vector(set, "v_maximumminimum" + type, strictTwice<T, true, false>);
   // Assembly writes the constant of these forms where it stands in the sum.
   vector(set, "v_fmamk" + type, multiplyAdd<T>);
   vector(set, "v_fmaak" + type, multiplyAdd<T>);
@@ -138,10 +97,35 @@ template <class T> void defineBelowDouble(InstructionSet &set) {
   vector(set, "v_pk_add" + type, add<T>, Packed);
   vector(set, "v_pk_mul" + type, multiply<T>, Packed);
   vector(set, "v_pk_fma" + type, multiplyAdd<T>, Packed);
-  defineApproximate<T>(set, "v_exp", [](f64 a) { return std::exp2(a); });
-  defineApproximate<T>(set, "v_log", [](f64 a) { return a < 0 ? invalidResult<f64>() : std::log2(a); });
+  defineApproximate<T>(set, "v_exp", exponential);
+  defineApproximate<T>(set, "v_log", logarithm);
   defineApproximate<T>(set, "v_sin", [](f64 a) { return sineOfTurns(a); });
   defineApproximate<T>(set, "v_cos", [](f64 a) { return sineOfTurns(a - std::trunc(a) + 0.25); });
+}
+
+/// The face of a cube that a direction points at, and the place on it.
+struct CubeFace {
+  f32 id, major, s, t;
+
+  CubeFace(f32 x, f32 y, f32 z) {
+    if (std::abs(z) >= std::abs(x) && std::abs(z) >= std::abs(y))
+      id = z < 0 ? 5 : 4, major = z, s = z < 0 ? -x : x, t = -y;
+    else if (std::abs(y) >= std::abs(x))
+      id = y < 0 ? 3 : 2, major = y, s = x, t = y < 0 ? -z : z;
+    else
+      id = x < 0 ? 1 : 0, major = x, s = x < 0 ? z : -z, t = -y;
+  }
+};
+
+void defineGraphicsHelpers(InstructionSet &set) {
+  vector(set, "v_cubeid_f32", [](f32 x, f32 y, f32 z) { return CubeFace(x, y, z).id; });
+  vector(set, "v_cubesc_f32", [](f32 x, f32 y, f32 z) { return CubeFace(x, y, z).s; });
+  vector(set, "v_cubetc_f32", [](f32 x, f32 y, f32 z) { return CubeFace(x, y, z).t; });
+  vector(set, "v_cubema_f32", [](f32 x, f32 y, f32 z) { return 2 * CubeFace(x, y, z).major; });
+  vector(set, "v_mullit_f32", [](f32 a, f32 b, f32 guard) {
+    constexpr f32 Lowest = std::numeric_limits<f32>::lowest();
+    return b > Lowest && guard > 0 ? legacyProduct(a, b) : Lowest;
+  });
 }
 
 } // namespace
@@ -156,6 +140,9 @@ void defineVectorFloat(InstructionSet &set) {
   defineBelowDouble<f16>(set);
   defineBelowDouble<f32>(set);
   defineApproximate<f32>(set, "v_rcp_iflag", reciprocal);
+  defineApproximate<f32>(set, "v_exp_legacy", exponential);
+  defineApproximate<f32>(set, "v_log_legacy", logarithm);
+  defineGraphicsHelpers(set);
 
   vector(set, "v_mad_legacy_f16", unfusedMultiplyAdd<f16>);
   vector(set, "v_mad_legacy_f32", legacyUnfused);
@@ -163,16 +150,10 @@ void defineVectorFloat(InstructionSet &set) {
   vector(set, "v_fma_legacy_f32", legacyFused);
   vector(set, "v_fmac_legacy_f32", legacyFused, Accumulates);
   vector(set, "v_fma_legacy_f16", multiplyAdd<f16>);
-  vector(set, "v_mul_legacy_f32", [](f32 a, f32 b) { return a == 0 || b == 0 ? 0 : a * b; });
+  vector(set, "v_mul_legacy_f32", legacyProduct);
 
-  vector(set, "v_pk_min_f16", minimum<f16>, Packed);
-  vector(set, "v_pk_max_f16", maximum<f16>, Packed);
-  vector(set, "v_pk_minimum_f16", strict<f16, false>, Packed);
-  vector(set, "v_pk_maximum_f16", strict<f16, true>, Packed);
-  vector(set, "v_pk_minimum3_f16", strictTwice<f16, false, false>, Packed);
-  vector(set, "v_pk_maximum3_f16", strictTwice<f16, true, true>, Packed);
-  vector(set, "v_pk_fmac_f16", multiplyAdd<f16>, Packed | Accumulates);
-  constexpr auto multiplyAddToHalf = [](f32 a, f32 b, f32 c) -> f16 { return std::fma(a, b, c); };
+  vector(set, "v_pk_fmac_f16", multiplyAdd<f16>, Packed | Accumulates | (set.gpu.isCdna() ? Plain : RepeatsConstants));
+  constexpr auto multiplyAddToHalf = [](f32 a, f32 b, f32 c) -> f16 { return fusedMultiplyAdd(a, b, c); };
   vector(set, "v_fma_mix_f32", multiplyAdd<f32>, Mixed);
   vector(set, "v_fma_mixlo_f16", multiplyAddToHalf, Mixed);
   vector(set, "v_fma_mixhi_f16", multiplyAddToHalf, Mixed | HighHalf);

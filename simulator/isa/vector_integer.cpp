@@ -34,10 +34,13 @@ template <class T> i64 product24(T a, T b) { return i64{bitField(a, 0, 24)} * bi
 
 constexpr auto addWithCarry = [](u32 a, u32 b, bool carry) {
   const u32 sum = a + b + carry;
-  return Flagged<u32>{sum, carry ? sum <= a : sum < a};
+  const bool carries = carry ? sum <= a : sum < a;
+  return Carried<u32>{sum, carries, carries ? ~0u : sum};
 };
 constexpr auto subtractWithBorrow = [](u32 a, u32 b, bool borrow) {
-  return Flagged<u32>{a - b - borrow, borrow ? a <= b : a < b};
+  const u32 difference = a - b - borrow;
+  const bool borrows = borrow ? a <= b : a < b;
+  return Carried<u32>{difference, borrows, borrows ? 0 : difference};
 };
 
 void defineSums(InstructionSet &set) {
@@ -71,13 +74,14 @@ void defineProducts(InstructionSet &set) {
   vector(set, "v_mad_legacy_i16", multiplyAdd<i16>);
   constexpr auto multiplyAddUnsigned = [](u32 a, u32 b, u64 c) {
     const u64 sum = u64{a} * b + c;
-    return Flagged<u64>{sum, sum < c};
+    return Carried<u64>{sum, sum < c, sum < c ? ~u64{0} : sum};
   };
   // The flag is bit 64 of the true sum.
   constexpr auto multiplyAddSigned = [](i32 a, i32 b, i64 c) {
     const i64 product = i64{a} * b;
     const u64 sum = toBits(product) + toBits(c);
-    return Flagged<u64>{sum, ((product < 0) != (c < 0)) != (sum < toBits(c))};
+    return Carried<u64>{sum, ((product < 0) != (c < 0)) != (sum < toBits(c)),
+                        toBits(__builtin_elementwise_add_sat(product, c))};
   };
   vector(set, "v_mad_u64_u32", multiplyAddUnsigned, Plain, QuarterRate);
   vector(set, "v_mad_i64_i32", multiplyAddSigned, Plain, QuarterRate);
@@ -156,7 +160,7 @@ void defineBitwise(InstructionSet &set) {
   vector(set, "v_xor_b16", [](u16 a, u16 b) -> u16 { return a ^ b; });
   vector(set, "v_bitop3_b16", byTruthTable<u16>, KeepsOtherHalf);
   vector(set, "v_bitop3_b32", byTruthTable<u32>);
-  vector(set, "v_prng_b32", [](u32 a) { return a << 1 ^ (a >> 31) * 197; });
+  vector(set, "v_prng_b32", nextRandom);
   vector(set, "v_xor3_b32", [](u32 a, u32 b, u32 c) { return a ^ b ^ c; });
   vector(set, "v_or3_b32", [](u32 a, u32 b, u32 c) { return a | b | c; });
   vector(set, "v_and_or_b32", [](u32 a, u32 b, u32 c) { return (a & b) | c; });

@@ -3,6 +3,7 @@
 #include "simulator/isa/atomics.h"
 #include "simulator/isa/rows.h"
 #include "simulator/isa/scalar_alu.h"
+#include "simulator/isa/vector_operation.h"
 
 namespace regwave::sim {
 namespace {
@@ -33,19 +34,23 @@ template <class T> void addIntegerAtomics(Operations &operations, const std::str
 
 Operations atomics(const Gpu &gpu) {
   using namespace atomic;
-  Transfer addFloat = gpu.architecture == Architecture::Cdna2 ? of<f32, flushedSum>() : of<f32, sum<f32>>();
-  addFloat.updateInLds = onBits<f32, sum<f32>>;
-  Operations operations = {{"atomic_add_f32", addFloat},
-                           {"atomic_min_f32", of<f32, smallerFloat<f32>>()},
-                           {"atomic_max_f32", of<f32, largerFloat<f32>>()},
-                           {"atomic_cmpswap_f32", of<f32, swappedIfEqual<f32>>()},
+  Operations operations = {{"atomic_add_f32", floatSumOf<f32>()},
+                           {"atomic_min_f32", extremeOf<f32, false>(gpu)},
+                           {"atomic_max_f32", extremeOf<f32, true>(gpu)},
+                           {"atomic_cmpswap_f32", of<f32, floatSwappedIfEqual<f32>>()},
                            {"atomic_sub_clamp", of<u32, clampedDifference>()},
                            {"atomic_cond_sub", of<u32, differenceIfEnough>()},
-                           {"atomic_add_f64", of<f64, sum<f64>>()},
-                           {"atomic_min_f64", of<f64, smallerFloat<f64>>()},
-                           {"atomic_max_f64", of<f64, largerFloat<f64>>()},
+                           {"atomic_add_f64", floatSumOf<f64>()},
+                           {"atomic_min_f64", extremeOf<f64, false>(gpu)},
+                           {"atomic_max_f64", extremeOf<f64, true>(gpu)},
                            {"atomic_pk_add_f16", of<HalfPair, sumOfHalves>()},
-                           {"atomic_pk_add_bf16", of<u32, sumOfBfloats>()}};
+                           {"atomic_pk_add_bf16", of<BfloatPair, sumOfBfloats>()}};
+  for (auto &[name, transfer] : operations) {
+    using enum Transfer::Denormals;
+    if (gpu.architecture == Architecture::Cdna2 && name == "atomic_add_f32") transfer.elsewhere = InputsFlushed;
+    if (gpu.architecture == Architecture::Rdna3 && name != "atomic_add_f32") transfer.elsewhere = ByMode;
+    if (gpu.architecture == Architecture::Rdna4) transfer.inLds = Kept;
+  }
   addIntegerAtomics<u32>(operations, "");
   addIntegerAtomics<u64>(operations, "_x2");
   return operations;
@@ -119,7 +124,7 @@ template <Segment Where> struct FlatAddress {
 };
 
 /// The operands are: the result if there is one, the vector address, the data if there is any, the scalar address.
-template <Segment Where> void bindFlat(Transfer transfer, Syntax &syntax, Instruction &instruction) {
+template <Segment Where> FlatAddress<Where> readOperands(Transfer &transfer, Syntax &syntax, Instruction &instruction) {
   const bool returns = readCachePolicy(syntax);
   unsigned next = 0;
   if (transfer.kind == AccessKind::Load || (transfer.kind == AccessKind::Atomic && returns))
@@ -128,7 +133,38 @@ template <Segment Where> void bindFlat(Transfer transfer, Syntax &syntax, Instru
   if (transfer.kind != AccessKind::Load) setData(transfer, syntax, next++);
   if (Where != Segment::Flat) address.scalar = syntax.operand(next);
   instruction.returnsData = transfer.result != Transfer::Nowhere;
+  return address;
+}
+
+template <Segment Where> void bindFlat(Transfer transfer, Syntax &syntax, Instruction &instruction) {
+  const FlatAddress<Where> address = readOperands<Where>(transfer, syntax, instruction);
   instruction.bindVectorised([transfer, address](Wave &wave) { address.access(wave, transfer); });
+}
+
+/// Up to 32 registers and as many dwords. M0 has a bit for each that moves, and the others need not exist.
+template <Segment Where> void bindBlock(Transfer transfer, Syntax &syntax, Instruction &instruction) {
+  const FlatAddress<Where> first = readOperands<Where>(transfer, syntax, instruction);
+  instruction.vgprEnd = first.vector.index + first.vector.count;
+  instruction.bind([transfer, first](Wave &wave) {
+    forEachLane(wave.sgprs[sgpr::M0], [&](unsigned word) {
+      Transfer one = transfer;
+      unsigned &row = one.kind == AccessKind::Load ? one.result : one.data;
+      row = indexedRow(wave, row, word, 1);
+      FlatAddress<Where>{first.vector, first.scalar, first.offset + 4 * word}.access(wave, one);
+    });
+  });
+}
+
+/// The lanes take consecutive dwords from a scalar address.
+void bindByLane(Transfer transfer, Syntax &syntax, Instruction &instruction) {
+  readCachePolicy(syntax);
+  instruction.returnsData = transfer.kind == AccessKind::Load;
+  (instruction.returnsData ? transfer.result : transfer.data) = syntax.row(0);
+  instruction.bind([transfer, base = syntax.scalar(1), offset = syntax.number("offset").value_or(0)](Wave &wave) {
+    Addresses addresses;
+    for (unsigned lane = 0; lane < MaxLanes; ++lane) addresses[lane] = wave.pair(base) + offset + LaneOffsets[lane];
+    perform(wave, transfer, AddressSpace::Global, wave.exec(), addresses);
+  });
 }
 
 /// Each lane's value goes to M0 + offset + 4 * lane, or 16 * lane if it is wider than a dword.
@@ -153,26 +189,34 @@ template <Segment Where> void bindLoadToLds(Transfer transfer, Syntax &syntax, I
 /// The four scalar registers that describe a buffer.
 struct Resource {
   u64 base;
-  u32 stride, records, indexStride, rangeRule;
-  bool swizzled, addsLane;
+  u32 stride, records, indexStride, rangeRule, format;
+  u32 swizzleBytes; ///< How many bytes of a record stay together, or 0 if they all do.
+  bool addsLane, isCdna;
 
-  Resource(const Wave &wave, unsigned first)
+  Resource(const Wave &wave, unsigned first, bool isCdna)
       : base(bitField(wave.pair(first), 0, 48)), stride(bitField(wave.sgprs[first + 1], 16, 14)),
-        records(wave.sgprs[first + 2]), indexStride(8 << bitField(wave.sgprs[first + 3], 21, 2)),
-        rangeRule(bitField(wave.sgprs[first + 3], 28, 2)), swizzled(wave.sgprs[first + 1] >> 31),
-        addsLane(bitField(wave.sgprs[first + 3], 23, 1)) {}
+        records(wave.sgprs[first + 2]), isCdna(isCdna) {
+    const u32 swizzle = wave.sgprs[first + 1] >> 30, flags = wave.sgprs[first + 3];
+    indexStride = 8 << bitField(flags, 21, 2), addsLane = bitField(flags, 23, 1), rangeRule = bitField(flags, 28, 2);
+    format = isCdna ? bitField(flags, 15, 4) : bitField(flags, 12, 6);
+    swizzleBytes = isCdna ? swizzle / 2 * 4 : swizzle == 3 ? 16 : swizzle * 4;
+    if (isCdna && addsLane) stride |= format << 14;
+  }
 
-  /// CDNA tells the kind of buffer from its use. RDNA has a field for it.
-  bool holds(bool isCdna, bool hasIndex, u32 index, u64 offset, unsigned bytes) const {
+  /// CDNA tells the kind of buffer from its use. RDNA has a field for it. Without a format, nothing is bound.
+  bool holds(bool hasIndex, u32 index, u64 offset, u32 scalarOffset, unsigned bytes) const {
+    if (!format && !addsLane) return false;
     if (isCdna) return addsLane || (hasIndex && stride != 0 ? index : offset) < records;
-    if (rangeRule == 3 && !(swizzled && stride)) return offset + bytes <= records;
+    if (rangeRule == 3 && !(swizzleBytes && stride)) return offset + scalarOffset + bytes <= records;
     if (rangeRule == 2) return records != 0;
     return index < records && (rangeRule == 1 || offset + bytes <= stride);
   }
 
   u64 offsetOf(u32 index, u32 offset) const {
-    if (!swizzled) return u64{index} * stride + offset;
-    return (u64{index / indexStride} * stride + offset / 4 * 4) * indexStride + index % indexStride * 4 + offset % 4;
+    if (!swizzleBytes) return u64{index} * stride + offset;
+    const u32 within = offset & (swizzleBytes - 1);
+    return (u64{index / indexStride} * stride + offset - within) * indexStride + index % indexStride * swizzleBytes +
+           within;
   }
 };
 
@@ -206,10 +250,11 @@ struct BufferAccess {
   }
 
   void operator()(Wave &wave) const {
-    const Resource buffer(wave, resource);
+    const Resource buffer(wave, resource, isCdna);
     const Row indices = hasIndex ? wave.rows[vector] : Row{},
               offsets = hasOffset ? wave.rows[vector + hasIndex] : Row{};
-    const u64 base = buffer.base + scalarOffset.read<u32>(wave);
+    const u32 start = scalarOffset.read<u32>(wave);
+    const u64 base = buffer.base + start;
     if (buffer.base >> 40 == ScratchBufferBase >> 40) return accessScratch(wave, base, offsets);
     // Each dword of a wide load or store is checked on its own.
     Transfer piece = transfer;
@@ -220,12 +265,10 @@ struct BufferAccess {
       for (unsigned lane = 0; lane < MaxLanes; ++lane) {
         const u32 index = indices[lane] + (buffer.addsLane ? lane : 0), within = offsets[lane] + offset + done;
         addresses[lane] = base + buffer.offsetOf(index, within);
-        inRange |= u64{buffer.holds(isCdna, hasIndex, index, within, piece.bytes)} << lane;
+        inRange |= u64{buffer.holds(hasIndex, index, within, start, piece.bytes)} << lane;
       }
       perform(wave, piece, AddressSpace::Global, wave.exec() & inRange, addresses);
-      if (transfer.result == Transfer::Nowhere) continue;
-      for (unsigned word = 0; word < (piece.bytes + 3) / 4; ++word)
-        copyLanes(wave.rows[piece.result + word], Row{}, wave.exec() & ~inRange);
+      if (transfer.result != Transfer::Nowhere) loadZeros(wave, piece, wave.exec() & ~inRange);
     }
     if (toLds) storeStagedInLds(wave, offset, transfer.bytes);
   }
@@ -243,6 +286,12 @@ void defineVectorMemory(InstructionSet &set) {
   auto define = [&](const std::string &mnemonic, auto bind, const Transfer &transfer) {
     set.define(mnemonic, VectorMemory, std::bind_front(bind, transfer));
   };
+  for (const Transfer &transfer : {Transfer{AccessKind::Load}, Transfer{AccessKind::Store}}) {
+    const std::string name = transfer.kind == AccessKind::Load ? "load" : "store";
+    define("global_" + name + "_addtid_b32", bindByLane, transfer);
+    define("global_" + name + "_block", bindBlock<Segment::Global>, transfer);
+    define("scratch_" + name + "_block", bindBlock<Segment::Scratch>, transfer);
+  }
   for (const Operations &operations : {loadsAndStores(), atomics(set.gpu)})
     for (const auto &[name, transfer] : operations) {
       define("flat_" + name, bindFlat<Segment::Flat>, transfer);

@@ -24,6 +24,8 @@ template <class T, class Change> [[gnu::always_inline]] inline void changeEach(V
 
 template <class Change> [[gnu::always_inline]] inline void changeFloats(ValueType type, Value &value, Change change) {
   if (type == ValueType::Half) changeEach<f16>(value, change);
+  if (type == ValueType::HalfPair)
+    changeEach<HalfPair>(value, [&](HalfPair a) { return HalfPair{change(a.low), change(a.high)}; });
   if (type == ValueType::Float) changeEach<f32>(value, change);
   if (type == ValueType::Double) changeEach<f64>(value, change);
 }
@@ -62,6 +64,10 @@ template <class Change> [[gnu::always_inline]] inline void changeFloats(ValueTyp
   const unsigned left = 32 - source.field.width - source.field.shift, right = 32 - source.field.width;
   if (right && source.signExtend) changeEach<i32>(value, [=](i32 a) { return a << left >> right; });
   if (right && !source.signExtend) changeEach<u32>(value, [=](u32 a) { return a << left >> right; });
+  if (source.halves != Source::InPlace)
+    changeEach<u32>(value, [low = source.halves % 2 * 16, high = source.halves / 2 * 16](u32 a) {
+      return (a >> low & 0xffff) | a >> high << 16;
+    });
   const u32 keep = ~source.clearBits, flip = source.flipBits;
   for (u32 &word : value[isWide(source.type)]) word = (word & keep) ^ flip;
   if (source.widenHalf) changeEach<u32>(value, [](u32 a) { return toBits<f32>(fromBits<f16>(a)); });
@@ -90,14 +96,16 @@ struct Workspace {
 [[gnu::always_inline]] inline void finishFloats(const VectorOperation &operation, Mode mode, Value &result) {
   const ValueType type = operation.resultType;
   const bool flushes = mode.flushesOutputs(type == ValueType::Float);
-  // The manual has the output modifier ignored unless denormals are flushed and IEEE mode is off.
-  if (operation.outputScale != 1 && flushes && !mode.has(Mode::Ieee))
-    changeFloats(type, result, [scale = operation.outputScale]<class T>(T a) { return T(a * T(scale)) + T(0); });
-  if (flushes) flushDenormals(type, result);
+  const bool scales = operation.outputScale != 1 && (operation.modifiesInAnyMode || (flushes && !mode.has(Mode::Ieee)));
+  if (scales)
+    changeFloats(type, result, [scale = operation.outputScale]<class T>(T a) {
+      return biasedExponent(a) == 0 ? T(0) : T(a * T(scale));
+    });
+  if (flushes || scales) flushDenormals(type, result);
   if (operation.clamp)
-    changeFloats(type, result, [nanToZero = mode.has(Mode::Dx10Clamp)]<class T>(T a) {
+    changeFloats(type, result, [nanToZero = operation.modifiesInAnyMode || mode.has(Mode::Dx10Clamp)]<class T>(T a) {
       if (isNan(a)) return nanToZero ? T(0) : a;
-      return a < T(0) ? T(0) : a > T(1) ? T(1) : a;
+      return isNegative(a) ? T(0) : fromBits<T>(std::min(toBits(a), toBits(T(1))));
     });
 }
 
@@ -115,6 +123,25 @@ public:
 private:
   bool changed;
 };
+
+[[gnu::always_inline]] inline void computeFloats(const VectorOperation &operation, LaneRows &rows, Mode mode,
+                                                 unsigned rounding, Value &result) {
+  const RoundingScope scope(rounding);
+  rows.result = {&result[0], &result[1]};
+  operation.loop(rows);
+  finishFloats(operation, mode, result);
+}
+
+/// MODE.FP16_OVFL. Rounding toward zero tells an overflow from a true infinity.
+[[gnu::noinline]] void limitOverflows(const VectorOperation &operation, LaneRows &rows, Mode mode, Row &result) {
+  constexpr unsigned TowardZero = 3;
+  Value truncated{};
+  computeFloats(operation, rows, mode, TowardZero, truncated);
+  for (unsigned lane = 0; lane < rows.lanes; ++lane)
+    for (unsigned shift : {0, 16})
+      if (isInfinite(fromBits<f16>(result[lane] >> shift)) && isFinite(fromBits<f16>(truncated[0][lane] >> shift)))
+        result[lane] -= 1 << shift;
+}
 
 /// Computes one part of the result into `space`, with every modifier and mode.
 [[gnu::always_inline]] inline void compute(const VectorOperation &operation, const VectorOperation::Sources &sources,
@@ -134,11 +161,12 @@ private:
     if (source.isModified()) modify(source, spare);
     if (flushes) flushDenormals(source.type, spare);
   }
-  if (!isFloat(operation.resultType)) return operation.loop(rows);
-  if (operation.resultType == ValueType::Half && mode.has(Mode::Fp16Overflow)) failUnsupported("MODE.FP16_OVFL");
-  const RoundingScope rounding(mode.rounding(operation.resultType == ValueType::Float));
-  operation.loop(rows);
-  finishFloats(operation, mode, space.result);
+  const ValueType type = operation.resultType;
+  if (!isFloat(type) && type != ValueType::HalfPair) return operation.loop(rows);
+  computeFloats(operation, rows, mode, operation.roundsToNearest ? 0 : mode.rounding(type == ValueType::Float),
+                space.result);
+  if (mode.has(Mode::Fp16Overflow) && (type == ValueType::Half || type == ValueType::HalfPair))
+    limitOverflows(operation, rows, mode, space.result[0]);
 }
 
 [[gnu::always_inline]] inline void placeInField(const VectorOperation &operation, const Row &before, Row &result) {
@@ -296,9 +324,14 @@ unsigned indexedRow(const Wave &wave, unsigned row, u32 offset, unsigned count) 
   return indexed;
 }
 
+void refuseIndexing(const Wave &wave) {
+  if (wave.mode().has(Mode::GprIndexing)) failUnsupported("VGPR indexing of this instruction");
+}
+
 void bindOperation(const VectorOperation &operation, Instruction &instruction) {
   const bool isPlain = !operation.highSources && !operation.dpp && operation.resultField.isWhole() &&
-                       !operation.clamp && std::ranges::none_of(operation.sources, &Source::isModified);
+                       !operation.clamp && operation.outputScale == 1 &&
+                       std::ranges::none_of(operation.sources, &Source::isModified);
   if (!isPlain) return instruction.bind(InFull{operation});
   instruction.bindVectorised(Unmodified{{operation}});
   if (operation.flagDestination != VectorOperation::Nowhere || !std::ranges::all_of(operation.sources, isValue)) return;

@@ -15,6 +15,7 @@ struct Field {
 
 struct Source {
   enum class Kind : u8 { Vector, Scalar, Constant, LaneId };
+  static constexpr u8 InPlace = 0b10;
 
   Kind kind = Kind::Constant;
   ValueType type = ValueType::None;
@@ -22,11 +23,12 @@ struct Source {
   u64 constant = 0;
   // In the order that they apply. The sign masks apply to the high word of a 64-bit value.
   Field field{};
+  u8 halves = InPlace; ///< For the low and for the high half of a pair, whether it comes from the high one.
   bool signExtend = false;
   u32 clearBits = 0, flipBits = 0;
   bool widenHalf = false;
 
-  bool isModified() const { return !field.isWhole() || clearBits || flipBits; }
+  bool isModified() const { return !field.isWhole() || halves != InPlace || clearBits || flipBits; }
 };
 
 /// For each lane, the lane whose first source it takes.
@@ -55,7 +57,8 @@ struct VectorOperation {
   Field resultField;
   Unused unused = Unused::Clear;
   bool accumulates = false, writesExec = false, keepsDenormals = false;
-  bool clamp = false;
+  bool clamp = false, roundsToNearest = false;
+  bool modifiesInAnyMode = false; ///< On RDNA4, clamp and the output scale do not depend on MODE.
   f32 outputScale = 1;
 
   unsigned resultRows() const {
@@ -68,6 +71,9 @@ void bindOperation(const VectorOperation &operation, Instruction &instruction);
 
 /// `row` plus `offset`. Throws a Fault unless the kernel has `count` VGPRs from there.
 unsigned indexedRow(const Wave &wave, unsigned row, u32 offset, unsigned count);
+
+/// For the instructions that do not heed s_set_gpr_idx_on.
+void refuseIndexing(const Wave &wave);
 
 /// Reads the DPP modifiers, if there are any.
 std::optional<LanePermutation> parseDpp(Syntax &syntax);

@@ -15,13 +15,14 @@ void insertBits(u32 &word, u32 value, unsigned offset, unsigned width) {
 /// The clocks count the wave's own instructions: they rise, and are the same in every run.
 u64 clockOf(const Wave &wave) { return 4 * wave.executed; }
 
-/// Every wave is on the first compute unit.
+/// Every wave is on the first compute unit, and no floating-point exception is recorded.
 constexpr std::pair<std::string_view, u32 (*)(const Wave &)> HardwareRegisters[] = {
     {"MODE", [](const Wave &wave) { return wave.mode().bits; }},
     {"SH_MEM_BASES", [](const Wave &) -> u32 { return LdsAperture >> 32 | ScratchAperture >> 48; }},
     {"HW_ID", [](const Wave &wave) { return wave.index; }},
     {"HW_ID1", [](const Wave &wave) { return wave.index; }},
     {"HW_ID2", [](const Wave &) { return 0u; }},
+    {"TRAPSTS", [](const Wave &) { return 0u; }},
     {"XCC_ID", [](const Wave &) { return 0u; }},
     {"SHADER_CYCLES", [](const Wave &wave) -> u32 { return clockOf(wave) & 0xfffff; }},
     {"SHADER_CYCLES_LO", [](const Wave &wave) -> u32 { return clockOf(wave); }},
@@ -37,6 +38,8 @@ struct HardwareField {
         offset(syntax.firstWord >> 6 & 31), width((syntax.firstWord >> 11 & 31) + 1) {
     for (std::string_view prefix : {"HW_REG_", "WAVE_"})
       if (name.starts_with(prefix)) name.erase(0, prefix.size());
+    // LLVM saves and restores this register on RDNA4 too, where it has no name.
+    if (name == "3") name = "TRAPSTS";
   }
 };
 
@@ -64,6 +67,8 @@ void defineModeAccess(InstructionSet &set) {
   for (std::string_view mnemonic : {"s_setreg_b32", "s_setreg_imm32_b32"})
     set.define(mnemonic, {Unit::Scalar}, [](Syntax &syntax, Instruction &instruction) {
       const HardwareField field(syntax);
+      if (field.name == "TRAPSTS") instruction.traits = NotArchitectural;
+      if (field.name == "TRAPSTS" || field.name == "SCHED_MODE") return instruction.bind([](Wave &) {});
       if (field.name != "MODE") failUnsupported("writing " + field.spelling);
       bindSetMode(instruction, syntax.operand(0), field.offset, field.width);
     });

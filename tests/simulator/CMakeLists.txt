@@ -3,10 +3,19 @@ target_link_libraries(regwave_simulator_fixture PUBLIC regwave_simulator regwave
 target_compile_options(regwave_simulator_fixture PRIVATE -O0)
 
 regwave_test(simulator_test
-  SOURCES alu_test.cpp compiled_test.cpp coverage_test.cpp cross_lane_test.cpp float8_test.cpp launch_test.cpp matrix_test.cpp
-    memory_test.cpp observers_test.cpp timing_test.cpp
+  SOURCES compiled_test.cpp coverage_test.cpp launch_test.cpp observers_test.cpp timing_test.cpp
   LIBRARIES regwave_simulator_fixture regwave_llvm ${CMAKE_DL_LIBS})
 
+# These run in one process, so that it can tell whether any instruction was left out.
+add_executable(instruction_test
+  alu_test.cpp completeness_test.cpp control_test.cpp cross_lane_test.cpp float_rules_test.cpp integer_rules_test.cpp
+  load_store_rules_test.cpp matrix_test.cpp memory_test.cpp rules.cpp small_floats_test.cpp)
+target_link_libraries(instruction_test PRIVATE regwave_simulator_fixture regwave_llvm GTest::gtest_main)
+target_compile_options(instruction_test PRIVATE -O0)
+set_target_properties(instruction_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
+add_test(NAME Instructions COMMAND instruction_test)
+
 # The other tests run the AVX2 code wherever the CPU has it.
-add_test(NAME Simulator.WithoutAvx2 COMMAND simulator_test --gtest_filter=*Alu*:Cross*:Loads*:Matrix*:*halfx2:*doublex1)
-set_tests_properties(Simulator.WithoutAvx2 PROPERTIES ENVIRONMENT REGWAVE_PORTABLE=1)
+add_test(NAME Instructions.WithoutAvx2 COMMAND instruction_test --gtest_filter=-IntegerRules*:*Calculator*)
+add_test(NAME Simulator.WithoutAvx2 COMMAND simulator_test --gtest_filter=*halfx2:*doublex1)
+set_tests_properties(Instructions.WithoutAvx2 Simulator.WithoutAvx2 PROPERTIES ENVIRONMENT REGWAVE_PORTABLE=1)

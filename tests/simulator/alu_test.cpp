@@ -1,7 +1,8 @@
-// Single instructions on edge values. The expected values are worked out from the CDNA3 manual's pseudocode and
-// examples. Whatever compilers emit for ordinary arithmetic is covered by compiled_test.cpp instead.
+// Cases worked out from the manuals' pseudocode and examples, for modifiers, constants and whatever else the rules of
+// rules.h do not reach.
 #include "tests/simulator/fixture.h"
 
+#include <cmath>
 #include <numbers>
 
 namespace regwave::testing {
@@ -74,37 +75,43 @@ TEST(ScalarAlu, CarriesAndOverflows) {
 }
 
 TEST(ScalarAlu, ConstantsAndBits) {
-  check(true, {{"s_movk_i32 s0, 0x8000", {}, 0xffff8000},
-               {"s_cmovk_i32 s0, 5", {}, Before},
-               {"s_cmov_b32 s0, s2", {9}, 9, true, true},
-               {"s_cmpk_lt_u32 s2, 0xffff", {0x10000}, Before, false, true},
-               {"s_cmpk_gt_i32 s2, 0xffff", {0}, Before, true},
-               {"s_mov_b64 s[0:1], -1", {}, ~u64{0}},
-               {"s_mov_b64 s[0:1], 0x80000000", {}, 0x80000000},
-               {"s_mov_b64 s[0:1], 1.0", {}, d(1)},
-               {"s_mov_b32 s0, 0.15915494", {}, 0x3e22f983},
-               {"s_mov_b64 s[0:1], 0.15915494309189532", {}, 0x3fc45f306dc9c882},
-               {"s_bfe_i32 s0, s2, 0x40004", {0xf80}, 0xfffffff8, true},
-               {"s_bfe_u32 s0, s2, 4", {Ones}, 0, false, true},
-               {"s_bfe_u32 s0, s2, 0x200004", {Ones}, 0x0fffffff, true},
-               {"s_bfe_i64 s[0:1], s[2:3], 0x200000", {0x80000000}, 0xffffffff80000000, true},
-               {"s_bfm_b64 s[0:1], 8, 36", {}, 0xff000000000},
-               {"s_flbit_i32 s0, s2", {0xffff3333}, 16},
-               {"s_flbit_i32 s0, s2", {Ones}, Ones},
-               {"s_ff0_i32_b64 s0, s[2:3]", {Ones}, 32},
-               {"s_bcnt0_i32_b32 s0, s2", {Ones}, 0, false, true},
-               {"s_bitset0_b32 s0, 32", {}, Before - 1},
-               {"s_bitset1_b64 s[0:1], 33", {}, Before | u64{1} << 33},
-               {"s_bitcmp1_b64 s[2:3], 40", {u64{1} << 40}, Before, true},
-               {"s_wqm_b32 s0, s2", {0x80100002}, 0xf0f0000f, true},
-               {"s_quadmask_b32 s0, s2", {0x80100002}, 0xa1, true},
-               {"s_bitreplicate_b64_b32 s[0:1], s2", {0x80000005}, 0xc000000000000033},
-               {"s_pack_lh_b32_b16 s0, s2, s4", {0x11112222, 0x33334444}, 0x33332222},
-               {"s_mov_b32 m0, 2\ns_movrels_b32 s0, s2", {7, 8}, 8},
-               {"s_andn1_saveexec_b64 s[8:9], s[2:3]\ns_mov_b64 s[0:1], exec", {8}, u64{1} << 40, true},
-               {"s_andn2_wrexec_b64 s[0:1], s[2:3]", {9}, 1, true},
-               {"s_or_saveexec_b64 s[0:1], -1", {}, u64{1} << 40 | 8, true},
-               {"s_setreg_imm32_b32 hwreg(HW_REG_MODE, 4, 2), 1\ns_getreg_b32 s0, hwreg(HW_REG_MODE, 4, 4)", {}, 13}});
+  check(true,
+        {{"s_movk_i32 s0, 0x8000", {}, 0xffff8000},
+         {"s_cmovk_i32 s0, 5", {}, Before},
+         {"s_cmov_b32 s0, s2", {9}, 9, true, true},
+         {"s_cmpk_lt_u32 s2, 0xffff", {0x10000}, Before, false, true},
+         {"s_cmpk_gt_i32 s2, 0xffff", {0}, Before, true},
+         {"s_mov_b64 s[0:1], -1", {}, ~u64{0}},
+         {"s_mov_b64 s[0:1], 0x80000000", {}, 0x80000000},
+         {"s_mov_b64 s[0:1], 1.0", {}, d(1)},
+         {"s_mov_b32 s0, 0.15915494", {}, 0x3e22f983},
+         {"s_mov_b64 s[0:1], 0.15915494309189532", {}, 0x3fc45f306dc9c882},
+         {"s_bfe_i32 s0, s2, 0x40004", {0xf80}, 0xfffffff8, true},
+         {"s_bfe_u32 s0, s2, 4", {Ones}, 0, false, true},
+         {"s_bfe_u32 s0, s2, 0x200004", {Ones}, 0x0fffffff, true},
+         {"s_bfe_i64 s[0:1], s[2:3], 0x200000", {0x80000000}, 0xffffffff80000000, true},
+         {"s_bfm_b64 s[0:1], 8, 36", {}, 0xff000000000},
+         {"s_flbit_i32 s0, s2", {0xffff3333}, 16},
+         {"s_flbit_i32 s0, s2", {Ones}, Ones},
+         {"s_ff0_i32_b64 s0, s[2:3]", {Ones}, 32},
+         {"s_bcnt0_i32_b32 s0, s2", {Ones}, 0, false, true},
+         {"s_bitset0_b32 s0, 32", {}, Before - 1},
+         {"s_bitset1_b64 s[0:1], 33", {}, Before | u64{1} << 33},
+         {"s_bitcmp1_b64 s[2:3], 40", {u64{1} << 40}, Before, true},
+         {"s_wqm_b32 s0, s2", {0x80100002}, 0xf0f0000f, true},
+         {"s_quadmask_b32 s0, s2", {0x80100002}, 0xa1, true},
+         {"s_bitreplicate_b64_b32 s[0:1], s2", {0x80000005}, 0xc000000000000033},
+         {"s_pack_lh_b32_b16 s0, s2, s4", {0x11112222, 0x33334444}, 0x33332222},
+         {"s_mov_b32 m0, 2\ns_movrels_b32 s0, s2", {7, 8}, 8},
+         {"s_mov_b32 m0, 2\ns_movrels_b64 s[0:1], s[2:3]", {7, ff(1, 2)}, ff(1, 2)},
+         {"s_mov_b32 m0, 2\ns_movreld_b32 s0, 9\ns_mov_b32 s0, s2", {}, 9},
+         {"s_mov_b32 m0, 2\ns_movreld_b64 s[0:1], -1\ns_mov_b64 s[0:1], s[2:3]", {}, ~u64{0}},
+         {"s_mov_b32 m0, 0\ns_set_gpr_idx_idx s2\ns_set_gpr_idx_mode gpr_idx(DST)\ns_mov_b32 s0, m0", {0x123}, 0x8023},
+         {"s_getreg_b32 s0, hwreg(HW_REG_TRAPSTS, 0, 5)", {}, 0},
+         {"s_andn1_saveexec_b64 s[8:9], s[2:3]\ns_mov_b64 s[0:1], exec", {8}, u64{1} << 40, true},
+         {"s_andn2_wrexec_b64 s[0:1], s[2:3]", {9}, 1, true},
+         {"s_or_saveexec_b64 s[0:1], -1", {}, u64{1} << 40 | 8, true},
+         {"s_setreg_imm32_b32 hwreg(HW_REG_MODE, 4, 2), 1\ns_getreg_b32 s0, hwreg(HW_REG_MODE, 4, 4)", {}, 13}});
 }
 
 TEST(VectorAlu, Integers) {
@@ -131,6 +138,9 @@ TEST(VectorAlu, Integers) {
                 {"v_dot2c_i32_i16 v0, v2, v4", {0xffff0002, 0x00030004}, Before + 5},
                 {"v_cmp_lt_i64 vcc, 0xffffff9c, v[2:3]", {0}, Before, true},
                 {"v_cmpx_eq_u32 vcc, v2, v4\nv_mov_b32 v0, 0", {1, 2}, Before, false, true},
+                {"v_mqsad_u32_u8 v[8:11], v[2:3], v4, v[4:7] clamp\nv_mov_b32 v0, v9\nv_mov_b32 v1, v10",
+                 {0x090705, 1, Ones},
+                 Ones << 32 | 6},
                 {"v_swap_b32 v0, v2", {7}, 7},
                 {"v_accvgpr_write_b32 a3, v2\nv_accvgpr_mov_b32 a200, a3\nv_accvgpr_read_b32 v0, a200", {7}, 7}});
 }
@@ -154,6 +164,7 @@ TEST(VectorAlu, PartsOfRegisters) {
        {"v_pk_fma_f32 v[0:1], v[2:3], 2.0, s[4:5] op_sel:[1,0,0] op_sel_hi:[0,0,1]", {ff(1, 2), ff(8, 16)}, ff(12, 18)},
        {"v_pk_mov_b32 v[0:1], v[2:3], v[4:5] op_sel:[1,0]", {ff(1, 2), ff(3, 4)}, ff(2, 3)},
        {"v_fma_mix_f32 v0, -v2, 2.0, v4 op_sel:[1,0,0] op_sel_hi:[1,1,0]", {h(1, 3), f(10)}, f(4)},
+       {"v_fma_mixlo_f16 v0, v2, |v4|, v2 op_sel_hi:[0,1,0]", {f(3), h(-2, 1)}, 0xaaaa0000 | h(9)},
        {"v_fma_mixhi_f16 v0, v2, v2, v4 clamp", {f(3), f(1)}, h(1) << 16 | 0xbbbb},
        {"v_dot2_f32_f16 v0, v2, v4, v6 neg_lo:[1,0,0]", {h(1, 2), h(3, 4), f(10)}, f(15)},
        {"v_pack_b32_f16 v0, v2, -v4 op_sel:[1,0,0]", {h(1, 2), h(3, 4)}, h(2, -3)},
@@ -169,6 +180,7 @@ TEST(VectorAlu, Floats) {
                 {"v_med3_f32 v0, v2, v4, v6", {f(3), Nan, f(2)}, f(2)},
                 {"v_mul_legacy_f32 v0, v2, v4", {0, Infinity}, 0},
                 {"v_add_f32 v0, v2, v4 clamp", {Nan, 0}, 0},
+                {"v_add_f32 v0, v2, v2 clamp", {f(-0.f)}, 0},
                 {"v_add_f64 v[0:1], -|v[2:3]|, 0.5", {d(3)}, d(-2.5)},
                 {"v_fmac_f64 v[0:1], 0x40080000, v[2:3]", {d(2)}, d(6)},
                 {"v_fmamk_f32 v0, v2, 0x40400000, v4", {f(2), f(1)}, f(7)},
@@ -216,11 +228,34 @@ TEST(VectorAlu, Conversions) {
                 {"v_cvt_pk_f32_fp8_sdwa v[0:1], v2 src0_sel:WORD_1", {0x01c00000}, ff(-1, 0x1p-10)}});
 }
 
+TEST(VectorAlu, DivisionSteps) {
+  const char *scaleDenominator = "v_div_scale_f32 v0, vcc, v2, v2, v4",
+             *scaleNumerator = "v_div_scale_f32 v0, vcc, v4, v2, v4";
+  check(false, {{scaleDenominator, {f(3), f(5)}, f(3), false, true},
+                {scaleDenominator, {f(1), f(0x1p96)}, f(0x1p64), true},
+                {scaleNumerator, {f(1), f(0x1p96)}, f(0x1p96), true},
+                {scaleNumerator, {f(1), f(0x1p-96)}, f(0x1p-32), true},
+                {scaleNumerator, {f(1), f(0x1p-95)}, f(0x1p-95), false},
+                {scaleNumerator, {f(0x1p126), f(0x1p100)}, f(0x1p36), false},
+                {scaleDenominator, {f(0x1p126), f(1)}, f(0x1p62), true},
+                {scaleDenominator, {f(0x1p-50), f(0x1p-103)}, f(0x1p14), false},
+                {scaleDenominator, {0, f(1)}, 0xffc00000, true},
+                {"v_div_scale_f64 v[0:1], vcc, v[2:3], v[2:3], v[4:5]", {d(1), d(0x1p768)}, d(0x1p128), true},
+                {"v_div_fixup_f32 v0, v2, v4, v6", {f(2), f(-3), f(6)}, f(-2)},
+                {"v_div_fixup_f32 v0, v2, v4, v6", {Nan, 0, f(-6)}, f(-INFINITY)},
+                {"v_div_fixup_f32 v0, v2, v4, v6", {Nan, Nan | 2, SignallingNan}, Nan | 1},
+                {"v_div_fixup_f32 v0, v2, v4, v6", {f(1), f(0x1p100), f(0x1p-100)}, 0},
+                {"v_div_fixup_f64 v[0:1], v[2:3], v[4:5], v[6:7]", {d(1), 0, 0}, 0xfff8000000000000},
+                {"v_div_fixup_f16 v0, v2, v4, v6", {h(1), h(INFINITY), h(-3)}, 0xaaaa8000},
+                {"v_div_fixup_legacy_f16 v0, v2, v4, v6", {h(-2), h(3), h(6)}, h(2)}});
+}
+
 TEST(VectorAlu, OnRdna) {
   const std::vector<Case> cases = {
       {"v_add_f16 v0.h, v2.h, v4.l", {h(1, 2), h(4, 8)}, h(6) << 16 | 0xbbbb},
       {"v_add_nc_u16 v0.l, v2.h, v4.l", {0x50000, 2}, 0xaaaa0007},
       {"v_fmac_f16 v0.h, v2.l, v4.l", {0, 0}, Before},
+      {"v_mov_b16 v0.h, v2.l", {0x12345678}, 0x5678bbbb},
       {"v_swap_b16 v0.l, v2.h", {0x12345678}, 0xaaaa1234},
       {"v_add_co_u32 v0, null, v2, v4", {Ones, 2}, 1, false},
       {"v_cmpx_eq_u32 v2, v4\nv_mov_b32 v0, 0", {1, 2}, Before, false},
@@ -235,7 +270,17 @@ TEST(VectorAlu, OnRdna) {
       {"s_mov_b32 m0, 2\nv_movrels_b32 v0, v2", {1, 9}, 9},
       {"s_mov_b32 m0, 4\nv_movreld_b32 v2, 7\nv_mov_b32 v0, v6", {}, 7},
       {"v_dot4_i32_iu8 v0, v2, v4, v6 neg_lo:[1,0,0]", {0xff, 0xff, 1000}, 745},
-      {"v_dot2_f32_bf16 v0, v2, 2.0, v4", {0x40404000, f(1)}, f(5)},
+      {"v_dot2_f32_bf16 v0, v2, 2.0, v4", {0x40404000, f(1)}, f(11)},
+      {"v_dot2_bf16_bf16 v0.l, v2, v2, 2.0", {0x40404000}, 0xaaaa4170},
+      {"v_dot2_f32_f16 v0, v2, v4, 0 op_sel:[1,0,0] op_sel_hi:[0,0,1] clamp", {h(1, 2), h(4, 8)}, f(12)},
+      {"v_pk_fmac_f16 v2, 0x40004000, v4\nv_mov_b32 v0, v2", {h(1, 2), h(4, 8)}, h(9, 18)},
+      {"v_mullit_f32 v0, v2, v4, v6", {f(2), f(3), f(1)}, f(6)},
+      {"v_mullit_f32 v0, v2, v4, v6", {f(2), f(3), 0}, 0xff7fffff},
+      {"v_mullit_f32 v0, v2, v4, v6", {f(2), Nan, f(1)}, 0xff7fffff},
+      {"s_mov_b32 m0, 2\nv_movrelsd_b32 v4, v2\nv_mov_b32 v0, v6", {1, 9}, 9},
+      {"s_mov_b32 m0, 2\nv_movrelsd_2_b32 v0, v2", {1, 9}, 9},
+      {"s_mov_b32 m0, 4\nv_swaprel_b32 v0, v2\nv_mov_b32 v1, v6", {1, 2, 9}, Before << 32 | 9},
+      {"s_mov_b32 m0, 0x40002\ns_movrelsd_2_b32 s2, s2\nv_mov_b32 v0, s6", {1, 9}, 9},
       {"v_alignbit_b32 v0, v2, v4, v6.h", {1, 0, 0x40001}, 0x10000000},
       {"v_minmax_i32 v0, v2, v4, v6", {5, Ones, 2}, 2},
       {"v_fma_dx9_zero_f32 v0, v2, v4, v6", {0, Nan, f(3)}, f(3)},
@@ -252,6 +297,10 @@ TEST(VectorAlu, OnRdna4) {
          {"v_maximum_f32 v0, v2, v4", {f(1), Nan}, Nan},
          {"v_cvt_f32_fp8 v0, v2 byte_sel:2", {0x7e0000}, f(448)},
          {"v_cvt_pk_bf8_f32 v0.h, v2, v4", {f(1e9), f(-0.f)}, 0x807cbbbb},
+         {"v_add_f32 v0, v2, v4 mul:4", {f(1), f(2)}, f(12)},
+         {"v_add_f32 v0, v2, v4 mul:4", {1, 1}, 0},
+         {"v_cvt_sr_bf8_f32 v0, v2, v4 byte_sel:2", {f(1.2f), 0}, 0xaa3cbbbb},
+         {"v_dot4_f32_fp8_fp8 v0, v2, v2, v4 neg_hi:[0,0,1]", {0x40, f(-1)}, f(5)},
          {"v_dot4_f32_fp8_bf8 v0, v2, v4, v6", {0x4038, 0x4040, f(1)}, f(7)}},
         {"gfx1201"});
   check(true,
@@ -274,6 +323,11 @@ TEST(VectorAlu, OnOtherCdna) {
         {{"v_bitop3_b32 v0, v2, v4, v6 bitop3:0xca", {0xf0, 0xcc, 0xaa}, 0xca},
          {"v_cvt_pk_bf16_f32 v0, v2, v4", {0x3f808000, 0x3f818000}, 0x3f823f80},
          {"v_ashr_pk_i8_i32 v0, v2, v4, 4", {0x1000, Ones}, 0xaaaaff7f},
+         {"v_cvt_f32_bf16 v0, 2.0", {}, f(2)},
+         {"v_cvt_pk_f16_f32 v0, v2, v4 clamp", {f(3), f(-3)}, h(1, 0)},
+         {"v_cvt_sr_f16_f32 v0, v2, v4 op_sel:[0,0,1]", {f(1) + 1, Ones}, 0x3c01bbbb},
+         {"v_cvt_scalef32_pk_fp4_f32 v0, -v2, |v4|, 2.0", {f(3), f(-100)}, 0xaaaabb7b},
+         {"v_cvt_scalef32_f32_fp8 v0, v2, v4", {0x38, Nan}, 0xffc00000},
          {"v_minimum3_f32 v0, v2, v4, v6", {f(1), f(-0.f), 0}, f(-0.f)}},
         {"gfx950"});
 }
@@ -296,6 +350,8 @@ TEST(VectorAlu, HonoursRoundingAndDenormalModes) {
                 {SET_MODE(9, 1, 0) "v_max_f32 v0, v2, v4", {f(1), SignallingNan}, f(1)},
                 {"v_add_f32 v0, v2, v4 mul:4", {f(1), f(2)}, f(3)},
                 {SET_MODE(4, 6, 0) "v_add_f32 v0, v2, v4 mul:4", {f(1), f(2)}, f(12)},
+                {SET_MODE(4, 6, 0) "v_mul_f32 v0, v2, v4 div:2", {f(-1), 0}, 0},
+                {SET_MODE(0, 2, 3) "v_div_fixup_f32 v0, v2, v4, v6", {Nan, f(0x1p-100), f(0x1p100)}, Infinity - 1},
                 {SET_MODE(8, 1, 0) "v_add_f32 v0, v2, v4 clamp", {Nan, 0}, Nan}});
 #undef SET_MODE
 }

@@ -13,6 +13,8 @@ TEST(Coverage, MarksEachInstructionOfATarget) {
   EXPECT_EQ(all.at("v_add_nc_u32"), Accuracy::Exact);
   EXPECT_EQ(all.at("global_atomic_max_i64"), Accuracy::Exact);
   EXPECT_EQ(all.at("v_s_exp_f32"), Accuracy::Approximate);
+  for (const char *hardToFind : {"flat_load_b32", "global_inv", "v_dual_and_b32", "v_wmma_f32_16x16x16_f16"})
+    EXPECT_TRUE(all.contains(hardToFind)) << hardToFind;
   EXPECT_EQ(all.at("s_rfe_b64"), std::nullopt);
   EXPECT_FALSE(all.contains("v_lshl_add_u64"));
 }

@@ -63,6 +63,9 @@ TEST(CrossLane, OnRdna) {
       {"v_permlane64_b32 v0, v1", {{0, 132}, {37, 105}}}};
   check({"gfx1100", 64}, cases);
   check({"gfx1201", 64}, cases);
+  check({"gfx1201", 64}, {{"v_permlane16_var_b32 v0, v1, v1", {{0, 104}, {1, 7}, {28, 116}}},
+                          {"v_permlanex16_var_b32 v0, v1, v1", {{0, 120}, {60, 132}}},
+                          {"v_mov_b32 v2, 4 * 5\nds_bpermute_fi_b32 v0, v2, v1", {{0, 105}, {5, 7}}}});
   const std::string_view fromLane33 = "v_mov_b32 v2, 4 * 33\nds_bpermute_b32 v0, v2, v1";
   check({"gfx1100", 64}, {{fromLane33, {{0, 101}, {40, 133}}}});
   check({"gfx1201", 64}, {{fromLane33, {{0, 133}}}});
@@ -71,7 +74,7 @@ TEST(CrossLane, OnRdna) {
 
 TEST(CrossLane, OnCdna4) {
   check({"gfx950"}, {{"v_permlane16_swap_b32 v0, v1", {{0, 7}, {16, 100}, {50, 134}}},
-                     {"v_permlane32_swap_b32 v1, v0", {{0, 132}, {32, 7}}}});
+                     {"v_permlane32_swap_b32_e64 v1, v0 bound_ctrl:1 fi:1", {{0, 132}, {32, 7}}}});
 }
 
 } // namespace

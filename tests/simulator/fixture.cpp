@@ -35,7 +35,8 @@ amdhsa.kernels:
   TemporaryDirectory folder;
   writeFile(folder / "k.s", source);
   std::vector<std::string> arguments = target.llcArguments();
-  if (!gpuNamed(target.gpu).isCdna()) arguments.emplace_back("-mattr=+real-true16");
+  if (!gpuNamed(target.gpu).isCdna())
+    arguments.emplace_back(target.namesHalves ? "-mattr=+real-true16" : "-mattr=-real-true16");
   arguments.insert(arguments.end(),
                    {"-triple=amdgcn-amd-amdhsa", "-filetype=obj", folder / "k.s", "-o", folder / "k.o"});
   mustRun({llvmTool("llvm-mc"), arguments});
@@ -60,12 +61,34 @@ Bench::Bench(std::string_view body, const Target &target)
   entry = wave.pc;
 }
 
-void Bench::runNextCase() {
-  for (wave.state = Wave::State::Running; wave.state != Wave::State::Ended;) {
+u64 Bench::runUntilBlocked() {
+  for (wave.state = Wave::State::Running; wave.state == Wave::State::Running;) {
     const Instruction &instruction = device.module.program().at(wave.pc);
+    if (seen.insert(&instruction).second) {
+      const std::string_view text = instruction.text;
+      executedMnemonics().insert(Syntax(text, 0).mnemonic);
+      if (const size_t second = text.find("::"); second != std::string_view::npos)
+        executedMnemonics().insert(Syntax(text.substr(second + 2), 0).mnemonic);
+    }
     wave.pc += instruction.size;
     instruction.execute(wave);
   }
+  return wave.pc;
+}
+
+void Bench::runNextCase() {
+  do runUntilBlocked();
+  while (wave.state != Wave::State::Ended);
+}
+
+std::set<std::string> &Bench::executedMnemonics() {
+  static std::set<std::string> all;
+  return all;
+}
+
+void Bench::setBuffer(unsigned first, const void *start, u32 bytes) {
+  wave.setPair(first, reinterpret_cast<u64>(start));
+  s(first + 2) = bytes, s(first + 3) = device.module.code().gpu->isCdna() ? 0x20000 : 0x31004000;
 }
 
 void Bench::setLane(unsigned row, unsigned lane, u64 value, bool wide) {

@@ -6,6 +6,7 @@
 #include "tests/testing.h"
 
 #include <gtest/gtest.h>
+#include <set>
 
 namespace regwave::testing {
 
@@ -14,6 +15,7 @@ using namespace sim;
 struct Target {
   std::string gpu = "gfx942";
   unsigned waveSize = gpu.starts_with("gfx9") ? 64 : 32;
+  bool namesHalves = true; ///< Whether RDNA assembly says "v0.l" for a 16-bit operand.
 
   std::vector<std::string> llcArguments() const {
     return {"-mcpu=" + gpu, "-mattr=+wavefrontsize" + std::to_string(waveSize)};
@@ -58,12 +60,18 @@ public:
 
   /// Runs past the next s_endpgm, so that one assembly can hold many cases.
   void runNextCase();
+  /// Runs until the wave ends or has to wait, and returns the address at which it would go on.
+  u64 runUntilBlocked();
+  /// By every Bench so far.
+  static std::set<std::string> &executedMnemonics();
   void rewind() { wave.pc = entry; }
 
   Row &v(unsigned index) { return wave.rows[index]; }
   u32 &s(unsigned index) { return wave.sgprs[index]; }
   /// A 64-bit value takes two registers.
   void setLane(unsigned row, unsigned lane, u64 value, bool wide);
+  /// Fills four scalar registers with the description of a raw buffer.
+  void setBuffer(unsigned first, const void *start, u32 bytes);
   u64 pairAt(unsigned row, unsigned lane) { return v(row)[lane] | u64{v(row + 1)[lane]} << 32; }
 
   Device device;
@@ -76,6 +84,7 @@ public:
 private:
   std::vector<Row> rows, scratch;
   u64 entry;
+  std::set<const Instruction *> seen;
 };
 
 /// Fails the test unless the error has this status and its message has each of the parts.

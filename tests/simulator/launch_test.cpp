@@ -248,7 +248,7 @@ TEST(Faults, EveryKindOfAccessIsChecked) {
       {"v_mov_b64 v[2:3], 0\nflat_load_dword v2, v[2:3]", "at 0x0, which is in no allocation"},
       {"v_mov_b64 v[2:3], -2\nflat_load_dword v2, v[2:3]", "in no allocation"},
       {"s_load_dword s6, s[4:5], 400", "0 bytes after"},
-      {"s_mov_b32 s6, -1\ns_mov_b32 s7, 0\nbuffer_store_dword v0, v1, s[4:7], 0 offen", "0 bytes after"},
+      {"s_mov_b32 s6, -1\ns_mov_b32 s7, 0x20000\nbuffer_store_dword v0, v1, s[4:7], 0 offen", "0 bytes after"},
       {"ds_write_b32 v1, v0 offset:516", "LDS offset 1024, but the workgroup has 1024 bytes"},
       {"ds_read2_b32 v[2:3], v1 offset1:255", "LDS offset 1024"},
       {"scratch_store_dword off, v0, off offset:253", "scratch offset 253, but the lane has 256 bytes"},
@@ -270,9 +270,9 @@ TEST(Faults, AnEndlessLoopStopsAtTheLimit) {
 TEST(Faults, ATrapStopsTheLaunch) { expectError(faultOf("s_trap 2"), Status::Finding, {"trap", "s_trap 2"}); }
 
 TEST(Faults, WhatIsNotImplementedIsNamed) {
-  expectError(faultOf("ds_gws_sema_v gds"), Status::Unsupported, {"instruction ds_gws_sema_v is not implemented"});
-  expectError(faultOf("v_add_co_u32 v2, vcc, v0, v1 clamp"), Status::Unsupported, {"'clamp' on v_add_co_u32"});
-  expectError(faultOf("s_getreg_b32 s6, hwreg(HW_REG_TRAPSTS)"), Status::Unsupported, {"HW_REG_TRAPSTS"});
+  expectError(faultOf("s_rfe_b64 s[0:1]"), Status::Unsupported, {"instruction s_rfe_b64 is not implemented"});
+  expectError(faultOf("v_qsad_pk_u16_u8 v[2:3], v[0:1], 0, 0 clamp"), Status::Unsupported, {"'clamp' on v_qsad"});
+  expectError(faultOf("s_getreg_b32 s6, hwreg(HW_REG_IB_STS)"), Status::Unsupported, {"HW_REG_IB_STS"});
   expectError(faultOf(".long 0xffffffff"), Status::BadInput, {"not a valid gfx942 instruction", "0xffffffff"});
 }
 

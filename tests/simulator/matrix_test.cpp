@@ -1,8 +1,8 @@
 // MFMA and SMFMAC against plain loops, with the layouts of the manual and of AMD's Matrix Instruction Calculator.
 #include "tests/simulator/fixture.h"
 
-#include "simulator/isa/floats.h"
 #include "simulator/isa/instruction_set.h"
+#include "simulator/isa/small_floats.h"
 
 #include <random>
 #include <regex>
@@ -78,14 +78,27 @@ Location manualLayout(const Matrix &m, char operand, unsigned block, unsigned ro
   return {bit / 32, line + m.size * (block + m.blocks * (k / perLane)), bit % 32};
 }
 
+/// For wave32: section 7.9 of the RDNA3 manual, and 7.12.2 of the RDNA4 manual.
+Location wmmaLayout(const Matrix &m, char operand, unsigned, unsigned row, unsigned column) {
+  const bool isRdna3 = m.gpu.architecture == Architecture::Rdna3;
+  auto at = [](unsigned lane, unsigned bit) { return Location{bit / 32, lane, bit % 32}; };
+  if (operand == 'D')
+    return isRdna3 ? at(row % 2 * 16 + column, row / 2 * 32)
+                   : at(row / 8 * 16 + column, row % 8 * Matrix::widthOf(m.typeD));
+  const unsigned line = operand == 'B' ? column : row, k = operand == 'B' ? row : column,
+                 bits = Matrix::widthOf(m.typeA);
+  const unsigned run = isRdna3 ? m.depth : m.depth / (bits == 16 ? 4 : 2), item = k % run + k / run / 2 * run;
+  return at(k / run % 2 * 16 + line, (m.sparse && operand != 'B' ? item / 4 * 2 : item) * (operand == 'K' ? 2 : bits));
+}
+
 u64 encode(const std::string &type, int value, bool isOcp = false) {
   const f32 real = value;
   if (type[0] == 'i') return bitField<u64>(value, 0, Matrix::widthOf(type));
   if (type == "f64") return toBits(f64{real});
   if (type == "f16") return toBits(static_cast<f16>(real));
   if (type == "bf16") return toBits(real) >> 16;
-  if (type == "fp8") return (isOcp ? OcpFp8::encode : Fp8::encode)(real, false);
-  if (type == "bf8") return (isOcp ? OcpBf8::encode : Bf8::encode)(real, false);
+  if (type == "fp8") return (isOcp ? OcpFp8::encode : Fp8::encode)(real, {});
+  if (type == "bf8") return (isOcp ? OcpBf8::encode : Bf8::encode)(real, {});
   return toBits(real);
 }
 
@@ -142,6 +155,8 @@ TEST(MatrixCores, FollowTheManualsLayouts) {
   checkEveryInstruction({"gfx90a"}, 27, manualLayout);
   checkEveryInstruction({"gfx942"}, 46, manualLayout);
   checkEveryInstruction({"gfx950"}, 66, manualLayout);
+  checkEveryInstruction({"gfx1100"}, 6, wmmaLayout);
+  checkEveryInstruction({"gfx1201"}, 22, wmmaLayout);
 }
 
 void checkAgainstCalculator(const std::string &file, const std::vector<Target> &targets, size_t expectedCount) {
@@ -190,7 +205,8 @@ TEST(MatrixCores, WmmaHonoursSignsClampAndHalves) {
 
 TEST(MatrixCores, ScaleAndMixNarrowFormats) {
   Bench bench("v_mfma_scale_f32_16x16x128_f8f6f4 v[32:35], v[0:3], v[8:13], 0, v16, v17 op_sel:[1,0,0] "
-              "op_sel_hi:[0,1,0] cbsz:4 blgp:2",
+              "op_sel_hi:[0,1,0] cbsz:4 blgp:2\ns_endpgm\n"
+              "v_mfma_scale_f32_32x32x64_f8f6f4 v[32:47], v[0:3], v[8:13], 0, v16, v16 op_sel:[1,1,0] cbsz:4 blgp:2",
               {"gfx950"});
   std::fill_n(bench.wave.rows, 32, Row{});
   // At k = 33, A is the FP4 -6 and B the FP6 1.125. Their scales are 4 and 2.
@@ -198,6 +214,9 @@ TEST(MatrixCores, ScaleAndMixNarrowFormats) {
   bench.v(16)[16] = 129 << 8, bench.v(17)[16] = 128 << 16;
   bench.runNextCase();
   EXPECT_EQ(fromBits<f32>(bench.v(32)[0]), -6 * 1.125 * 4 * 2);
+  // In the wider shape the same values are at k = 1 of row and column 16.
+  bench.runNextCase();
+  EXPECT_EQ(fromBits<f32>(bench.v(40)[16]), -6 * 1.125 * 4 * 4);
 }
 
 TEST(MatrixCores, OnGfx90aAddPairwiseWithoutDenormals) {
@@ -249,7 +268,8 @@ TEST(MatrixCores, RoundAGroupOfProductsOnceAfterCuttingEach) {
   EXPECT_EQ(sumOf({1, 0x1p-24, 0x1p-24, 0}), 1 + 0x1p-23f);
   // An exact sum would keep the last term.
   EXPECT_EQ(sumOf({1, -1, 0x1p-25, 0}), 0);
-  EXPECT_TRUE(isNan(sumOf({INFINITY, -INFINITY, 0, 0})));
+  EXPECT_EQ(toBits(sumOf({INFINITY, -INFINITY, 0, 0})), 0xffc00000);
+  EXPECT_EQ(toBits(sumOf({fromBits<f32>(0x7fc10000), fromBits<f32>(0x7fc20000), 0, 0})), 0xffc00000);
 }
 
 } // namespace

@@ -28,7 +28,7 @@ void check(AddressSpace space, const std::vector<Case> &cases, const Target &tar
     *words[0] = each.before, *words[1] = each.before >> 32;
     const std::array<u64, 5> registers = {0, each.data, each.second, Offset, flat};
     for (unsigned i = 0; i < registers.size(); ++i) bench.setLane(2 * i, Lane, registers[i], true);
-    bench.wave.setPair(8, flat), bench.wave.setPair(10, 8), bench.wave.setPair(sgpr::Exec, u64{1} << Lane);
+    bench.setBuffer(8, reinterpret_cast<void *>(flat), 8), bench.wave.setPair(sgpr::Exec, u64{1} << Lane);
     bench.runNextCase();
     EXPECT_EQ(*words[0] | u64{*words[1]} << 32, each.after) << each.code;
     EXPECT_EQ(bench.pairAt(0, Lane), each.result) << each.code;
@@ -68,6 +68,7 @@ TEST(LoadsAndStores, InEveryAddressingMode) {
 TEST(LoadsAndStores, ABufferDropsWhatIsOutOfItsRange) {
   check(AddressSpace::Global,
         {{"v_mov_b32 v1, 9\nbuffer_load_dwordx2 v[0:1], off, s[8:11], 0 offset:4", Bytes, 0, 0, Bytes, Bytes >> 32},
+         {"s_mov_b32 s11, 0\nbuffer_load_dword v0, off, s[8:11], 0", Bytes, 0, 0, Bytes, 0},
          {"buffer_store_dword v2, v6, s[8:11], 0 offen", 5, 1, 0, 5, 0},
          {"s_or_b32 s9, s9, 4 << 16\ns_mov_b32 s10, 2\nbuffer_load_dword v0, v2, s[8:11], 0 idxen\n"
           "buffer_load_dword v1, v3, s[8:11], 0 idxen",
@@ -122,14 +123,27 @@ TEST(Atomics, InGlobalMemoryAndThroughFlatAddresses) {
 }
 
 TEST(Atomics, InLds) {
-  check(AddressSpace::Lds, {{"ds_cmpst_rtn_b32 v0, v6, v2, v4", 5, 5, 7, 7, 5},
-                            {"ds_cmpst_b64 v6, v[2:3], v[4:5]", 5, 7, 5, 5, 0},
-                            {"ds_rsub_rtn_u32 v0, v6, v2", 2, 7, 0, 5, 2},
-                            {"ds_mskor_b32 v6, v2, v4", 0xff, 0x0f, 0x100, 0x1f0, 0},
-                            {"ds_wrxchg_rtn_b64 v[0:1], v6, v[2:3]", Bytes, 1, 0, 1, Bytes},
-                            {"ds_max_i32 v6, v2", 0xffffffff, 1, 0, 1, 0},
-                            {"ds_min_f32 v6, v2", toBits(1.f), toBits(-2.f), 0, toBits(-2.f), 0},
-                            {"ds_add_f32 v6, v2", 1, 1, 0, 2, 0}});
+  check(AddressSpace::Lds,
+        {{"ds_cmpst_rtn_b32 v0, v6, v2, v4", 5, 5, 7, 7, 5},
+         {"ds_cmpst_b64 v6, v[2:3], v[4:5]", 5, 7, 5, 5, 0},
+         {"ds_rsub_rtn_u32 v0, v6, v2", 2, 7, 0, 5, 2},
+         {"ds_mskor_b32 v6, v2, v4", 0xff, 0x0f, 0x100, 0x1f0, 0},
+         {"ds_wrxchg_rtn_b64 v[0:1], v6, v[2:3]", Bytes, 1, 0, 1, Bytes},
+         {"ds_max_i32 v6, v2", 0xffffffff, 1, 0, 1, 0},
+         {"ds_min_f32 v6, v2", toBits(1.f), toBits(-2.f), 0, toBits(-2.f), 0},
+         {"ds_wrxchg2_rtn_b32 v[0:1], v6, v2, v4", 5, 1, 2, 2, 0x500000005},
+         {"ds_wrxchg2st64_rtn_b32 v[0:1], v6, v2, v4 offset0:1", 5, 1, 2, 2, 0x500000000},
+         {"ds_wrxchg2_rtn_b64 v[0:3], v6, v[2:3], v[4:5] offset1:1", Bytes, 1, 2, 1, Bytes},
+         {"ds_wrxchg2st64_rtn_b64 v[0:3], v6, v[2:3], v[4:5] offset0:1", Bytes, 1, 2, 2, 0},
+         {"s_mov_b32 m0, 4\nds_write_addtid_b32 v2\ns_mov_b32 m0, 0\nds_read_addtid_b32 v0 offset:4", 0, 7, 0, 0, 7},
+         {"s_mov_b32 m0, 12\ns_mov_b32 exec_lo, 6\nds_append v0 offset:4", 5, 0, 0, 8, 5},
+         {"s_mov_b32 m0, 16\nds_consume v0", 5, 0, 0, 4, 5},
+         {"ds_add_f32 v6, v2", 1, 1, 0, 2, 0},
+         // From here on, denormals are flushed.
+         {"s_setreg_imm32_b32 hwreg(HW_REG_MODE, 4, 4), 0\nds_add_f32 v6, v2", 1, 1, 0, 0, 0},
+         {"ds_add_f64 v6, v[2:3]", 1, 1, 0, 2, 0},
+         {"ds_max_f32 v6, v2", toBits(-1.f), 1, 0, 1, 0},
+         {"ds_cmpst_f32 v6, v2, v4", 1, 2, toBits(1.f), toBits(1.f), 0}});
 }
 
 TEST(LoadsAndStores, OnOtherTargets) {
@@ -137,15 +151,30 @@ TEST(LoadsAndStores, OnOtherTargets) {
       {"v_mov_b32 v0, 5\nglobal_load_d16_hi_i8 v0, v[8:9], off", Bytes, 0, 0, Bytes, 0xff810005},
       {"global_store_d16_hi_b8 v7, v2, s[8:9] offset:1", 0, 0x120000, 0, 0x1200, 0},
       {"global_atomic_min_i64 v[8:9], v[2:3], off", 1, Bytes, 0, Bytes, 0},
-      {"s_mov_b32 s11, 3 << 28\nbuffer_load_b64 v[0:1], v7, s[8:11], null offen offset:2", Bytes, 0, 0, Bytes,
-       0x665544f3}};
-  const std::vector<Case> lds = {{"ds_cmpstore_rtn_b32 v0, v6, v2, v4", 5, 7, 5, 7, 5},
-                                 {"ds_storexchg_rtn_b32 v0, v6, v2", 5, 7, 0, 7, 5},
-                                 {"ds_store_2addr_b32 v6, v2, v4 offset0:1", 0, 1, 2, 0x100000002, 0}};
+      {"buffer_load_b64 v[0:1], v7, s[8:11], null offen offset:2", Bytes, 0, 0, Bytes, 0x665544f3},
+      {"s_mov_b32 s12, 4\nbuffer_load_b64 v[0:1], v7, s[8:11], s12 offen", Bytes, 0, 0, Bytes, Bytes >> 32},
+      {"v_mov_b32 v0, -1\nbuffer_load_d16_hi_b16 v0, v6, s[8:11], null offen", Bytes, 0, 0, Bytes, 0xffff},
+      {"global_load_addtid_b32 v0, s[8:9] offset:-128", Bytes, 0, 0, Bytes, Bytes >> 32},
+      {"global_store_addtid_b32 v2, s[8:9] offset:-132", 0, 7, 0, 7, 0}};
+  const std::vector<Case> lds = {
+      {"ds_cmpstore_rtn_b32 v0, v6, v2, v4", 5, 7, 5, 7, 5},
+      {"s_mov_b32 m0, 0\nds_store_addtid_b32 v2 offset:4\nds_load_b32 v0, v7 offset:136", 0, 7, 0, 0, 7},
+      {"s_mov_b32 m0, 8\nds_store_b32 v7, v2 offset:140\nds_load_addtid_b32 v0", 0, 7, 0, 0, 7},
+      {"ds_storexchg_2addr_rtn_b32 v[0:1], v6, v2, v4 offset1:1", Bytes, 1, 2, 0x200000001, Bytes},
+      {"ds_storexchg_2addr_stride64_rtn_b32 v[0:1], v6, v2, v4 offset1:3", 5, 1, 2, 1, 5},
+      {"ds_storexchg_2addr_rtn_b64 v[0:3], v6, v[2:3], v[4:5] offset1:9", Bytes, 1, 2, 1, Bytes},
+      {"ds_storexchg_2addr_stride64_rtn_b64 v[0:3], v6, v[2:3], v[4:5] offset0:1", Bytes, 1, 2, 2, 0},
+      {"ds_storexchg_rtn_b32 v0, v6, v2", 5, 7, 0, 7, 5},
+      {"ds_store_2addr_b32 v6, v2, v4 offset0:1", 0, 1, 2, 0x100000002, 0}};
   for (const char *gpu : {"gfx1100", "gfx1201"})
     check(AddressSpace::Global, global, {gpu, 64}), check(AddressSpace::Lds, lds, {gpu, 64});
   check(AddressSpace::Global,
         {{"global_atomic_sub_clamp_u32 v0, v[8:9], v2, off th:TH_ATOMIC_RETURN scope:SCOPE_DEV", 5, 7, 0, 0, 5},
+         {"s_mov_b32 m0, 2\nglobal_load_block v[0:31], v[8:9], off", Bytes, 0, 0, Bytes, Bytes >> 32 << 32},
+         {"s_mov_b32 m0, 3\nglobal_store_block v[8:9], v[2:33], off", 0, Bytes, 0, Bytes, 0},
+         {"s_mov_b32 m0, 3\nscratch_store_block v6, v[2:33], off\ns_mov_b32 m0, 1\nscratch_load_block v[0:31], v6, off "
+          "offset:4",
+          0, Bytes, 0, 0, Bytes >> 32},
          {"s_load_i16 s12, s[8:9], 6\nv_mov_b32 v0, s12", Bytes, 0, 0, Bytes, 0xffff8877}},
         {"gfx1201", 64});
   check(AddressSpace::Global, {{"global_atomic_add_f32 v0, v[8:9], v2, off glc", 1, 1, 0, 0, 1}}, {"gfx90a"});
