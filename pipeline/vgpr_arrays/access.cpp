@@ -92,7 +92,7 @@ bool isOnStride(const Offset &offset, unsigned position) {
 
 } // namespace
 
-Access::Access(Instruction &instruction, Registers registers, Offset offset)
+Access::Access(Instruction &instruction, Registers registers, Offset offset, unsigned update)
     : instruction(&instruction), registers(registers),
       bytes(instruction.getDataLayout().getTypeStoreSize(getLoadStoreType(&instruction))) {
   IRBuilder<> builder(&instruction);
@@ -101,6 +101,7 @@ Access::Access(Instruction &instruction, Registers registers, Offset offset)
                 : builder.CreateShl(builder.CreateAnd(offset.inBytes(builder), DwordBytes - 1), 3);
   const unsigned width = divideCeil(bytes, DwordBytes);
   addWindow(builder, offset, width);
+  windows.front().update = update;
   const unsigned latestPhase = phase ? *phase : DwordBytes - getLoadStoreAlignment(&instruction).value();
   if (latestPhase + bytes <= width * DwordBytes) return;
   offset.constant += bytes - 1;

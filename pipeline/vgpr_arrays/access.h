@@ -11,8 +11,8 @@ namespace regwave::vgpr {
 /// function's accesses take one step before any takes the next.
 class Access {
 public:
-  /// Emits the arithmetic of the indices.
-  Access(llvm::Instruction &instruction, Registers registers, Offset offset);
+  /// Emits the arithmetic of the indices. `update` is as in Window.
+  Access(llvm::Instruction &instruction, Registers registers, Offset offset, unsigned update);
   /// Finds which values the indices can have, and whether the lanes agree on them.
   void analyze(llvm::FunctionAnalysisManager &analyses);
   /// Emits the markers. The instruction is left without uses.

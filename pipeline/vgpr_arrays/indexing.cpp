@@ -89,7 +89,7 @@ public:
     if (window.positions.empty()) return;
     if (window.positions.size() == 1) return writeWhere(builder.getInt32(window.positions.front()), nullptr);
     if (!window.isDivergent) return writeWhere(clampedIndex(), nullptr);
-    const Costs costs(window, context, count_if(masks, std::not_fn(isWhole)));
+    const Costs costs(window, context, window.update ? 1 : count_if(masks, std::not_fn(isWhole)));
     if (prefersSelects(window, context, std::min(costs.comparisons, costs.groups), costs.writeTrip)) {
       if (costs.groups < costs.comparisons) return writeInGroups(values, masks);
       inStages(groupSpan(window, GroupSize), [&](Positions positions, Value *, const Dwords &) {
@@ -133,7 +133,10 @@ private:
   void writeAt(Value *index, Value *isHit, Dwords values, const Dwords &masks) {
     Dwords old(window.width);
     for (unsigned dword : seq(window.width))
-      if (isHit || !isWhole(masks[dword])) old[dword] = move(index, dword);
+      if (isHit || window.update || !isWhole(masks[dword])) old[dword] = move(index, dword);
+    if (window.update)
+      values.front() =
+          builder.CreateBinOp(static_cast<Instruction::BinaryOps>(window.update), old.front(), values.front());
     for (auto [value, mask, kept] : zip_equal(values, masks, old))
       if (!isWhole(mask)) value = builder.CreateXor(builder.CreateAnd(builder.CreateXor(value, kept), mask), kept);
     if (isHit) values = select(isHit, values, old);
@@ -180,7 +183,12 @@ private:
       Value *&hit = hits[position & lowBits];
       if (hit) continue;
       hit = builder.CreateICmpEQ(low, builder.getInt32(position & lowBits));
-      if (masksLanes) hit = builder.CreateSelect(hit, masks.front(), builder.getInt32(0));
+      if (window.update)
+        hit = builder.CreateSelect(
+            hit, values.front(),
+            ConstantExpr::getBinOpIdentity(window.update, builder.getInt32Ty(), /*AllowRHSConstant=*/true));
+      else if (masksLanes)
+        hit = builder.CreateSelect(hit, masks.front(), builder.getInt32(0));
     }
     inStages(lowBits + 1, [&](Positions rest, Value *, const Dwords &) {
       while (!rest.empty()) {
@@ -188,7 +196,12 @@ private:
         Instruction *next = enterIf(builder.CreateICmpEQ(high, builder.getInt32(group)));
         while (!rest.empty() && (rest.front() & ~lowBits) == group) {
           Value *hit = hits[rest.front() & lowBits], *index = builder.getInt32(rest.consume_front());
-          masksLanes ? writeAt(index, nullptr, values, {hit}) : writeAt(index, hit, values, masks);
+          if (window.update)
+            writeAt(index, nullptr, {hit}, masks);
+          else if (masksLanes)
+            writeAt(index, nullptr, values, {hit});
+          else
+            writeAt(index, hit, values, masks);
         }
         builder.SetInsertPoint(next);
       }

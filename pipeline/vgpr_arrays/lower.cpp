@@ -37,21 +37,46 @@ Value *restate(Instruction &user, Offsets &offsets) {
   return builder.CreateICmp(comparison->getPredicate(), first, offsets.addressOf(builder, user.getOperand(1)));
 }
 
+/// Reduces `a[i] += x` to a store of x, and returns its operation. Every register can then take x or 0, and no selects
+/// are needed to read the element. Returns 0 for any other access.
+unsigned takeUpdate(Instruction &access, const Object &object) {
+  auto *store = dyn_cast<StoreInst>(&access);
+  if (!store || !store->isSimple() || store->getAlign() < DwordBytes) return 0;
+  auto *operation = dyn_cast<BinaryOperator>(store->getValueOperand());
+  if (!operation || !operation->hasOneUse() || !operation->getType()->isIntegerTy(32)) return 0;
+  const unsigned opcode = operation->getOpcode();
+  if (!operation->isBitwiseLogicOp() && opcode != Instruction::Add && opcode != Instruction::Sub) return 0;
+  for (unsigned side : seq(operation->isCommutative() ? 2U : 1U)) {
+    auto *load = dyn_cast<LoadInst>(operation->getOperand(side));
+    if (!load || !load->isSimple() || !load->hasOneUse() || load->getParent() != store->getParent() ||
+        load->getPointerOperand() != store->getPointerOperand() ||
+        any_of(make_range(load->getIterator(), store->getIterator()),
+               [&](Instruction &between) { return between.mayWriteToMemory() && object.users.contains(&between); }))
+      continue;
+    store->setOperand(0, operation->getOperand(1 - side));
+    operation->eraseFromParent();
+    return opcode;
+  }
+  return 0;
+}
+
 std::vector<Access> restatePointers(ArrayRef<Object> objects) {
-  std::vector<std::tuple<Instruction *, Registers, Offset>> found;
+  std::vector<std::tuple<Instruction *, Registers, Offset, unsigned>> found;
   Replacements replacements;
   for (const Object &object : objects) {
     Offsets offsets(object);
     for (Instruction *user : object.users) {
       if (Value *pointer = getLoadStorePointerOperand(user))
-        found.emplace_back(user, *object.placement(), offsets.of(pointer));
+        found.emplace_back(user, *object.placement(), offsets.of(pointer), takeUpdate(*user, object));
       else if (!isHint(*user) && !replacements.contains(user))
         replacements[user] = restate(*user, offsets);
     }
   }
   std::vector<Access> accesses;
   accesses.reserve(found.size());
-  for (auto [instruction, registers, offset] : found) accesses.emplace_back(*instruction, registers, offset);
+  for (auto [instruction, registers, offset, update] : found)
+    if (!isa<LoadInst>(instruction) || !instruction->use_empty() || instruction->isVolatile())
+      accesses.emplace_back(*instruction, registers, offset, update);
   // This comes last because offsets may hold the old values. It precedes the analyses, to which a flat pointer into
   // private memory is divergent.
   for (const auto &[user, replacement] : replacements) user->replaceAllUsesWith(replacement);

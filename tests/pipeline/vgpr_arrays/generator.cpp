@@ -164,7 +164,7 @@ private:
   Text access() {
     const Array array = pick(arrays), other = pick(arrays);
     const Text place = elementOf(array);
-    switch (below(13)) {
+    switch (below(14)) {
     case 0:
       if (array.element == other.element) return formatv("{0} = {1};\n", place, elementOf(other));
       break;
@@ -182,6 +182,9 @@ private:
     case 5:
       if (!array.element->hasPadding && !other.element->hasPadding) return bytewise(array, other);
       break;
+    case 7:
+      if (!array.element->isInteger) break;
+      return formatv("{0} {1}= x >> 3;\n", place, "+-^|&"[below(5)]);
     case 6:
       if (array.length > 1) return lesserNeighbour(array);
       break;

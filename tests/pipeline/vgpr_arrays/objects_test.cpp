@@ -93,6 +93,17 @@ TEST(VgprObjects, AreNotReadAgainForTheElementThatWasChosen) {
   EXPECT_GT(selectsWith("a[in[1] % 64] = 7;"), 2 * 64 + 32);
 }
 
+TEST(VgprObjects, AreUpdatedWithoutARead) {
+  Programs programs(program(shuffle("VGPR", "a", 64) + R"(
+    ++a[in[item] % 64], a[in[item + 1] % 64] -= x, a[in[item + 2] % 64] &= x, a[in[item + 3] % 64] |= x;
+    a[item % 64] = x - a[item % 64], a[item % 3] ^= x;
+    _Pragma("nounroll") for (u32 i = 0; i < 64; ++i) x = mix(x, a[i]);)"));
+  EXPECT_THAT(programs.wrongWith({}), IsEmpty());
+  EXPECT_THAT(programs.wrongWith({"-vgpr-arrays-divergent=loop"}), IsEmpty());
+  // The reversed subtraction alone needs a read and a write of 64 each.
+  EXPECT_LT(occurrences(programs.assembly({}), "v_cndmask"), 3 * 64);
+}
+
 TEST(VgprObjects, AreCountedByTheScheduler) {
   // Alone, these loads would all be issued at once, into some 60 registers.
   const Programs programs(program(shuffle("VGPR", "a", 100) + R"(
