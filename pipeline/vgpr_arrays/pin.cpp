@@ -181,10 +181,22 @@ private:
     });
   }
 
+  /// The registers that are written behind a Start before anything needs them. If the Start defined them too, a value
+  /// that is loaded ahead of it could not be loaded in place. It keeps one, or it would be deleted.
+  static RegisterSet filledAfter(const MachineMarker &start) {
+    RegisterSet filled, needed = setOf({start.reach.first, 1});
+    for (MachineInstr &later :
+         make_range(std::next(start.instruction->getIterator()), start.instruction->getParent()->instr_end()))
+      if (const auto marker = asMarker(later))
+        marker->kind == Marker::Write ? filled |= setOf(marker->reach) &~needed : needed |= setOf(marker->reach);
+    return filled;
+  }
+
   void addOperands(const MachineMarker &marker) {
+    const RegisterSet filled = marker.kind == Marker::Start ? filledAfter(marker) : RegisterSet();
     const MachineInstrBuilder builder(function, marker.instruction);
     for (unsigned number : marker.reach.numbers()) {
-      if (marker.definesRegisters()) builder.addReg(vgprs[number], RegState::ImplicitDefine);
+      if (marker.definesRegisters() && !filled[number]) builder.addReg(vgprs[number], RegState::ImplicitDefine);
       if (marker.usesRegisters()) builder.addReg(vgprs[number], RegState::Implicit);
     }
     builder.addReg(names.reg("EXEC"), RegState::Implicit);

@@ -104,6 +104,15 @@ TEST(VgprObjects, AreUpdatedWithoutARead) {
   EXPECT_LT(occurrences(programs.assembly({}), "v_cndmask"), 3 * 64);
 }
 
+TEST(VgprObjects, AreLoadedInPlace) {
+  const Programs programs(program(R"(
+    VGPR u32 a[96];
+    for (u32 i = 0; i < 96; ++i) a[i] = in[(item + 7 * i) % 512];
+    for (u32 i = 0; i < in[0] % 64; ++i) x += a[in[i] % 96];)"));
+  for (const char *target : {"--offload-arch=gfx942", "--offload-arch=gfx1100"})
+    EXPECT_LE(kernelOf(programs, {target}).vgprs, 120) << target;
+}
+
 TEST(VgprObjects, AreCountedByTheScheduler) {
   // Alone, these loads would all be issued at once, into some 60 registers.
   const Programs programs(program(shuffle("VGPR", "a", 100) + R"(
