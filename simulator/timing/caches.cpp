@@ -30,6 +30,8 @@ Caches::Lookup Caches::touch(unsigned wave, uint64_t number) {
   const bool inL1 = !isNew && distance(now.l1, line.filledAt.l1) < shares.l1;
   const bool inL2 = inL1 || (!isNew && distance(now.l2, line.filledAt.l2) < shares.l2);
   const bool isOwn = inL1 && (line.wave == wave || line.barriers != barriers);
+  // L2 replaces the line that was used least recently.
+  if (inL2) line.filledAt.l2 = now.l2;
   if (isOwn) return {line, inL1, inL2, isOwn};
 
   if (!inL1) line.cameFromBeyondL2 = !inL2;
