@@ -57,7 +57,9 @@ struct BlockCost {
   void addScratch(const Touch &touch, bool isCached) {
     vector += !touch.isConstant;
     portDwords += touch.dwords;
-    if (!touch.writes) wait = std::max(wait, isCached ? CacheLatency : SecondCacheLatency);
+    // Where registers are costly to index, scratch gets the benefit of the doubt.
+    const double missLatency = touch.isDivergent ? SecondCacheLatency : MemoryLatency;
+    if (!touch.writes) wait = std::max(wait, isCached ? CacheLatency : missLatency);
   }
 
   void addRegisters(const Touch &touch, uint64_t objectDwords) {
