@@ -12,8 +12,6 @@ target_compile_definitions(regwave_hip_headers INTERFACE __HIP_PLATFORM_AMD__)
 
 add_library(regwave_run STATIC run/images.cpp run/interval.cpp run/records.cpp run/settings.cpp run/simulate.cpp)
 target_link_libraries(regwave_run PUBLIC regwave_simulator regwave_target PRIVATE regwave_llvm)
-set_property(SOURCE run/simulate.cpp PROPERTY COMPILE_DEFINITIONS
-  REGWAVE_HIP_SONAME="libamdhip64.so.${REGWAVE_HIP_MAJOR}")
 
 add_subdirectory(hip)
 

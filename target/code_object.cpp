@@ -1,6 +1,7 @@
 #include "target/code_object.h"
 
 #include "support/llvm_error.h"
+#include "target/generic.h"
 #include "target/kernel_metadata.h"
 
 #include "llvm/Demangle/Demangle.h"
@@ -57,12 +58,14 @@ private:
       if (gpu.elfMachine == (header.e_flags & EF_AMDGPU_MACH)) code.gpu = &gpu;
     const unsigned ecc = header.e_flags & EF_AMDGPU_FEATURE_SRAMECC_V4;
     code.sramEcc = ecc == EF_AMDGPU_FEATURE_SRAMECC_ANY_V4 || ecc == EF_AMDGPU_FEATURE_SRAMECC_ON_V4;
-    if (!code.gpu) refuseTarget();
+    if (!code.gpu) code.gpu = &firstGpuOfGenericTarget();
   }
 
-  [[noreturn]] void refuseTarget() const {
+  const Gpu &firstGpuOfGenericTarget() const {
     try {
-      gpuNamed(readMetadataTarget(metadata(), damaged));
+      const std::string target = readMetadataTarget(metadata(), damaged);
+      if (!findGpu(target) && !gpusRunning(target).empty()) return *gpusRunning(target).front();
+      gpuNamed(target);
     } catch (const Error &error) {
       throw Error(error.status, origin + ": " + error.what());
     }

@@ -4,6 +4,7 @@
 
 #include "support/llvm_error.h"
 #include "target/code_object.h"
+#include "target/generic.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Object/ELF.h"
@@ -126,8 +127,11 @@ std::vector<DeviceImage> findDeviceImages(std::string_view bytes, const std::str
   const Elf elf = orThrow(Elf::create(bytes), damaged);
   if (elf.getHeader().getFileClass() != llvm::ELF::ELFCLASS64)
     throw Error(Status::BadInput, origin + ": not a 64-bit ELF file");
-  if (elf.getHeader().e_machine == llvm::ELF::EM_AMDGPU)
-    return {{std::string(readCodeObject(bytes, origin).gpu->name), std::string(bytes)}};
+  if (elf.getHeader().e_machine == llvm::ELF::EM_AMDGPU) {
+    const Gpu &gpu = *readCodeObject(bytes, origin).gpu;
+    const bool isGeneric = gpu.elfMachine != (elf.getHeader().e_flags & llvm::ELF::EF_AMDGPU_MACH);
+    return {{std::string(isGeneric ? genericTargetOf(gpu) : gpu.name), std::string(bytes)}};
+  }
   for (const Elf::Elf_Shdr &section : orThrow(elf.sections(), damaged))
     if (orThrow(elf.getSectionName(section), damaged) == ".hip_fatbin")
       addBundles(llvm::toStringRef(orThrow(elf.getSectionContents(section), damaged)), origin, images);

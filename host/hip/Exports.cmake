@@ -1,7 +1,9 @@
+include("${CMAKE_CURRENT_LIST_DIR}/LaterSymbols.cmake")
+
 # regwave_hip_exports(TARGET LIBRARY)
-# Gives TARGET the name, symbols and symbol versions of the real HIP runtime LIBRARY, so that every program that loads
-# with one loads with the other. Each function gets a weak definition that reports it as unsupported, which the linker
-# drops where TARGET has its own.
+# Gives TARGET the name, symbols and symbol versions of the real HIP runtime LIBRARY and of its successors, so that
+# every program that loads with one of them loads with TARGET. Each function gets a weak definition that reports it as
+# unsupported, which the linker drops where TARGET has its own.
 function(regwave_hip_exports target library)
   execute_process(COMMAND "${LLVM_TOOLS_BINARY_DIR}/llvm-nm" --dynamic --defined-only "${library}"
     OUTPUT_VARIABLE listing COMMAND_ERROR_IS_FATAL ANY)
@@ -9,6 +11,10 @@ function(regwave_hip_exports target library)
   if(NOT symbols)
     message(FATAL_ERROR "${library} exports no versioned HIP function.")
   endif()
+
+  list(TRANSFORM symbols REPLACE "^ [TW] " "")
+  list(APPEND symbols ${REGWAVE_LATER_HIP_SYMBOLS})
+  list(REMOVE_DUPLICATES symbols)
 
   set(fallbacks "#include \"host/hip/unsupported.h\"\n")
   foreach(symbol IN LISTS symbols)
@@ -19,7 +25,12 @@ function(regwave_hip_exports target library)
     if(name MATCHES "^(.*)_spt$")
       # All streams run in one order, so a thread's own default stream is the ordinary one.
       string(APPEND aliases "${name} = ${CMAKE_MATCH_1};\n")
-    elseif(name MATCHES "^(hipApiName|hipGetCmdName|hiprtcGetErrorString|amd_dbgapi_get_(build_name|git_hash))$")
+    elseif(name MATCHES "^(hipGetDeviceProperties|hipChooseDevice)$")
+      string(APPEND aliases "${name} = ${name}R0000;\n")
+    elseif(name MATCHES "^_Z24(hipExtModuleLaunchKernel)")
+      # It had C++ linkage before HIP 6.
+      string(APPEND aliases "${name} = ${CMAKE_MATCH_1};\n")
+    elseif(name MATCHES "^(hipApiName|hipGetCmdName|amd_dbgapi_get_(build_name|git_hash))$")
       string(APPEND fallbacks "REGWAVE_UNSUPPORTED_TEXT(${name})\n")
     else()
       string(APPEND fallbacks "REGWAVE_UNSUPPORTED(${name})\n")

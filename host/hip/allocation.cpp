@@ -42,6 +42,12 @@ bool isOnHost(const sim::Region &region) {
   return region.kind == RegionKind::PinnedHost || region.kind == RegionKind::Registered;
 }
 
+/// HIP 6 renumbered the types, to make 0 the type of ordinary memory.
+hipMemoryType memoryTypeOf(const sim::Region &region) {
+  if (hipMajor() < 6) return static_cast<hipMemoryType>(region.kind == RegionKind::Managed || isOnHost(region) ? 0 : 1);
+  return static_cast<hipMemoryType>(region.kind == RegionKind::Managed ? 3 : isOnHost(region) ? 1 : 2);
+}
+
 unsigned flagsOf(Runtime &runtime, const sim::Region &region) {
   auto found = runtime.allocations.find(reinterpret_cast<void *>(region.address));
   return found == runtime.allocations.end() ? 0 : found->second.flags;
@@ -220,11 +226,15 @@ hipError_t hipMemPtrGetInfo(void *pointer, size_t *size) {
 
 hipError_t hipPointerGetAttributes(hipPointerAttribute_t *attributes, const void *pointer) {
   return api([&](Runtime &runtime) {
+    require(attributes && (pointer || hipMajor() >= 7));
+    if (hipMajor() >= 6 && !runtime.memory.regionAt(reinterpret_cast<uint64_t>(pointer))) {
+      *attributes = {};
+      attributes->device = hipInvalidDeviceId;
+      return;
+    }
     const sim::Region region = regionAt(runtime, pointer);
     const bool isManaged = region.kind == RegionKind::Managed;
-    void *address = const_cast<void *>(pointer);
-    deref(attributes) = {
-        isOnHost(region) ? hipMemoryTypeHost : hipMemoryTypeDevice, 0,         address,
-        isOnHost(region) || isManaged ? address : nullptr,          isManaged, flagsOf(runtime, region)};
+    void *address = const_cast<void *>(pointer), *onHost = isOnHost(region) || isManaged ? address : nullptr;
+    *attributes = {memoryTypeOf(region), 0, address, onHost, isManaged, flagsOf(runtime, region)};
   });
 }

@@ -7,13 +7,15 @@
 namespace regwave::hip {
 
 const Gpu &Binary::preferredGpu() const {
-  return gpuNamed(chooseImage(findDeviceImages(deviceBinaryAt(start), origin), nullptr, origin).targetId);
+  return chooseImage(findDeviceImages(deviceBinaryAt(start), origin), nullptr, origin).gpu;
 }
 
 const sim::Module &Binary::load(sim::Memory &memory, const Gpu &gpu) {
   if (module) return *module;
   const std::vector<DeviceImage> images = findDeviceImages(deviceBinaryAt(start), origin);
-  module = std::make_unique<sim::Module>(memory, readCodeObject(chooseImage(images, &gpu, origin).bytes, origin));
+  CodeObject code = readCodeObject(chooseImage(images, &gpu, origin).image.bytes, origin);
+  code.gpu = &gpu; // Generic code does not say which of its family it runs on.
+  module = std::make_unique<sim::Module>(memory, std::move(code));
   for (const auto &[name, storage] : managed)
     if (const CodeObject::Symbol *pointer = module->code().findSymbol(name)) {
       const auto address = reinterpret_cast<uint64_t>(storage.data());

@@ -46,7 +46,9 @@ template <class Visit> void forEachRow(hipExtent box, Visit visit) {
 
 void copy(Runtime &runtime, Rows to, Rows from, hipExtent box, hipMemcpyKind kind, hipStream_t stream) {
   if (isEmpty(box)) return;
-  require(static_cast<unsigned>(kind) <= hipMemcpyDefault, hipErrorInvalidMemcpyDirection);
+  constexpr unsigned DeviceToDeviceNoCu = 1024;
+  const unsigned direction = kind;
+  require(direction <= hipMemcpyDefault || direction == DeviceToDeviceNoCu, hipErrorInvalidMemcpyDirection);
   const bool toDevice = checkIfDeviceMemory(runtime, to, box), fromDevice = checkIfDeviceMemory(runtime, from, box);
   // The real runtime goes by the pointers, and programs that name the wrong direction work on it.
   require(toDevice || fromDevice || kind == hipMemcpyHostToHost || kind == hipMemcpyDefault);

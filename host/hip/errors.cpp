@@ -17,5 +17,27 @@ const char *hipGetErrorName(hipError_t error) {
   return "hipErrorUnknown";
 }
 
-// HIP 5.2 describes an error by its name too.
-const char *hipGetErrorString(hipError_t error) { return hipGetErrorName(error); }
+// HIP 5.2 describes an error by its name. Programs compare later versions' words for the common ones.
+const char *hipGetErrorString(hipError_t error) {
+  if (hipMajor() < 6) return hipGetErrorName(error);
+  switch (error) {
+  case hipSuccess: return "no error";
+  case hipErrorInvalidValue: return "invalid argument";
+  case hipErrorOutOfMemory: return "out of memory";
+  case hipErrorInvalidConfiguration: return "invalid configuration argument";
+  case hipErrorInvalidDevice: return "invalid device ordinal";
+  case hipErrorInvalidDeviceFunction: return "invalid device function";
+  case hipErrorInvalidHandle: return "invalid resource handle";
+  case hipErrorLaunchFailure: return "unspecified launch failure";
+  case hipErrorNotSupported: return "operation not supported";
+  default: return hipGetErrorName(error);
+  }
+}
+
+REGWAVE_EXPORT hipError_t hipDrvGetErrorName(hipError_t error, const char **name) {
+  return query(name, 0, [&](Runtime &) { return hipGetErrorName(error); });
+}
+
+REGWAVE_EXPORT hipError_t hipDrvGetErrorString(hipError_t error, const char **text) {
+  return query(text, 0, [&](Runtime &) { return hipGetErrorString(error); });
+}

@@ -72,7 +72,8 @@ sim::Launch describe(Runtime &runtime, const void *function, const Configuration
           .grid = {grid.x, grid.y, grid.z},
           .workgroup = {workgroup.x, workgroup.y, workgroup.z},
           .arguments = arguments,
-          .dynamicLdsBytes = static_cast<uint32_t>(std::min<size_t>(dynamicLdsBytes, UINT32_MAX))};
+          .dynamicLdsBytes = static_cast<uint32_t>(std::min<size_t>(dynamicLdsBytes, UINT32_MAX)),
+          .stackBytes = runtime.stackBytes};
 }
 
 /// The real runtime's answer to a launch that the simulator has refused.
@@ -80,7 +81,7 @@ hipError_t codeFor(const sim::Launch &launch) {
   const auto [x, y, z] = launch.workgroup;
   const double size = static_cast<double>(x) * y * z;
   const ResourceUse &use = launch.kernel.resources;
-  if (size > Gpu::MaxWorkgroupSize) return hipErrorInvalidConfiguration;
+  if (size > Gpu::MaxWorkgroupSize) return hipMajor() == 6 ? hipErrorInvalidValue : hipErrorInvalidConfiguration;
   if (size > use.maxWorkgroupSize) return hipErrorLaunchFailure;
   if (uint64_t{launch.dynamicLdsBytes} + use.ldsBytes > launch.module.code().gpu->ldsPerWorkgroup)
     return hipErrorInvalidValue;
@@ -199,6 +200,25 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned gridX, unsigne
   });
 }
 
+/// Unlike the other launches, this counts the grid in work-items.
+REGWAVE_EXPORT hipError_t hipExtModuleLaunchKernel(hipFunction_t function, uint32_t itemsX, uint32_t itemsY,
+                                                   uint32_t itemsZ, uint32_t x, uint32_t y, uint32_t z,
+                                                   size_t dynamicLdsBytes, hipStream_t stream, void **arguments,
+                                                   void **extra, hipEvent_t start, hipEvent_t stop, uint32_t) {
+  return api([&](Runtime &runtime) {
+    require(itemsX && itemsY && itemsZ && x && y && z, hipErrorInvalidConfiguration);
+    const dim3 workgroup(std::min(x, itemsX), std::min(y, itemsY), std::min(z, itemsZ));
+    if (itemsX % workgroup.x || itemsY % workgroup.y || itemsZ % workgroup.z) {
+      runtime.report(Status::Unsupported, "a grid that ends in part of a workgroup is not supported");
+      throw Refusal{hipErrorInvalidValue};
+    }
+    const dim3 grid(itemsX / workgroup.x, itemsY / workgroup.y, itemsZ / workgroup.z);
+    if (start) runtime.recordEvent(start, stream);
+    launch(runtime, function, {grid, workgroup, dynamicLdsBytes, stream}, arguments, extra);
+    if (stop) runtime.recordEvent(stop, stream);
+  });
+}
+
 hipError_t hipLaunchCooperativeKernel(const void *function, dim3 grid, dim3 workgroup, void **arguments,
                                       unsigned dynamicLdsBytes, hipStream_t stream) {
   return api([&](Runtime &runtime) {
@@ -210,4 +230,12 @@ hipError_t hipLaunchCooperativeKernel(const void *function, dim3 grid, dim3 work
             hipErrorCooperativeLaunchTooLarge);
     launch(runtime, function, {grid, workgroup, dynamicLdsBytes, stream, /*cooperative=*/true}, arguments);
   });
+}
+
+REGWAVE_EXPORT hipError_t hipModuleLaunchCooperativeKernel(hipFunction_t function, unsigned gridX, unsigned gridY,
+                                                           unsigned gridZ, unsigned x, unsigned y, unsigned z,
+                                                           unsigned dynamicLdsBytes, hipStream_t stream,
+                                                           void **arguments) {
+  return hipLaunchCooperativeKernel(static_cast<const void *>(function), {gridX, gridY, gridZ}, {x, y, z}, arguments,
+                                    dynamicLdsBytes, stream);
 }

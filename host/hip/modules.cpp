@@ -139,6 +139,13 @@ hipError_t hipModuleGetFunction(hipFunction_t *function, hipModule_t module, con
   });
 }
 
+REGWAVE_EXPORT hipError_t hipGetFuncBySymbol(hipFunction_t *function, const void *stub) {
+  return api([&](Runtime &runtime) {
+    runtime.kernel(stub);
+    deref(function) = static_cast<hipFunction_t>(const_cast<void *>(stub));
+  });
+}
+
 hipError_t hipModuleGetGlobal(hipDeviceptr_t *address, size_t *size, hipModule_t module, const char *name) {
   return api([&](Runtime &runtime) {
     require(name);

@@ -23,7 +23,7 @@ template <class T> T &deref(T *pointer) {
 }
 
 /// Owns the objects behind one kind of opaque handle, and refuses a handle that is stale or made up.
-template <class Handle, class Object> class Handles {
+template <class Handle, class Object, hipError_t Stale = hipErrorInvalidHandle> class Handles {
 public:
   Handle add(Object object) {
     auto owned = std::make_unique<Object>(std::move(object));
@@ -34,11 +34,11 @@ public:
 
   Object &operator[](Handle handle) const {
     auto found = objects.find(handle);
-    require(found != objects.end(), hipErrorInvalidHandle);
+    require(found != objects.end(), Stale);
     return *found->second;
   }
 
-  void remove(Handle handle) { require(objects.erase(handle), hipErrorInvalidHandle); }
+  void remove(Handle handle) { require(objects.erase(handle), Stale); }
   void clear() { objects.clear(); }
   auto begin() const { return objects.begin(); }
   auto end() const { return objects.end(); }

@@ -6,6 +6,7 @@
 #include "llvm/Demangle/Demangle.h"
 
 #include <csignal>
+#include <dlfcn.h>
 #include <iostream>
 #include <mutex>
 #include <sys/prctl.h>
@@ -53,10 +54,25 @@ hipError_t &lastError() {
   return last;
 }
 
+Path libraryPath() {
+  Dl_info library{};
+  dladdr(&runtimeMutex, &library);
+  return library.dli_fname;
+}
+
+unsigned hipMajor() {
+  static const unsigned Major = [] {
+    const unsigned named = std::atoi(libraryPath().extension().c_str() + 1);
+    return named ? named : HIP_VERSION_MAJOR;
+  }();
+  return Major;
+}
+
 hipError_t api(llvm::function_ref<void(Runtime &)> body) {
   std::lock_guard lock(runtimeMutex);
   try {
     body(runtime());
+    if (hipMajor() < 7) lastError() = hipSuccess;
     return hipSuccess;
   } catch (const Refusal &refusal) {
     return lastError() = refusal.code;
@@ -124,7 +140,8 @@ void Runtime::track(const sim::Region &region, unsigned flags, const char *varia
 }
 
 Stream &Runtime::stream(hipStream_t handle) {
-  return !handle || handle == hipStreamPerThread ? defaultStream : streams[handle];
+  // The null stream, hipStreamLegacy and hipStreamPerThread are 0, 1 and 2.
+  return handle <= hipStreamPerThread ? defaultStream : streams[handle];
 }
 
 void Runtime::submit(hipStream_t handle, Work work) {

@@ -9,6 +9,7 @@
 #include "host/run/interval.h"
 #include "host/run/settings.h"
 #include "support/error.h"
+#include "support/files.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 
@@ -16,7 +17,7 @@
 #include <functional>
 #include <set>
 
-/// For the functions that the compiler calls, which HIP's headers do not declare.
+/// For the functions that HIP's headers may not declare: those that the compiler calls, and those of later versions.
 #define REGWAVE_EXPORT extern "C" [[gnu::visibility("default")]]
 
 namespace regwave::hip {
@@ -96,12 +97,13 @@ struct Runtime {
   std::map<const void *, DeviceName> functions, variables;
 
   Stream defaultStream;
-  Handles<hipStream_t, Stream> streams;
+  Handles<hipStream_t, Stream, hipErrorContextIsDestroyed> streams;
   Handles<hipEvent_t, Event> events;
   Handles<hipGraph_t, Graph> graphs;
   Handles<hipGraphExec_t, Graph> executableGraphs;
 
   unsigned deviceFlags = 0;
+  uint32_t stackBytes = 16384;
   std::map<hipMemPoolAttr, uint64_t> poolAttributes;
   std::set<std::string> reported;
 };
@@ -110,8 +112,23 @@ struct Runtime {
 /// the program with its status, because a program that ignored it would go on with wrong data.
 hipError_t api(llvm::function_ref<void(Runtime &)> body);
 
+/// What hipGetLastError will return. Before HIP 7, a call that succeeds clears it.
 hipError_t &lastError();
 
+/// This library's file, by the name that the program asked for.
+Path libraryPath();
+/// The major version of HIP in that name.
+unsigned hipMajor();
+
 inline void requireDevice(int device) { require(device == 0, hipErrorInvalidDevice); }
+
+/// The body of a function that stores one fact about a device.
+template <class T, class Fact> hipError_t query(T *result, int device, Fact fact) {
+  return api([&](Runtime &runtime) {
+    require(result);
+    requireDevice(device);
+    *result = fact(runtime);
+  });
+}
 
 } // namespace regwave::hip

@@ -4,6 +4,7 @@
 #include "host/run/records.h"
 
 #include <algorithm>
+#include <bit>
 
 using namespace regwave;
 using namespace regwave::hip;
@@ -35,7 +36,10 @@ hipError_t hipStreamCreateWithFlags(hipStream_t *stream, unsigned flags) {
 hipError_t hipStreamCreate(hipStream_t *stream) { return hipStreamCreateWithFlags(stream, hipStreamDefault); }
 
 hipError_t hipStreamDestroy(hipStream_t stream) {
-  return api([&](Runtime &runtime) { runtime.streams.remove(stream); });
+  return api([&](Runtime &runtime) {
+    require(stream > hipStreamPerThread, hipErrorInvalidHandle);
+    runtime.streams.remove(stream);
+  });
 }
 
 hipError_t hipDeviceGetStreamPriorityRange(int *lowest, int *highest) {
@@ -54,6 +58,10 @@ hipError_t hipStreamGetPriority(hipStream_t stream, int *priority) {
 
 int hipGetStreamDeviceId(hipStream_t stream) {
   return api([&](Runtime &runtime) { runtime.stream(stream); }) == hipSuccess ? 0 : -1;
+}
+
+REGWAVE_EXPORT hipError_t hipStreamGetDevice(hipStream_t stream, hipDevice_t *device) {
+  return query(device, 0, [&](Runtime &runtime) { return runtime.stream(stream), 0; });
 }
 
 hipError_t hipStreamSynchronize(hipStream_t stream) {
@@ -82,11 +90,20 @@ hipError_t hipStreamAddCallback(hipStream_t stream, hipStreamCallback_t callback
   });
 }
 
+REGWAVE_EXPORT hipError_t hipLaunchHostFunc(hipStream_t stream, void (*function)(void *), void *data) {
+  return api([&](Runtime &runtime) {
+    require(function);
+    runtime.submit(stream, [=] { function(data); });
+  });
+}
+
 hipError_t hipEventCreateWithFlags(hipEvent_t *event, unsigned flags) {
   return api([&](Runtime &runtime) {
-    constexpr unsigned Known = hipEventBlockingSync | hipEventDisableTiming | hipEventInterprocess |
-                               hipEventReleaseToDevice | hipEventReleaseToSystem;
-    require(event && !(flags & ~Known));
+    constexpr unsigned DisableSystemFence = 0x20000000;
+    constexpr unsigned Releases = hipEventReleaseToDevice | hipEventReleaseToSystem | DisableSystemFence;
+    constexpr unsigned Known = hipEventBlockingSync | hipEventDisableTiming | hipEventInterprocess | Releases;
+    require(event && !(flags & ~Known) && std::popcount(flags & Releases) <= 1);
+    require(!(flags & hipEventInterprocess) || (flags & hipEventDisableTiming));
     *event = runtime.events.add({flags});
   });
 }
@@ -99,6 +116,11 @@ hipError_t hipEventDestroy(hipEvent_t event) {
 
 hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream) {
   return api([&](Runtime &runtime) { runtime.recordEvent(event, stream); });
+}
+
+// The one flag is for graphs that others wait on, and all work here has finished when its call returns.
+REGWAVE_EXPORT hipError_t hipEventRecordWithFlags(hipEvent_t event, hipStream_t stream, unsigned flags) {
+  return flags > 1 ? lastError() = hipErrorInvalidValue : hipEventRecord(event, stream);
 }
 
 hipError_t hipEventSynchronize(hipEvent_t event) {
@@ -124,7 +146,7 @@ hipError_t hipEventElapsedTime(float *milliseconds, hipEvent_t start, hipEvent_t
 
 hipError_t hipStreamBeginCapture(hipStream_t handle, hipStreamCaptureMode) {
   return api([&](Runtime &runtime) {
-    require(handle && handle != hipStreamPerThread, hipErrorStreamCaptureUnsupported);
+    require(handle > hipStreamPerThread, hipErrorStreamCaptureUnsupported);
     Stream &stream = runtime.stream(handle);
     require(!stream.capture, hipErrorIllegalState);
     stream.capture = std::make_shared<Capture>(Capture{handle});

@@ -6,8 +6,13 @@
 
 namespace regwave {
 
-/// The image for `wanted`, or without one the first that can be simulated. Throws, naming what `origin` holds, if
-/// there is none.
-const DeviceImage &chooseImage(const std::vector<DeviceImage> &images, const Gpu *wanted, const std::string &origin);
+struct ChosenImage {
+  const DeviceImage &image;
+  const Gpu &gpu;
+};
+
+/// The best image for `wanted`, or without one for the first target that can be simulated. Throws, naming what
+/// `origin` holds, if there is none.
+ChosenImage chooseImage(const std::vector<DeviceImage> &images, const Gpu *wanted, const std::string &origin);
 
 } // namespace regwave

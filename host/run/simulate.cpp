@@ -41,7 +41,7 @@ SimulatedRun simulate(const Path &root, Command command, RunSettings settings,
                       ProcessResult (*start)(const Command &)) {
   const Gpu *wanted = settings.arch.empty() ? nullptr : &gpuNamed(settings.arch);
   const std::vector<DeviceImage> images = imagesInProgram(locate(command.program));
-  if (!images.empty()) settings.arch = gpuNamed(chooseImage(images, wanted, command.program).targetId).name;
+  if (!images.empty()) settings.arch = chooseImage(images, wanted, command.program).gpu.name;
 
   TemporaryDirectory folder;
   settings.recordFile = std::filesystem::absolute(folder / "records");
@@ -52,10 +52,10 @@ SimulatedRun simulate(const Path &root, Command command, RunSettings settings,
 
   SimulatedRun run{start(command), readRecords(settings.recordFile)};
   if (!images.empty() && !run.records.runtimeStarted)
-    throw Error(Status::Unsupported, command.program.string() +
-                                         " did not load " REGWAVE_HIP_SONAME
-                                         " from regwave: it lacks a library, needs another version of HIP, or names"
-                                         " another runtime in its DT_RPATH");
+    throw Error(Status::Unsupported,
+                command.program.string() +
+                    " did not load libamdhip64 from regwave: it lacks a library, needs a "
+                    "version of HIP other than 5, 6 or 7, or names another runtime in its DT_RPATH");
   return run;
 }
 

@@ -41,7 +41,7 @@ Path compileModule(const TemporaryDirectory &folder, const std::string &target) 
   return folder / target;
 }
 
-TEST(Run, ExportsExactlyTheRealRuntimesSymbols) {
+TEST(Run, ExportsEverySymbolOfTheRealRuntime) {
   auto exportsOf = [](const Path &library) {
     const std::string listing = mustRun({llvmTool("llvm-nm"), {"-D", "-j", "--defined-only", library}}).out;
     std::set<std::string> symbols;
@@ -49,7 +49,8 @@ TEST(Run, ExportsExactlyTheRealRuntimesSymbols) {
       if (!line.starts_with("hip_")) symbols.insert(line.str());
     return symbols;
   };
-  EXPECT_EQ(exportsOf(builtPath("lib/regwave/libamdhip64.so")), exportsOf(REGWAVE_HIP_LIBRARY));
+  EXPECT_TRUE(
+      std::ranges::includes(exportsOf(builtPath("lib/regwave/libamdhip64.so")), exportsOf(REGWAVE_HIP_LIBRARY)));
 }
 
 TEST(Run, GivesProgramsTheirVariables) { EXPECT_TRUE(ends(run("variables"), 0, "")); }

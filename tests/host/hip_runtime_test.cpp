@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 #include <hip/hip_runtime_api.h>
+#include <hip/hiprtc.h>
 
 #include <numeric>
 #include <thread>
@@ -188,7 +189,6 @@ TEST_F(HipRuntime, DescribesPointers) {
 
 TEST_F(HipRuntime, KeepsTheLastErrorOfEachThreadUntilItIsRead) {
   EXPECT_EQ(hipSetDevice(1), hipErrorInvalidDevice);
-  OK(hipSetDevice(0));
   std::thread([] { EXPECT_EQ(hipGetLastError(), hipSuccess); }).join();
   EXPECT_EQ(hipPeekAtLastError(), hipErrorInvalidDevice);
   EXPECT_EQ(hipGetLastError(), hipErrorInvalidDevice);
@@ -238,7 +238,7 @@ TEST_F(HipRuntime, ReplaysWorkCapturedFromJoinedStreams) {
   OK(hipGraphLaunch(executable, joined));
   EXPECT_EQ(read(0, 2), (Ints{24, 24}));
   OK(hipStreamDestroy(joined));
-  EXPECT_EQ(launchAffine(buffer, 1, joined), hipErrorInvalidHandle);
+  EXPECT_EQ(launchAffine(buffer, 1, joined), hipErrorContextIsDestroyed);
 }
 
 TEST_F(HipRuntime, DescribesTheDevice) {
@@ -274,6 +274,106 @@ TEST_F(HipRuntime, AnswersOccupancyQueries) {
   EXPECT_EQ(size, 128);
   OK(hipFuncGetAttribute(&lds, HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function));
   EXPECT_EQ(lds, 16384);
+}
+
+TEST_F(HipRuntime, KeepsAStreamsFlagsAndPriority) {
+  int lowest = 0, highest = 0, priority = 0;
+  unsigned flags = 0;
+  hipStream_t stream = nullptr;
+  OK(hipDeviceGetStreamPriorityRange(&lowest, &highest));
+  EXPECT_LT(highest, lowest);
+  OK(hipStreamCreateWithPriority(&stream, hipStreamNonBlocking, highest - 5));
+  OK(hipStreamGetPriority(stream, &priority));
+  OK(hipStreamGetFlags(stream, &flags));
+  EXPECT_EQ(priority, highest);
+  EXPECT_EQ(flags, unsigned{hipStreamNonBlocking});
+  EXPECT_EQ(hipStreamCreateWithFlags(&stream, 7), hipErrorInvalidValue);
+  EXPECT_EQ(hipStreamDestroy(nullptr), hipErrorInvalidHandle);
+  hipEvent_t event = nullptr;
+  EXPECT_EQ(hipEventCreateWithFlags(&event, hipEventInterprocess), hipErrorInvalidValue);
+  EXPECT_EQ(hipGraphExecDestroy(nullptr), hipErrorInvalidHandle);
+}
+
+TEST_F(HipRuntime, KernelsReachEveryKindOfAllocation) {
+  void *stream = nullptr, *pinned = nullptr, *older = nullptr, *managed = nullptr;
+  hipPitchedPtr box{};
+  OK(hipMallocAsync(&stream, 4, nullptr));
+  OK(hipHostAlloc(&pinned, 4, 0));
+  OK(hipMallocHost(&older, 4));
+  OK(hipMallocManaged(&managed, 4));
+  OK(hipMalloc3D(&box, {4, 2, 2}));
+  OK(hipMemPrefetchAsync(managed, 4, 0));
+  EXPECT_EQ(hipMemPrefetchAsync(managed, 5, 0), hipErrorInvalidValue);
+  EXPECT_EQ(hipMemPrefetchAsync(managed, 4, 1), hipErrorInvalidDevice);
+  for (void *memory : {stream, pinned, older, managed, box.ptr}) {
+    int result = 0;
+    OK(hipMemsetAsync(memory, 1, 4, nullptr));
+    OK(launchAffine(static_cast<int *>(memory), 1));
+    OK(hipMemcpy(&result, memory, 4, hipMemcpyDefault));
+    EXPECT_EQ(result, 0x02020202 + 8);
+  }
+  OK(hipFreeAsync(stream, nullptr));
+  OK(hipHostFree(pinned));
+  OK(hipFreeHost(older));
+  EXPECT_EQ(hipFreeHost(older), hipErrorInvalidValue);
+}
+
+TEST_F(HipRuntime, KeepsThePoolsPolicy) {
+  hipMemPool_t pool = nullptr;
+  uint64_t threshold = uint64_t{1} << 40, kept = 0;
+  OK(hipDeviceGetDefaultMemPool(&pool, 0));
+  OK(hipMemPoolSetAttribute(pool, hipMemPoolAttrReleaseThreshold, &threshold));
+  OK(hipMemPoolGetAttribute(pool, hipMemPoolAttrReleaseThreshold, &kept));
+  EXPECT_EQ(kept, threshold);
+  EXPECT_EQ(hipMemPoolSetAttribute(nullptr, hipMemPoolAttrReleaseThreshold, &threshold), hipErrorInvalidValue);
+}
+
+TEST_F(HipRuntime, HasOneDeviceWithNoPeer) {
+  int count = 0, current = -1, canAccess = -1;
+  size_t limit = 0;
+  OK(hipGetDeviceCount(&count));
+  OK(hipGetDevice(&current));
+  OK(hipDeviceCanAccessPeer(&canAccess, 0, 0));
+  EXPECT_EQ((Ints{count, current, canAccess}), (Ints{1, 0, 0}));
+  EXPECT_EQ(hipDeviceCanAccessPeer(&canAccess, 0, 1), hipErrorInvalidDevice);
+  EXPECT_EQ(hipDeviceEnablePeerAccess(0, 0), hipErrorInvalidDevice);
+  EXPECT_EQ(hipDeviceEnablePeerAccess(1, 1), hipErrorInvalidValue);
+  EXPECT_EQ(hipDeviceDisablePeerAccess(1), hipErrorInvalidDevice);
+  EXPECT_EQ(hipDeviceGetLimit(&limit, hipLimitPrintfFifoSize), hipErrorUnsupportedLimit);
+  OK(hipFuncSetAttribute(affine, hipFuncAttributeMaxDynamicSharedMemorySize, 1024));
+  EXPECT_EQ(hipFuncSetCacheConfig(buffer, hipFuncCachePreferL1), hipErrorInvalidDeviceFunction);
+  EXPECT_EQ(hipDestroyExternalMemory(nullptr), hipErrorNotSupported);
+}
+
+TEST_F(HipRuntime, CompilesAtRunTime) {
+  const char *header = "constexpr int Step = STEP;", *headerName = "my/step.h", *option = "-DSTEP=3", *name = nullptr;
+  const char *source = "#include \"my/step.h\"\n"
+                       "template <int N> __global__ void add(int *values) { values[threadIdx.x] += N * Step; }";
+  hiprtcProgram program = nullptr;
+  size_t size = 0;
+  ASSERT_EQ(hiprtcCreateProgram(&program, source, "add.cu", 1, &header, &headerName), HIPRTC_SUCCESS);
+  ASSERT_EQ(hiprtcAddNameExpression(program, "add<10>"), HIPRTC_SUCCESS);
+  EXPECT_EQ(hiprtcGetLoweredName(program, "add<10>", &name), HIPRTC_ERROR_NO_LOWERED_NAMES_BEFORE_COMPILATION);
+
+  const char *unknown = "--no-such-option";
+  ASSERT_EQ(hiprtcCompileProgram(program, 1, &unknown), HIPRTC_ERROR_COMPILATION);
+  ASSERT_EQ(hiprtcGetProgramLogSize(program, &size), HIPRTC_SUCCESS);
+  std::string log(size, ' ');
+  ASSERT_EQ(hiprtcGetProgramLog(program, log.data()), HIPRTC_SUCCESS);
+  EXPECT_NE(log.find(unknown), std::string::npos) << log;
+
+  ASSERT_EQ(hiprtcCompileProgram(program, 1, &option), HIPRTC_SUCCESS);
+  ASSERT_EQ(hiprtcGetCodeSize(program, &size), HIPRTC_SUCCESS);
+  std::string code(size, ' ');
+  ASSERT_EQ(hiprtcGetCode(program, code.data()), HIPRTC_SUCCESS);
+  ASSERT_EQ(hiprtcGetLoweredName(program, "add<10>", &name), HIPRTC_SUCCESS);
+  hipFunction_t add = nullptr;
+  OK(hipModuleLoadData(&module, code.data()));
+  OK(hipModuleGetFunction(&add, module, name));
+  EXPECT_EQ(hiprtcDestroyProgram(&program), HIPRTC_SUCCESS);
+  void *arguments[] = {static_cast<void *>(&buffer)};
+  OK(hipModuleLaunchKernel(add, 1, 1, 1, 2, 1, 1, 0, nullptr, arguments, nullptr));
+  EXPECT_EQ(read(0, 3), (Ints{30, 31, 2}));
 }
 
 } // namespace

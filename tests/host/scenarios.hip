@@ -68,6 +68,12 @@ void useVariables() {
   accumulate<<<1, 1>>>();
   OK(hipMemcpyFromSymbol(&now, HIP_SYMBOL(counter), sizeof now));
   CHECK(now == 6 && shared == 115);
+  int *address = nullptr, grid = 0, workgroup = 0, resident = 0;
+  OK(hipGetSymbolAddress(reinterpret_cast<void **>(&address), HIP_SYMBOL(counter)));
+  OK(hipMemcpy(&now, address, sizeof now, hipMemcpyDeviceToHost));
+  OK(hipOccupancyMaxPotentialBlockSize(&grid, &workgroup, store));
+  OK(hipOccupancyMaxActiveBlocksPerMultiprocessor(&resident, store, 64, 0));
+  CHECK(now == 6 && workgroup == 64 && resident == 32);
   OK(hipGetSymbolSize(&size, HIP_SYMBOL(weights)));
   CHECK(size == sizeof values);
   CHECK(hipMemcpyToSymbol(HIP_SYMBOL(weights), values, sizeof values, 4) == hipErrorInvalidValue);
