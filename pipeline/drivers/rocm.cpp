@@ -29,8 +29,8 @@ RocmFlags rocmFlags(const std::optional<Path> &requested) {
   const Path root = rocmRoot(requested);
   RocmFlags flags{.compile = {"--rocm-path=" + root.string()}};
   if (root != SystemRoot) {
-    // Clang adds this folder only for HIP sources, and C sources may include the runtime API too.
-    flags.compile.push_back("-idirafter" + (root / "include").string());
+    // Clang adds this folder only for HIP sources, and after /usr/include, where the system's HIP would hide it.
+    flags.compile.push_back("-isystem" + (root / "include").string());
     // DT_RUNPATH, unlike DT_RPATH, yields to the LD_LIBRARY_PATH of `regwave run`.
     flags.link = {"-Xlinker", "--enable-new-dtags", "-Xlinker", "-rpath=" + (root / "lib").string()};
     return flags;

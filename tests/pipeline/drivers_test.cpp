@@ -149,6 +149,9 @@ TEST_F(Hipcc, InstalledRocmIsUsedAsItIs) {
                             HasSubstr("--enable-new-dtags"), Not(HasSubstr("hip_5_2")));
   EXPECT_THAT(jobs({input("bare_kernel.hip")}, {{"ROCM_PATH", rocm}}), usesIt);
   EXPECT_THAT(jobs({input("bare_kernel.hip"), "--rocm-path=" + rocm.string()}, {{"ROCM_PATH", "/usr"}}), usesIt);
+  file("rocm/include/hip/hip_version.h", "int theirs;");
+  const Path source = file("a.c", "#include <hip/hip_version.h>");
+  EXPECT_THAT(mustRun(hipcc({"-E", "--rocm-path=" + rocm.string(), source})).out, HasSubstr("int theirs;"));
 }
 
 TEST_F(Hipcc, BadInputIsNamedAndWritesNothing) {
