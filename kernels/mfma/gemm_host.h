@@ -101,6 +101,7 @@ template <class Format, unsigned Across = 4, unsigned Depth = 256> void checkSpa
 }
 
 inline const std::vector<std::string> AllCdna{"gfx90a", "gfx942", "gfx950"}, SinceCdna3{"gfx942", "gfx950"};
+inline const std::vector<std::string> AllRdna{"gfx1100", "gfx1200", "gfx1201"};
 
 /// For a kernel whose accumulators fit the VGPRs.
 inline std::vector<Expectation> needsNoAgprs() {
