@@ -12,8 +12,10 @@ target_compile_definitions(regwave_hip_headers INTERFACE __HIP_PLATFORM_AMD__)
 
 add_library(regwave_run STATIC run/images.cpp run/interval.cpp run/records.cpp run/settings.cpp run/simulate.cpp)
 target_link_libraries(regwave_run PUBLIC regwave_simulator regwave_target PRIVATE regwave_llvm)
+target_sources(regwave_run PRIVATE run/real_gpu.cpp)
 
 add_subdirectory(hip)
+add_subdirectory(gpu)
 
 add_library(regwave_harness STATIC
   harness/catalogue.cpp harness/cell.cpp harness/compare.cpp harness/compiler.cpp harness/jobs.cpp
@@ -27,6 +29,7 @@ add_executable(regwave cli/commands.cpp cli/main.cpp)
 target_link_libraries(regwave PRIVATE regwave_harness CLI11::CLI11)
 target_sources(regwave PRIVATE cli/diff.cpp cli/report.cpp)
 add_dependencies(regwave regwave_dashboard regwave_hip regwave-hipcc)
+add_dependencies(regwave regwave_probe regwave-describe-gpu)
 set_property(SOURCE cli/main.cpp report/json.cpp PROPERTY COMPILE_DEFINITIONS REGWAVE_VERSION="${PROJECT_VERSION}")
 target_sources(regwave PRIVATE cli/calibrate.cpp cli/time.cpp)
 # Optimising CLI11 takes longer than compiling the rest of the folder.

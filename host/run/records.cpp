@@ -69,7 +69,7 @@ bool read(json::ObjectMapper &fields, LaunchRecord &launch) {
     if (!fields.map(name, launch.counts.*field)) return false;
   return fields.map("kernel", launch.kernel) && fields.map("modelledSeconds", launch.modelledSeconds) &&
          fields.map("digests", launch.digests) && unflatten(fields, "breakdown", launch.breakdown) &&
-         fields.map("workgroupSize", launch.workgroupSize);
+         fields.map("workgroupSize", launch.workgroupSize) && fields.map("measuredSeconds", launch.measuredSeconds);
 }
 
 bool read(const json::Value &record, json::Path path, Records &records) {
@@ -97,6 +97,7 @@ void recordLaunch(const std::string &file, const LaunchRecord &launch) {
   json::Object record{{"event", "launch"},
                       {"kernel", launch.kernel},
                       {"modelledSeconds", launch.modelledSeconds},
+                      {"measuredSeconds", launch.measuredSeconds},
                       {"breakdown", flatten(launch.breakdown)},
                       {"digests", std::move(digests)}};
   record["workgroupSize"] = launch.workgroupSize;

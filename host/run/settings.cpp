@@ -22,6 +22,8 @@ template <class Settings, class Visit> void forEachVariable(Settings &settings, 
   visit("REGWAVE_SUPERVISOR", settings.supervisor);
   visit("REGWAVE_SAVE_LAUNCH", settings.savedLaunch);
   visit("REGWAVE_SAVE_FOLDER", settings.savedLaunchFolder);
+  visit("REGWAVE_TIME_LAUNCHES", settings.timeLaunches);
+  visit("REGWAVE_MAX_LAUNCH_SECONDS", settings.maxLaunchSeconds);
 }
 
 std::string format(const std::string &text) { return text; }

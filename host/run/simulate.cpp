@@ -29,13 +29,22 @@ std::vector<DeviceImage> imagesInProgram(const Path &program) {
   return images;
 }
 
-std::string librarySearchPath(const Path &root) {
-  const std::string ours = root / "lib/regwave";
-  const char *inherited = std::getenv("LD_LIBRARY_PATH");
-  return inherited && *inherited ? ours + ":" + inherited : ours;
+} // namespace
+
+void prependToVariable(Command &command, const char *variable, const std::string &entry) {
+  const char *inherited = std::getenv(variable);
+  std::string &value = command.environment.try_emplace(variable, inherited ? inherited : "").first->second;
+  value = value.empty() ? entry : entry + ":" + value;
 }
 
-} // namespace
+SimulatedRun runRecorded(Command command, RunSettings settings, ProcessResult (*start)(const Command &)) {
+  TemporaryDirectory folder;
+  settings.recordFile = std::filesystem::absolute(folder / "records");
+  settings.supervisor = getpid();
+  writeFile(settings.recordFile, "");
+  command.environment.merge(settings.toEnvironment());
+  return {start(command), readRecords(settings.recordFile)};
+}
 
 SimulatedRun simulate(const Path &root, Command command, RunSettings settings,
                       ProcessResult (*start)(const Command &)) {
@@ -43,14 +52,8 @@ SimulatedRun simulate(const Path &root, Command command, RunSettings settings,
   const std::vector<DeviceImage> images = imagesInProgram(locate(command.program));
   if (!images.empty()) settings.arch = chooseImage(images, wanted, command.program).gpu.name;
 
-  TemporaryDirectory folder;
-  settings.recordFile = std::filesystem::absolute(folder / "records");
-  settings.supervisor = getpid();
-  writeFile(settings.recordFile, "");
-  command.environment.merge(settings.toEnvironment());
-  command.environment["LD_LIBRARY_PATH"] = librarySearchPath(root);
-
-  SimulatedRun run{start(command), readRecords(settings.recordFile)};
+  prependToVariable(command, "LD_LIBRARY_PATH", root / "lib/regwave");
+  SimulatedRun run = runRecorded(command, std::move(settings), start);
   if (!images.empty() && !run.records.runtimeStarted)
     throw Error(Status::Unsupported,
                 command.program.string() +

@@ -83,6 +83,14 @@ void useVariables() {
   CHECK(now == 5);
 }
 
+void count() {
+  int now = 0;
+  accumulate<<<1, 1>>>();
+  OK(hipMemcpyFromSymbol(&now, HIP_SYMBOL(counter), sizeof now));
+  CHECK(now == 6);
+  roundTrip(now);
+}
+
 void useThreads() {
   std::vector<std::thread> threads;
   for (int i = 0; i < 4; ++i)
@@ -107,6 +115,7 @@ int main(int argc, char **argv) {
   const std::string scenario = argv[1];
   int *buffer = global.buffer;
   if (scenario == "variables") useVariables(), global.buffer = nullptr;
+  if (scenario == "counted") count();
   if (scenario == "threads") useThreads();
   if (scenario == "static") global.launchesAtExit = true;
   if (scenario == "echo")
