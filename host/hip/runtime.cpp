@@ -62,7 +62,7 @@ Path libraryPath() {
 
 unsigned hipMajor() {
   static const unsigned Major = [] {
-    const unsigned named = std::atoi(libraryPath().extension().c_str() + 1);
+    const unsigned named = std::strtoul(libraryPath().extension().c_str() + 1, nullptr, 10);
     return named ? named : HIP_VERSION_MAJOR;
   }();
   return Major;

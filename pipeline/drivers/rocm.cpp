@@ -33,6 +33,8 @@ RocmFlags rocmFlags(const std::optional<Path> &requested) {
     flags.compile.push_back("-isystem" + (root / "include").string());
     // DT_RUNPATH, unlike DT_RPATH, yields to the LD_LIBRARY_PATH of `regwave run`.
     flags.link = {"-Xlinker", "--enable-new-dtags", "-Xlinker", "-rpath=" + (root / "lib").string()};
+    // The system's libamdhip64 would otherwise be found first too.
+    flags.link.push_back("-L" + (root / "lib").string());
     return flags;
   }
   // The build makes this folder only if the system's HIP is 5.2.
