@@ -1,7 +1,8 @@
-// The suite's cells as Google Benchmark results. A benchmark's time is the kernel's modelled time, and its counters are
-// the other figures of `regwave suite`.
+// The suite's cells as Google Benchmark results. A benchmark's time is the kernel's, modelled or measured as its label
+// says, and its counters are the other figures of `regwave suite`.
 #include "host/harness/metrics.h"
 #include "host/harness/suite.h"
+#include "host/run/real_gpu.h"
 
 #include <benchmark/benchmark.h>
 
@@ -20,15 +21,35 @@ void measure(benchmark::State &state, const Suite &suite, const Compiler &compil
     return state.SkipWithError((std::string(nameOf(cell.verdict.outcome)) + ": " + cell.verdict.reason).c_str());
   }
   const KernelFigures &figures = *cell.findKernel(entry.kernel.name);
-  for ([[maybe_unused]] auto iteration : state) state.SetIterationTime(figures.execution->modelledSeconds);
-  for (const Metric &metric : allMetrics()) state.counters[std::string(metric.key)] = *metric.of(figures);
-  state.SetLabel("modelled");
+  const Metric &time = timeMetricOf(figures);
+  for ([[maybe_unused]] auto iteration : state) state.SetIterationTime(*time.of(figures));
+  for (const Metric &metric : allMetrics())
+    if (const std::optional<double> value = metric.of(figures)) state.counters[std::string(metric.key)] = *value;
+  state.SetLabel(cell.gpu.empty() ? "modelled" : "measured on " + cell.gpu);
 }
 
-void runBenchmarks() {
+/// Removes --device from the arguments, and returns its value.
+std::string takeDevice(int &argc, char **argv) {
+  constexpr std::string_view Flag = "--device";
+  std::string device = "auto";
+  int kept = 1;
+  for (int i = 1; i < argc; ++i)
+    if (argv[i] == Flag && i + 1 < argc)
+      device = argv[++i];
+    else if (std::string_view(argv[i]).starts_with("--device="))
+      device = argv[i] + Flag.size() + 1;
+    else
+      argv[kept++] = argv[i];
+  argc = kept;
+  return device;
+}
+
+void runBenchmarks(const std::string &device) {
   const Suite suite;
   const Compiler compiler;
-  for (const SuiteEntry &entry : suite.select({}, soundModes(), simulatedGpus())) {
+  const std::optional<RealGpu> gpu = chooseDevice(installationRoot(), device, {});
+  for (SuiteEntry &entry : suite.select({}, soundModes(), gpu ? std::vector{gpu->target} : simulatedGpus())) {
+    if (gpu) entry.gpu = gpu->name;
     const std::string name = entry.kernel.name + "/" + entry.mode.name + "/" + std::string(entry.target.name);
     benchmark::RegisterBenchmark(name.c_str(),
                                  [&, entry](benchmark::State &state) { measure(state, suite, compiler, entry); })
@@ -37,7 +58,8 @@ void runBenchmarks() {
         ->Unit(benchmark::kMicrosecond);
   }
   benchmark::AddCustomContext("compiler", compiler.version());
-  benchmark::AddCustomContext("time_source", "modelled");
+  benchmark::AddCustomContext("device", gpu ? gpu->name : "simulator");
+  benchmark::AddCustomContext("time_source", gpu ? "measured" : "modelled");
   benchmark::RunSpecifiedBenchmarks();
 }
 
@@ -47,9 +69,10 @@ void runBenchmarks() {
 int main(int argc, char **argv) {
   using namespace regwave;
   benchmark::Initialize(&argc, argv);
+  const std::string device = takeDevice(argc, argv);
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return static_cast<int>(Status::BadInput);
   try {
-    runBenchmarks();
+    runBenchmarks(device);
     return static_cast<int>(anyFailed ? Status::Finding : Status::Success);
   } catch (const Error &error) {
     std::cerr << error.what() << '\n';

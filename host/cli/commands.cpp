@@ -5,7 +5,7 @@
 #include "host/harness/suite.h"
 #include "host/report/report.h"
 #include "host/report/text_table.h"
-#include "host/run/simulate.h"
+#include "host/run/real_gpu.h"
 #include "simulator/coverage.h"
 #include "target/fat_binary.h"
 
@@ -43,6 +43,29 @@ Modes chosenModes(const MatrixOptions &options, std::span<const Mode> known) {
   Strings names = options.modes;
   if (!options.definitions.empty()) names.emplace_back(DefinedModes);
   return selectModes(names.empty() ? Strings{"stock", "regwave"} : names, known);
+}
+
+struct Placement {
+  std::vector<const Gpu *> targets;
+  std::string gpu{}; ///< As in a Cell.
+
+  std::string deviceName() const { return gpu.empty() ? "simulator" : gpu; }
+};
+
+/// `defaults` are the targets if the user names none and the device is the simulator.
+Placement place(const std::string &device, const Strings &names, const std::vector<const Gpu *> &defaults) {
+  const std::vector<const Gpu *> targets = simulatedTargets(names);
+  if (const std::optional<RealGpu> gpu = chooseDevice(installationRoot(), device, targets))
+    return {{gpu->target}, gpu->name};
+  return {targets.empty() ? defaults : targets};
+}
+
+/// Some options mean something only to the simulator.
+std::string deviceFor(const CompareOptions &options) {
+  if (!options.maxInstructions) return options.device;
+  if (options.device == "gpu")
+    throw Error(Status::BadInput, "--max-instructions needs the simulator, not --device gpu");
+  return options.device == "auto" ? "sim" : options.device;
 }
 
 void printListing(const Suite &suite) {
@@ -99,18 +122,21 @@ int coverage(const std::string &target) {
 
 int compare(const CompareOptions &options) {
   const std::vector<Mode> known = defineModes(options.definitions, options.baseline);
-  const Comparison comparison{
-      .compilerArguments = options.compilerArguments,
-      .programArguments = options.programArguments,
-      .modes = chosenModes(options, known),
-      .targets = simulatedTargets(options.targets.empty() ? Strings{std::string(DefaultTarget)} : options.targets),
-      .jobs = options.jobs,
-      .threads = options.threads,
-      .maxInstructions = options.maxInstructions,
-      .failureFolder = options.failures};
+  const Placement placement = place(deviceFor(options), options.targets, {&gpuNamed(DefaultTarget)});
+  const Comparison comparison{.compilerArguments = options.compilerArguments,
+                              .programArguments = options.programArguments,
+                              .modes = chosenModes(options, known),
+                              .targets = placement.targets,
+                              .jobs = options.jobs,
+                              .threads = options.threads,
+                              .maxInstructions = options.maxInstructions,
+                              .failureFolder = options.failures,
+                              .gpu = placement.gpu};
   const Compiler compiler;
-  const Provenance provenance{
-      .compiler = compiler.version(), .flags = options.compilerArguments, .arguments = options.programArguments};
+  const Provenance provenance{.compiler = compiler.version(),
+                              .device = placement.deviceName(),
+                              .flags = options.compilerArguments,
+                              .arguments = options.programArguments};
   return publish(regwave::compare(compiler, comparison), comparison.modes, provenance, options, options.jobs);
 }
 
@@ -122,14 +148,16 @@ int suite(const SuiteOptions &options) {
   }
   const std::vector<Mode> known = defineModes(options.definitions, options.baseline);
   const Modes modes = chosenModes(options, known);
-  const std::vector<SuiteEntry> entries = suite.select(
-      options.kernels, modes, options.targets.empty() ? simulatedGpus() : simulatedTargets(options.targets));
+  const Placement placement = place(options.device, options.targets, simulatedGpus());
+  std::vector<SuiteEntry> entries = suite.select(options.kernels, modes, placement.targets);
+  for (SuiteEntry &entry : entries) entry.gpu = placement.gpu;
   if (entries.empty()) throw Error(Status::Unsupported, "none of these kernels is written for these targets");
 
   const Compiler compiler;
   std::vector<Cell> cells(entries.size());
   runJobs("suite", entries.size(), options.jobs, [&](size_t i) { cells[i] = suite.run(compiler, entries[i]); });
-  return publish(std::move(cells), modes, {.compiler = compiler.version()}, options, options.jobs);
+  return publish(std::move(cells), modes, {.compiler = compiler.version(), .device = placement.deviceName()}, options,
+                 options.jobs);
 }
 
 } // namespace regwave::cli

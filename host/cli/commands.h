@@ -30,6 +30,7 @@ struct MatrixOptions : PublishOptions {
   Strings modes, definitions;
   std::string baseline;
   Strings targets;
+  std::string device = "auto";
   unsigned jobs = 0;
 };
 

@@ -55,6 +55,7 @@ void addMatrixOptions(CLI::App &command, MatrixOptions &options, const std::stri
       ->type_name("NAME=...");
   command.add_option("--baseline", options.baseline, "Compare with this mode (default: stock)")->type_name("MODE");
   addList(command, "--arch,--offload-arch", options.targets, "Targets (default: " + defaultTargets + ")");
+  command.add_option("--device", options.device, "auto, sim or gpu (default: auto)")->type_name("DEVICE");
   addCount(command, "-j,--jobs", options.jobs, "Jobs at a time (default: one for each core)");
   command.add_flag("--json", options.json, "Print JSON instead of the table");
   addFile(command, "--output", options.output, "Also write the JSON to this file");

@@ -59,7 +59,7 @@ private:
   CodeObject read(std::string_view bytes) const {
     const std::vector<DeviceImage> images = findDeviceImages(bytes, origin);
     const Gpu *wanted = options.target.empty() ? nullptr : &gpuNamed(options.target);
-    return readCodeObject(chooseImage(images, wanted, origin).bytes, origin);
+    return readCodeObject(chooseImage(images, wanted, origin).image.bytes, origin);
   }
 
   /// Attributes override llc's options, so the target that the IR names is the default.

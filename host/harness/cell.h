@@ -37,6 +37,8 @@ struct Execution {
   sim::Counts counts;
   double modelledSeconds = 0;
   sim::Breakdown breakdown{}; ///< Of the modelled time.
+  /// Present on a real GPU, where there is no other figure but `launches`. It is 0 if the program was not timed.
+  std::optional<double> measuredSeconds{};
 };
 
 struct KernelFigures {
@@ -53,6 +55,7 @@ struct Cell {
   std::vector<KernelFigures> kernels{};
   std::vector<std::string> unmetExpectations{};
   Compiled compiled{};
+  std::string gpu{}; ///< The name of the real GPU that it runs on. Empty for the simulator.
 
   bool isBaseline() const { return mode == baseline; }
   /// Null if there is none.

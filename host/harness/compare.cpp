@@ -135,7 +135,9 @@ void runAgainst(Build &build, const Build &baseline, const Comparison &compariso
     Cell again = baseline.cell;
     return run(again, baseline.compiled, comparison, 0);
   });
-  if (compared.outcome == Outcome::Wrong) compared.reason += saveFirstDifference(build, launches, baseline, comparison);
+  // Only the simulator can save a launch.
+  if (compared.outcome == Outcome::Wrong && comparison.gpu.empty())
+    compared.reason += saveFirstDifference(build, launches, baseline, comparison);
   if (verdict.passed())
     verdict = compared;
   else if (compared.outcome == Outcome::Wrong)
@@ -166,6 +168,7 @@ std::vector<Cell> compare(const Compiler &compiler, const Comparison &comparison
   for (const Gpu *target : comparison.targets)
     for (const Mode *mode : comparison.modes)
       builds.push_back({{subject, mode->name, mode->baseline, std::string(target->name)}});
+  for (Build &build : builds) build.cell.gpu = comparison.gpu;
 
   runJobs("compiling", builds.size(), comparison.jobs, [&](size_t index) {
     std::vector<std::string> arguments = comparison.compilerArguments;

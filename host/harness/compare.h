@@ -19,6 +19,7 @@ struct Comparison {
   unsigned threads = 1;
   uint64_t maxInstructions = 0;
   Path failureFolder = "regwave-failures"; ///< Gets each launch in which a mode first differs.
+  std::string gpu{};                       ///< As in a Cell.
 };
 
 /// One cell for each target and mode. Throws as bad input if there is no source to build.

@@ -16,8 +16,19 @@ template <auto Field> Value ofExecution(const KernelFigures &figures) {
   return figures.execution ? Value(*figures.execution.*Field) : std::nullopt;
 }
 
+bool wasSimulated(const KernelFigures &figures) { return figures.execution && !figures.execution->measuredSeconds; }
+
 template <auto Field> Value ofCounts(const KernelFigures &figures) {
-  return figures.execution ? Value(figures.execution->counts.*Field) : std::nullopt;
+  return wasSimulated(figures) ? Value(figures.execution->counts.*Field) : std::nullopt;
+}
+
+Value modelledSeconds(const KernelFigures &figures) {
+  return wasSimulated(figures) ? Value(figures.execution->modelledSeconds) : std::nullopt;
+}
+
+Value measuredSeconds(const KernelFigures &figures) {
+  return figures.execution && figures.execution->measuredSeconds > 0 ? figures.execution->measuredSeconds
+                                                                     : std::nullopt;
 }
 
 using enum Metric::Unit;
@@ -42,7 +53,8 @@ constexpr Metric Metrics[] = {
   {"global_traffic_bytes",  "",          "",             Bytes,   Lower,  ofCounts<&Counts::globalBytes>},
   {"lds_traffic_bytes",     "",          "",             Bytes,   Lower,  ofCounts<&Counts::ldsBytes>},
   {"scratch_traffic_bytes", "scratch",   "traffic",      Bytes,   Lower,  ofCounts<&Counts::scratchBytes>},
-  {"modelled_seconds",      "modelled",  "time",         Seconds, Lower,  ofExecution<&Execution::modelledSeconds>},
+  {"modelled_seconds",      "modelled",  "time",         Seconds, Lower,  modelledSeconds},
+  {"measured_seconds",      "measured",  "time",         Seconds, Lower,  measuredSeconds},
 };
 // clang-format on
 

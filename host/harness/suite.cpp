@@ -77,6 +77,7 @@ std::vector<std::string> Suite::compilerArguments(const SuiteEntry &entry) const
 
 Cell Suite::run(const Compiler &compiler, const SuiteEntry &entry) const {
   Cell cell{entry.kernel.name, entry.mode.name, entry.mode.baseline, std::string(entry.target.name)};
+  cell.gpu = entry.gpu;
   const Compiled compiled = compiler.compile(compilerArguments(entry));
   // Cells run side by side, so each takes one thread.
   runTrial(root, cell, compiled, {root / "bin/regwave-check", {entry.kernel.name, compiled.output}},

@@ -15,6 +15,7 @@ struct SuiteEntry {
   const SuiteKernel &kernel;
   const Mode &mode;
   const Gpu &target;
+  std::string gpu{}; ///< As in a Cell.
 };
 
 class Suite {

@@ -1,5 +1,6 @@
 #include "host/harness/trial.h"
 
+#include "host/run/real_gpu.h"
 #include "target/fat_binary.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -25,6 +26,7 @@ void addExecutions(Cell &cell, const std::vector<LaunchRecord> &launches) {
     ++execution.launches;
     execution.counts += launch.counts;
     execution.modelledSeconds += launch.modelledSeconds;
+    if (!cell.gpu.empty()) execution.measuredSeconds = execution.measuredSeconds.value_or(0) + launch.measuredSeconds;
     sim::addScaled(execution.breakdown, launch.breakdown);
   }
   for (KernelFigures &figures : cell.kernels)
@@ -59,7 +61,8 @@ std::vector<LaunchRecord> runTrial(const Path &root, Cell &cell, const Compiled 
     addStaticFigures(cell, compiled.output);
     settings.arch = cell.target;
     settings.measure = true;
-    SimulatedRun run = simulate(root, command, settings, runCaptured);
+    SimulatedRun run =
+        cell.gpu.empty() ? simulate(root, command, settings, runCaptured) : runOnGpu(root, command, settings);
     addExecutions(cell, run.records.launches);
     cell.verdict = judge(run, ownCheck);
     return std::move(run.records.launches);

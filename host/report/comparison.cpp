@@ -30,11 +30,22 @@ struct Summary {
   unsigned kernels = 0;
 };
 
+using Metrics = std::vector<std::reference_wrapper<const Metric>>;
+
+/// A table has one kind of time.
+Metrics shownWith(const Metric &time) {
+  Metrics metrics;
+  for (const Metric &metric : shownMetrics())
+    if (metric.unit != Metric::Seconds || &metric == &time) metrics.emplace_back(metric);
+  return metrics;
+}
+
 class ComparisonTable {
 public:
-  ComparisonTable(const std::string &target, const std::string &baseline) : table(alignments()) {
-    TextTable::Row top{{target, Strong}, {"verdict"}}, bottom{{}, {}};
-    for (const Metric &metric : shownMetrics()) {
+  ComparisonTable(const Cell &first, const std::string &baseline)
+      : time(metricNamed(first.gpu.empty() ? "modelled_seconds" : "measured_seconds")), table(alignments()) {
+    TextTable::Row top{{first.target, Strong}, {"verdict"}}, bottom{{}, {}};
+    for (const Metric &metric : columns) {
       top.push_back({std::string(metric.heading)});
       bottom.push_back({std::string(metric.subheading)});
     }
@@ -65,11 +76,11 @@ public:
     for (auto &[mode, summary] : summaries) {
       if (summary.kernels == 0) continue;
       TextTable::Row row{{"  " + mode.str()}, {"of " + std::to_string(summary.kernels)}};
-      for (const Metric &metric : shownMetrics()) {
+      for (const Metric &metric : columns) {
         const auto [helped, hurt] = summary.tallies[&metric];
         row.push_back({llvm::formatv("{0}/{1}", helped, hurt)});
       }
-      row.push_back(changeEntry(metricNamed("modelled_seconds"), 1, std::exp(summary.logTimeRatios / summary.kernels)));
+      row.push_back(changeEntry(time, 1, std::exp(summary.logTimeRatios / summary.kernels)));
       table.add(row);
     }
   }
@@ -77,10 +88,10 @@ public:
   void print(llvm::raw_ostream &out) const { table.print(out); }
 
 private:
-  static std::vector<TextTable::Align> alignments() {
-    std::vector<TextTable::Align> columns(llvm::range_size(shownMetrics()) + 3, TextTable::Right);
-    columns[0] = columns[1] = TextTable::Left;
-    return columns;
+  std::vector<TextTable::Align> alignments() const {
+    std::vector<TextTable::Align> sides(columns.size() + 3, TextTable::Right);
+    sides[0] = sides[1] = TextTable::Left;
+    return sides;
   }
 
   void addRow(const Cell &cell, const Cell &baseline, std::string_view symbol) {
@@ -89,9 +100,9 @@ private:
     // Figures of code that is not known to be right are shown, but are neither gains nor losses.
     const bool isComparable =
         figures && before && !cell.isBaseline() && cell.verdict.passed() && baseline.verdict.passed();
-    Summary *summary = isComparable && figures->execution && before->execution ? &summaries[cell.mode] : nullptr;
+    Summary *summary = isComparable && time.of(*figures) && time.of(*before) ? &summaries[cell.mode] : nullptr;
 
-    for (const Metric &metric : shownMetrics()) {
+    for (const Metric &metric : columns) {
       const std::optional<double> value = figures ? metric.of(*figures) : std::nullopt;
       const std::optional<double> old = isComparable ? metric.of(*before) : std::nullopt;
       const Change change = value && old ? changeOf(metric, *old, *value) : Change::Same;
@@ -101,14 +112,16 @@ private:
       summary->tallies[&metric].hurt += change == Change::Hurt;
     }
     if (summary) {
-      const double ratio = figures->execution->modelledSeconds / before->execution->modelledSeconds;
-      row.push_back(changeEntry(metricNamed("modelled_seconds"), 1, ratio));
+      const double ratio = *time.of(*figures) / *time.of(*before);
+      row.push_back(changeEntry(time, 1, ratio));
       summary->logTimeRatios += std::log(ratio);
       ++summary->kernels;
     }
     table.add(row);
   }
 
+  const Metric &time;
+  const Metrics columns = shownWith(time);
   TextTable table;
   llvm::MapVector<llvm::StringRef, Summary> summaries;
 };
@@ -165,7 +178,7 @@ void printComparison(llvm::raw_ostream &out, Cells cells) {
   const bool hasOneBaseline = !cells.empty() && llvm::all_equal(llvm::map_range(cells, std::mem_fn(&Cell::baseline)));
   const std::string baseline = hasOneBaseline ? cells.front().baseline : "stock";
   forEachRun(cells, &Cell::target, [&](Cells ofTarget) {
-    ComparisonTable table(ofTarget.front().target, baseline);
+    ComparisonTable table(ofTarget.front(), baseline);
     forEachRun(ofTarget, &Cell::subject, [&](Cells ofSubject) { table.addSubject(ofSubject); });
     table.addSummaries();
     table.print(out);
@@ -173,8 +186,9 @@ void printComparison(llvm::raw_ostream &out, Cells cells) {
   });
   out << "! is worse than " << baseline << (hasOneBaseline ? "" : " at the same optimisation level")
       << ". Scratch is for each lane, occupancy in waves for each SIMD.\n"
-         "Times come from a model of the GPU, not from a measurement. A change under "
-      << llvm::formatv("{0:P0}", sim::TimingResolution) << " is inconclusive.\n";
+      << (cells.empty() || cells.front().gpu.empty() ? "Times come from a model of the GPU, not from a measurement"
+                                                     : "Times are measured on " + cells.front().gpu)
+      << ". A change under " << llvm::formatv("{0:P0}", sim::TimingResolution) << " is inconclusive.\n";
   printReasons(out, cells);
   printTotals(out << '\n', cells);
 }

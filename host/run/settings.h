@@ -24,6 +24,7 @@ struct RunSettings {
 
   uint64_t savedLaunch = 0;      ///< The launch to save as a launch file, counted from 1.
   std::string savedLaunchFolder; ///< Where it goes.
+
   // For the probe, on a real GPU.
   bool timeLaunches = false;      ///< Repeats launches, and records their median times.
   unsigned maxLaunchSeconds = 60; ///< A launch that takes longer ends the program.

@@ -16,6 +16,7 @@ add_custom_target(host_fixtures DEPENDS ${fixtures})
 regwave_test(hip_runtime_test SOURCES hip_runtime_test.cpp LIBRARIES regwave_hip NEEDS host_fixtures)
 target_compile_options(hip_runtime_test PRIVATE -Wno-deprecated-declarations)
 regwave_test(hip_versions_test SOURCES hip_versions_test.cpp LIBRARIES regwave_hip_headers NEEDS host_fixtures regwave)
+regwave_test(real_gpu_test SOURCES real_gpu_test.cpp LIBRARIES regwave_run NEEDS host_fixtures regwave_suite)
 regwave_test(host_test SOURCES commands_test.cpp harness_test.cpp LIBRARIES regwave_harness NEEDS host_fixtures regwave)
 target_compile_definitions(host_test PRIVATE REGWAVE_HIP_LIBRARY="${REGWAVE_HIP_LIBRARY}")
 

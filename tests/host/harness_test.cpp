@@ -19,7 +19,7 @@ using ::testing::IsEmpty;
 
 TEST(Images, NamesWhatAProgramHoldsWhenNoneFits) {
   const std::vector<DeviceImage> old{{"gfx803", ""}}, mixed{{"gfx803", ""}, {"gfx942:xnack-", ""}};
-  EXPECT_EQ(&chooseImage(mixed, nullptr, "app"), &mixed[1]);
+  EXPECT_EQ(&chooseImage(mixed, nullptr, "app").image, &mixed[1]);
   const Error unsimulated = errorOf([&] { chooseImage(old, nullptr, "app"); });
   EXPECT_EQ(unsimulated.status, Status::Unsupported);
   EXPECT_THAT(unsimulated.what(), HasSubstr("app holds code for gfx803, which cannot be simulated"));
