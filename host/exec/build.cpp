@@ -90,7 +90,7 @@ private:
   }
 
   bool assemble(StringRef input) {
-    const std::string named = capture(input, R"re(^[ \t]*\.amdgcn_target[ \t]+"[^"]*-(gfx[^"]*)")re");
+    const std::string named = capture(input, R"re(^[[:blank:]]*\.amdgcn_target[[:blank:]]+"[^"]*-(gfx[^"]*)")re");
     Strings arguments = targetFlags(!named.empty() ? named : options.target.empty() ? DefaultTarget : options.target);
     if (!capture(input, "^[ \t]*\\.amdhsa_wavefront_size32[ \t]+(0)").empty())
       arguments.emplace_back("-mattr=+wavefrontsize64");
@@ -142,9 +142,8 @@ Built build(std::string_view input, const std::string &origin, const BuildOption
 }
 
 std::string_view withoutByteOrderMark(std::string_view text) {
-  StringRef rest = text;
-  rest.consume_front("\xef\xbb\xbf");
-  return rest;
+  constexpr std::string_view Mark = "\xef\xbb\xbf";
+  return text.substr(text.starts_with(Mark) ? Mark.size() : 0);
 }
 
 std::string errorsIn(std::string_view diagnostics) {

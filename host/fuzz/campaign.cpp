@@ -69,7 +69,7 @@ private:
     const std::scoped_lock lock(mutex);
     const uint64_t left = campaign.count - (next - campaign.first);
     if (error || left == 0 || (campaign.maxFailures && tally.failures() >= campaign.maxFailures) ||
-        (campaign.seconds && Clock::now() - start >= std::chrono::seconds(campaign.seconds)))
+        (campaign.seconds && next != campaign.first && Clock::now() - start >= std::chrono::seconds(campaign.seconds)))
       return std::nullopt;
     if (Clock::now() - lastProgress >= ProgressInterval) {
       llvm::errs() << "fuzz: " << tally.kernels << " kernels, " << tally.failures() << " failures\n";

@@ -46,7 +46,7 @@ Values arrive(Builder &builder, Values results) {
 bool mayChooseInvariant(Builder &builder) { return !builder.context.invariants.empty() && builder.program.oneIn(3); }
 
 Value divergentCondition(Builder &builder) {
-  const Value held = builder.pickLike({.isFlag = true});
+  Value held = builder.pickLike({.isFlag = true});
   if (!held.name.empty() && builder.program.oneIn(2)) return held;
   return test(builder, builder.program.oneIn(3) ? builder.item : builder.pick());
 }

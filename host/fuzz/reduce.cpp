@@ -90,11 +90,12 @@ bool agree(const Attempt &reference, const Attempt &other) {
   return true;
 }
 
-/// The optimiser may fold these away, where no check would see them.
+/// The optimiser may fold these away, where no check would see them. And null is a real address in scratch and LDS.
 uint64_t undefinedValuesIn(StringRef ir) {
   uint64_t count = 0;
   for (StringRef line : llvm::split(ir, '\n'))
-    if (line.starts_with(" ")) count += line.count(" undef") + line.count(" poison") + line.count(" unreachable");
+    if (line.starts_with(" ") && !line.contains("@llvm.var.annotation"))
+      for (StringRef word : {" undef", " poison", " unreachable", " null"}) count += line.count(word);
   return count;
 }
 

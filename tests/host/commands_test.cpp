@@ -1,5 +1,5 @@
 // `regwave run`, `stats` and `compare`, as a user types them.
-#include "tests/testing.h"
+#include "tests/host/commands.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/JSON.h"
@@ -13,25 +13,13 @@ namespace {
 
 using ::testing::ContainsRegex;
 using ::testing::HasSubstr;
-using Strings = std::vector<std::string>;
 
 const std::string Scenarios = builtPath("tests/scenarios"), Module = builtPath("tests/module.co");
-
-ProcessResult regwave(Strings arguments) {
-  return runCaptured({builtPath("bin/regwave"), std::move(arguments), {{"REGWAVE_CACHE", builtPath("cache")}}});
-}
 
 ProcessResult run(const std::string &scenario) { return regwave({"run", "--", Scenarios, scenario}); }
 
 ProcessResult compare(const std::string &scenario, const std::string &modes = "stock,regwave") {
   return regwave({"compare", "--modes", modes, sourcePath("tests/host/scenarios.hip"), "--", scenario});
-}
-
-/// The exit status, and something that the process printed on either stream.
-::testing::AssertionResult ends(const ProcessResult &result, int status, const std::string &text) {
-  const std::string printed = result.out + result.err;
-  if (result.status == status && printed.find(text) != std::string::npos) return ::testing::AssertionSuccess();
-  return ::testing::AssertionFailure() << "status " << result.status << ":\n" << printed;
 }
 
 Path compileModule(const TemporaryDirectory &folder, const std::string &target) {

@@ -47,6 +47,31 @@ __global__ void storePointers(void **to) {
   to[1] = &counter;
 }
 
+struct Links {
+  int *to, *variable;
+  void *function;
+};
+
+struct Inputs {
+  const Links *links;
+  int *host;
+};
+
+/// Each input comes another way, so a replay that loses any of them gives another result.
+__global__ void followLinks(Inputs inputs) {
+  const Links *links = inputs.links;
+  extern __shared__ int staged[];
+  staged[15] = *links->variable + (links->function != reinterpret_cast<void *>(weigh));
+  __syncthreads();
+  *links->to = weighReversed(*inputs.host, staged[15], weights[1], shared);
+}
+
+__global__ void linkSymbols(Links *links) {
+  links->function = reinterpret_cast<void *>(weigh);
+  links->variable = &counter;
+  counter = 20;
+}
+
 int *allocate() {
   int *buffer;
   OK(hipMalloc(&buffer, 64 * sizeof(int)));
@@ -100,6 +125,19 @@ void useThreads() {
   for (std::thread &thread : threads) thread.join();
 }
 
+void useLinks(int *buffer) {
+  static int one = 1;
+  const int values[] = {0, 300};
+  const Links links{buffer + 5};
+  auto *copy = reinterpret_cast<Links *>(allocate());
+  OK(hipHostRegister(&one, sizeof one, 0));
+  OK(hipMemcpy(copy, &links, sizeof links, hipMemcpyHostToDevice));
+  OK(hipMemcpyToSymbol(HIP_SYMBOL(weights), values, sizeof values));
+  shared = 4000;
+  linkSymbols<<<1, 1>>>(copy);
+  followLinks<<<1, 1, 64>>>({copy, &one});
+}
+
 /// Calls the runtime before main() and after it.
 struct Global {
   int *buffer = allocate();
@@ -133,6 +171,7 @@ int main(int argc, char **argv) {
   if (scenario == "unrepeatable") store<<<1, 64>>>(buffer, getpid());
   if (scenario == "pointers") storePointers<<<1, 1>>>(reinterpret_cast<void **>(buffer));
   if (scenario == "fragile-variable") fragile<<<1, 1>>>(nullptr, 1, 20, 300, 4000);
+  if (scenario == "fragile-linked") useLinks(buffer);
   // The second launch hides the first one's result from anything that looks only at the end.
   if (scenario == "fragile-buffer") fragile<<<1, 1>>>(buffer, 1, 20, 300, 4000), store<<<1, 64>>>(buffer, 0);
 }

@@ -1,0 +1,127 @@
+// `regwave fuzz` and `regwave reduce`.
+#include "host/fuzz/generator.h"
+#include "tests/host/commands.h"
+
+#include <algorithm>
+
+namespace regwave::testing {
+namespace {
+
+size_t linesOf(const Path &path) { return std::ranges::count(readFile(path), '\n'); }
+
+class Fuzz : public ::testing::Test {
+protected:
+  ProcessResult fuzz(Strings options) const {
+    options.insert(options.begin(), {"fuzz", "-j1", "--failures", folder.path()});
+    return regwave(options);
+  }
+
+  /// An llc that first edits its input with a sed script.
+  std::string faultyLlc(const std::string &script) const {
+    const Path path = folder / "faulty llc";
+    writeFile(path, "#!/bin/sh\nfor word; do case $word in */input) sed -i '" + script +
+                        "' \"$word\";; esac; done\nexec '" + llvmTool("llc").string() + "' \"$@\"\n");
+    std::filesystem::permissions(path, std::filesystem::perms::owner_all);
+    return "--llc=" + path.string();
+  }
+
+  TemporaryDirectory folder;
+};
+
+TEST_F(Fuzz, AKernelDependsOnlyOnItsSeedAndNumber) {
+  const Gpu &gpu = gpuNamed("gfx942");
+  const std::string first = fuzz::generate(1, 7, gpu).ir;
+  EXPECT_NE(fuzz::generate(2, 7, gpu).ir, first);
+  EXPECT_EQ(fuzz::generate(1, 7, gpu).ir, first);
+}
+
+TEST_F(Fuzz, ReachesEveryFeatureAndAgreesWithTheHost) {
+  const ProcessResult result = fuzz({"--count=96", "--arch=all", "--spread"});
+  EXPECT_TRUE(ends(result, 0, "96 builds: 96 passed\n"));
+  std::vector<std::string_view> wanted = fuzz::featureNames();
+  wanted.insert(wanted.end(), {"SGPR spills", "VGPR spills", "rematerialisation"});
+  for (const std::string_view name : wanted) {
+    const size_t line = result.out.find("\n  " + std::string(name));
+    ASSERT_NE(line, std::string::npos) << name;
+    EXPECT_GT(std::stoul(result.out.substr(line + 3 + name.size())), 0u) << name;
+  }
+}
+
+TEST_F(Fuzz, CoversWave64OnRdna) {
+  EXPECT_EQ(fuzz::generate(1, 192, gpuNamed("gfx1100")).waveSize, 64u);
+  EXPECT_TRUE(ends(fuzz({"--first=192", "--count=8", "--arch=gfx1100,gfx1201", "--modes=greedy-fast-greedy-O2"}), 0,
+                   "16 passed"));
+}
+
+TEST_F(Fuzz, BlamesTheOneKernelOfABatchThatDoesNotCompile) {
+  const ProcessResult result = fuzz({"--count=4", "--modes=stock-O0", faultyLlc("s/@k2(/@k2((/")});
+  EXPECT_TRUE(ends(result, 1, "k2, stock-O0, gfx942: could not compile\n"));
+  EXPECT_TRUE(ends(result, 1, "k2.ll:3:31: error: expected type"));
+  EXPECT_TRUE(ends(result, 1, "3 passed, 1 could not compile\n"));
+  EXPECT_EQ(readFile(folder / "seed1-k2-gfx942-stock-O0.ll").find("@k3"), std::string::npos);
+}
+
+TEST_F(Fuzz, FindsStocksFastAllocatorFaultAndSavesItForExec) {
+  EXPECT_TRUE(ends(fuzz({"--first=43", "--count=1", "--modes=stock-fast-wwm"}), 1, "1 wrong"));
+  const std::string saved = folder / "seed1-k43-gfx942-stock-fast-wwm";
+  EXPECT_TRUE(ends(regwave({"exec", saved + ".ll", "--launch", saved + ".yaml"}), 1, "'out' is wrong"));
+  EXPECT_TRUE(
+      ends(regwave({"exec", saved + ".ll", "--launch", saved + ".yaml", "--mode=fast-fast-greedy-O2"}), 0, "passed"));
+}
+
+TEST_F(Fuzz, StopsOnTimeAndRefusesBadOptions) {
+  EXPECT_TRUE(ends(fuzz({"--seconds=1", "--modes=stock-O0"}), 0, " passed\n"));
+  EXPECT_TRUE(ends(fuzz({"--seed=-1"}), 2, "whole number"));
+  EXPECT_TRUE(ends(fuzz({"--modes=quick"}), 2, "unknown mode"));
+  EXPECT_TRUE(ends(fuzz({"--check=spelling"}), 2, "unknown check"));
+  EXPECT_TRUE(ends(fuzz({"--llc", folder / "absent"}), 2, "cannot run"));
+}
+
+class Reduce : public Fuzz {
+protected:
+  ProcessResult reduce(const std::string &kernel, Strings options) const {
+    options.insert(options.begin(), {"reduce", "-j1", "--launch", sourcePath("tests/host/exec/saxpy.yaml"), kernel});
+    return regwave(options);
+  }
+
+  /// Asks what llvm-reduce would, about the kernel with one edit.
+  bool keeps(const std::string &from, const std::string &to) const {
+    std::string text = readFile(saxpy);
+    writeFile(folder / "candidate.ll", text.replace(text.find(from), from.size(), to));
+    const ProcessResult result = reduce(
+        folder / "candidate.ll", {miscompiler, "--symptom=wrong results", "--reference=stock", "--reference=stock-O0"});
+    EXPECT_EQ(result.err, "");
+    return result.status == 0;
+  }
+
+  const std::string saxpy = sourcePath("tests/host/exec/saxpy.ll");
+  const std::string miscompiler = faultyLlc("s/store float [^,]*/store float 7.0/");
+};
+
+TEST_F(Reduce, ShrinksAKernelToWhatIsMiscompiled) {
+  const Path output = folder / "small one.ll";
+  ASSERT_TRUE(ends(reduce(saxpy, {miscompiler, "-o", output}), 0, "To see it fail"));
+  EXPECT_LE(linesOf(output), 7u) << readFile(output);
+  const Strings replay{"exec", output, "--launch", folder / "small one.yaml"};
+  EXPECT_TRUE(ends(regwave(replay), 0, "passed"));
+  EXPECT_TRUE(ends(regwave({"exec", output, "--launch", folder / "small one.yaml", miscompiler}), 1, "is 7 "));
+}
+
+TEST_F(Reduce, KeepsNoCandidateWithUndefinedBehaviour) {
+  EXPECT_TRUE(keeps("float %xv,", "float 1.0,"));
+  EXPECT_FALSE(keeps("store float %sum", "store i32 0")) << "it is no longer miscompiled";
+  EXPECT_FALSE(keeps("float %xv,", "float poison,"));
+  EXPECT_FALSE(keeps("  ret", "  call void @llvm.prefetch(ptr null, i32 0, i32 0, i32 1)\n  ret"));
+  EXPECT_FALSE(keeps("%x, i32 %i", "%x, i32 8")) << "only stock's builds still load past the buffer";
+}
+
+TEST_F(Reduce, SaysWhyItCannotStart) {
+  std::string text = readFile(saxpy);
+  writeFile(folder / "faulty.ll", text.replace(text.find("mul"), 3, "shl"));
+  EXPECT_TRUE(ends(reduce(saxpy, {"-o", folder / "out.ll"}), 2, "nothing to reduce"));
+  EXPECT_TRUE(ends(reduce(folder / "faulty.ll", {}), 2, "may be the kernel's own"));
+  EXPECT_TRUE(ends(reduce(folder / "faulty.ll", {"-o", folder / "faulty.ll"}), 2, "would replace"));
+}
+
+} // namespace
+} // namespace regwave::testing
