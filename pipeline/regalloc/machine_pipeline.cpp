@@ -94,6 +94,7 @@ PassNames completeMachinePipeline(PassNames stock, const Allocators &allocators,
   // Each goes directly after its anchor, so the last is put in first.
   for (const Pass *pass : reverse(passes)) addAtStage(pipeline, *pass);
   if (optimizes && is_contained(chosen, Allocator::Fast)) addAtStage(pipeline, GuardSubregisters);
+  if (!optimizes && chosen.back() == Allocator::Greedy) addAtStage(pipeline, RestoreExecEarly);
   if (optimizes || is_contained(chosen, Allocator::Greedy)) repairFastPhases(pipeline, chosen);
   return pipeline;
 }

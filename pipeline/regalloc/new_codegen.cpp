@@ -66,7 +66,7 @@ public:
   Pipeline(TargetMachine &target, const Allocators &allocators)
       : builder(&target, PipelineTuningOptions(), std::nullopt, &callbacks), managers(builder) {
     const std::vector<const Pass *> ours = enabledPasses();
-    for (const Pass *repair : {&GuardSubregisters, &ReleaseReservedRegisters})
+    for (const Pass *repair : {&GuardSubregisters, &ReleaseReservedRegisters, &RestoreExecEarly})
       registerNewPass(*repair, builder, &target);
     for (const Pass *pass : ours) {
       registerNewPass(*pass, builder, &target);

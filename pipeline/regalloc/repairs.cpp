@@ -83,6 +83,20 @@ bool releaseReservedRegisters(MachineFunction &function, MachineAnalyses &) {
   return true;
 }
 
+/// At -O0 a divergent region ends in a block whose terminator restores EXEC. Greedy may spill a VGPR ahead of that, and
+/// so lose the lanes that are still off. It spills after the same instruction if that is no terminator.
+bool restoreExecEarly(MachineFunction &function, MachineAnalyses &) {
+  const AmdgpuNames &names = AmdgpuNames::of(function);
+  for (const StringRef name : {"S_OR_B32", "S_OR_B64"}) {
+    const unsigned terminator = names.opcode((name + "_term").str());
+    for (MachineBasicBlock &block : function)
+      if (const auto first = block.getFirstTerminator(); first != block.end() && first->getOpcode() == terminator)
+        first->setDesc(function.getSubtarget().getInstrInfo()->get(names.opcode(name)));
+  }
+  // The operands are the same, so every analysis still holds.
+  return false;
+}
+
 /// At -O0 the legacy pipeline never rewrites what greedy or basic assigns, and crashes further on.
 bool refuseUnrewrittenAllocator(MachineFunction &, MachineAnalyses &) {
   reportFatalUsageError("at -O0 the legacy pass manager has only the fast allocator; type -O1 or higher, or choose "
@@ -97,6 +111,7 @@ constexpr Pass RefuseUnrewrittenAllocator{"regwave-refuse-allocator", Stage::Bef
 constinit const Pass GuardSubregisters{"regwave-guard-subregs", Stage::BeforeAllocation, guardSubregisters};
 constinit const Pass ReleaseReservedRegisters{"regwave-release-reserved-regs", Stage::BeforeVgprAllocation,
                                               releaseReservedRegisters};
+constinit const Pass RestoreExecEarly{"regwave-restore-exec-early", Stage::BeforeVgprAllocation, restoreExecEarly};
 
 void registerLegacyRepairs() {
   registerLegacyPass(GuardSubregisters);

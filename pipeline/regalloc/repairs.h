@@ -15,6 +15,9 @@ extern const Pass GuardSubregisters;
 /// Must follow a fast whole-wave phase in any pipeline that uses live intervals.
 extern const Pass ReleaseReservedRegisters;
 
+/// Must precede a greedy VGPR phase at -O0.
+extern const Pass RestoreExecEarly;
+
 void registerLegacyRepairs();
 
 /// Adds nothing unless the command line chooses legacy allocators.

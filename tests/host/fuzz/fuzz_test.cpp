@@ -53,6 +53,11 @@ TEST_F(Fuzz, CoversWave64OnRdna) {
                    "16 passed"));
 }
 
+TEST_F(Fuzz, GreedyAtO0SpillsOnlyOnceExecIsRestored) {
+  EXPECT_TRUE(
+      ends(fuzz({"--first=117", "--count=1", "--arch=gfx90a", "--modes=greedy-greedy-greedy-O0"}), 0, "1 passed"));
+}
+
 TEST_F(Fuzz, BlamesTheOneKernelOfABatchThatDoesNotCompile) {
   const ProcessResult result = fuzz({"--count=4", "--modes=stock-O0", faultyLlc("s/@k2(/@k2((/")});
   EXPECT_TRUE(ends(result, 1, "k2, stock-O0, gfx942: could not compile\n"));
