@@ -12,6 +12,7 @@
 #include "llvm/Support/Base64.h"
 #include "llvm/Support/Compression.h"
 #include "llvm/Support/JSON.h"
+#include "llvm/Support/Regex.h"
 
 namespace regwave {
 namespace {
@@ -22,8 +23,17 @@ namespace remarks = llvm::remarks;
 /// By the symbol of the function that they are about.
 using Remarks = std::map<std::string, json::Array>;
 
-json::Value remarkData(const remarks::Remark &remark) {
-  const std::string message = remark.getArgsAsMsg();
+/// The allocator's are worth reading only if it spills, and without its costs, which have no unit.
+std::string messageOf(const remarks::Remark &remark) {
+  std::string message = remark.getArgsAsMsg();
+  if (remark.PassName != "regalloc") return message;
+  static const llvm::Regex Cost("[^ ]+ total [a-z ]+ cost ");
+  while (Cost.match(message)) message = Cost.sub(", ", message);
+  message = llvm::join(llvm::split(message, " , "), ", ");
+  return llvm::StringRef(message).contains("spills") || llvm::StringRef(message).contains("reloads") ? message : "";
+}
+
+json::Value remarkData(const remarks::Remark &remark, const std::string &message) {
   llvm::StringRef text = message;
   if (text.consume_front(remark.FunctionName)) text.consume_front(": ");
   const bool hasLine = remark.Loc && remark.Loc->SourceLine;
@@ -40,7 +50,8 @@ Remarks readRemarks(const Path &file) {
   const auto parser = orThrow(remarks::createRemarkParser(remarks::Format::YAML, text), file.string());
   // The end comes as an error. So does whatever else a user's flags have made the compiler print there.
   while (const auto remark = llvm::expectedToOptional(parser->next()))
-    byFunction[(*remark)->FunctionName.str()].push_back(remarkData(**remark));
+    if (const std::string message = messageOf(**remark); !message.empty())
+      byFunction[(*remark)->FunctionName.str()].push_back(remarkData(**remark, message));
   return byFunction;
 }
 

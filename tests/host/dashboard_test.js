@@ -105,5 +105,6 @@ const cases = {
 const lines = [];
 addEventListener('error', event => lines.push(`FAILED with ${event.message}`));
 for (const [name, run] of Object.entries(cases))
-  await run().then(() => lines.push(`passed: ${name}`), error => lines.push(`FAILED: ${name}: ${error.stack.slice(0, 300)}`));
+  await run().then(() => lines.push(`passed: ${name}`),
+    error => lines.push(`FAILED: ${name}: ${error.stack.slice(0, 300)}`));
 document.documentElement.replaceChildren(`\n${lines.join('\n')}\nall have run\n`);

@@ -57,7 +57,8 @@ export function sideBySide(names, listings) {
   frame.onscroll = draw;
   draw();
 
-  const headings = names.map((name, side) => box('', span(`swatch side-${side}`), `${name}: ${sides[side].lines.length} instructions`));
+  const headings = names.map((name, side) =>
+    box('', span(`swatch side-${side}`), `${name}: ${sides[side].lines.length} instructions`));
   return {
     node: box('', box('sides', headings), frame),
     showLine(side, index) {

@@ -10,7 +10,7 @@ export const seriesColour = index => colour(`series-${index % 8}`);
 /** The properties of a dataset that is drawn in one colour. @param {string} value */
 export const drawnIn = value => ({backgroundColor: value, borderColor: value});
 /** @param {string} text @param {object} [more] */
-export const axis = (text, more = {}) => ({title: {display: Boolean(text), text}, ...more});
+export const axis = (text, more = {}) => ({title: {display: true, text}, ...more});
 
 /** Frees the charts of the last view, and takes up the current colours. */
 export function resetCharts() {
@@ -35,7 +35,7 @@ export function chart(description, height, configuration) {
   return frame;
 }
 
-/** Options that call `action` with the index of the point or bar under a click. @param {(index: number) => void} action */
+/** Options that call `action` with the index of the bar under a click. @param {(index: number) => void} action */
 export const whenClicked = action => ({
   onClick: (/** @type {unknown} */ _, /** @type {{index: number}[]} */ [hit]) => hit && action(hit.index),
   onHover: (/** @type {any} */ event, /** @type {unknown[]} */ hits) =>

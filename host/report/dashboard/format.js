@@ -31,6 +31,13 @@ export function formatFigure(metric, value) {
   return scaled(value / 1024, 1024, ['KiB', 'MiB', 'GiB', 'TiB']);
 }
 
+/** For an axis. @param {Metric} metric */
+export const ticksFor = metric => ({
+  callback: (/** @type {number} */ value) => formatFigure(metric, value).replace(/(\.\d*[1-9])0+ |\.0+ /, '$1 '),
+  maxTicksLimit: 5,
+  maxRotation: 0,
+});
+
 /** @param {Metric} metric @param {number} from @param {number} to */
 export function changeText(metric, from, to) {
   if (Number.isNaN(to / (from || 1)) || Number.isNaN(from)) return span('same', '–');

@@ -3,7 +3,7 @@ import {axis, chart, drawnIn, seriesColour, valueTips} from 'dashboard/charts.js
 import {distinct, groupBy, metricNamed, modes, pairOf, passed, results, rowsOf, shownMetrics, summarise,
         summaryFor} from 'dashboard/data.js';
 import {box, card, element, note, span, table} from 'dashboard/dom.js';
-import {capitalised, formatCount, formatFigure, shortened} from 'dashboard/format.js';
+import {capitalised, formatCount, formatFigure, shortened, ticksFor} from 'dashboard/format.js';
 import {menu, oneOf} from 'dashboard/route.js';
 
 /** @typedef {import('dashboard/data.js').Metric} Metric */
@@ -41,7 +41,7 @@ export function historyChart(metric, series, lineOf) {
     data: {labels: labels.map(label => shortened(label, 24)), datasets},
     options: {
       interaction: {mode: 'index', intersect: false},
-      scales: {y: axis(metric.label, {beginAtZero: true, ticks: {callback: format}})},
+      scales: {y: axis(metric.label, {beginAtZero: true, ticks: ticksFor(metric)})},
       plugins: {tooltip: valueTips(format)},
     },
   });
@@ -51,7 +51,8 @@ export function historyChart(metric, series, lineOf) {
 function revisionsTable(metric, series) {
   const entries = series.map((rows, index) => {
     const earlier = new Map(series[index - 1]?.filter(row => passed(row.cell)).map(row => [row.key, row]));
-    const changes = rows.map(row => passed(row.cell) && earlier.has(row.key) && pairOf(metric, row, earlier.get(row.key))?.change);
+    const changes = rows.filter(row => passed(row.cell) && earlier.has(row.key))
+      .map(row => pairOf(metric, row, earlier.get(row.key))?.change);
     return {index, changes, cells: distinct(rows.map(row => row.cell))};
   });
   const count = (/** @type {string} */ tone, /** @type {unknown[]} */ {length}) =>
@@ -84,6 +85,6 @@ export function historyView(choices) {
       ? card(`${capitalised(metric.label)} in ${mode}`, subtitle, historyChart(metric, series, row => row.cell.target))
       : card('Only one revision', '', note('Give the results of several to see them over time: ',
         element('code', {}, 'regwave report old.json new.json'))),
-    card('Revisions', `Kernels whose ${metric.label} changed since the revision before`, revisionsTable(metric, series)),
+    card('Revisions', `Changes of ${metric.label} since the revision before`, revisionsTable(metric, series)),
   ];
 }

@@ -1,8 +1,8 @@
 // The charts of one kernel's page. `sides` are its rows in the two modes that the reader compares.
 import {axis, chart, colour, drawnIn, seriesColour, valueTips} from 'dashboard/charts.js';
-import {distinct, metricNamed, results} from 'dashboard/data.js';
+import {distinct, metricNamed, results, rows} from 'dashboard/data.js';
 import {card, note} from 'dashboard/dom.js';
-import {formatFigure} from 'dashboard/format.js';
+import {formatFigure, ticksFor} from 'dashboard/format.js';
 
 /** @typedef {import('dashboard/data.js').Row} Row */
 
@@ -19,7 +19,7 @@ export function occupancyCard(sides) {
       const from = index + 1 < most ? budgets[index + 1] : 0;
       return from < budget ? [{x: budget, y: index + 1}, {x: from, y: index + 1}] : [];
     });
-  const curve = {label: 'limit', data: steps, showLine: true, pointRadius: 0, borderWidth: 1.5, ...drawnIn(colour('muted'))};
+  const curve = {label: 'limit', data: steps, showLine: true, pointRadius: 0, ...drawnIn(colour('muted'))};
   const marks = sides.map((row, side) => ({
     label: row.cell.mode,
     data: [{x: vectorRegisters(row.kernel.figures), y: row.kernel.figures.occupancy}],
@@ -43,23 +43,23 @@ export function occupancyCard(sides) {
 
 /** @param {Row[]} sides */
 export function causesCard(sides) {
-  const title = 'Where the modelled time goes', rows = distinct(sides);
-  const causes = distinct(rows.flatMap(row => Object.keys(row.kernel.causes ?? {})));
-  if (causes.length === 0) return card(title, '', note('These results have no breakdown for this kernel.'));
-  const format = (/** @type {number} */ seconds) => formatFigure(metricNamed('modelled_seconds'), seconds);
-  const datasets = causes.sort().map((cause, index) => ({
+  const title = 'Where the modelled time goes', bars = distinct(sides), metric = metricNamed('modelled_seconds');
+  const causesOf = (/** @type {Row} */ row) => Object.keys(row.kernel.causes ?? {});
+  if (bars.flatMap(causesOf).length === 0) return card(title, '', note('These results have no breakdown for it.'));
+  // Those of all kernels, so that each cause keeps its colour from page to page.
+  const datasets = distinct(rows.flatMap(causesOf)).sort().map((cause, index) => ({
     label: cause.replaceAll('_', ' '),
-    data: rows.map(row => row.kernel.causes?.[cause] ?? 0),
+    data: bars.map(row => row.kernel.causes?.[cause] ?? 0),
     maxBarThickness: 44,
     ...drawnIn(seriesColour(index)),
   }));
   return card(title, 'Over all launches', chart(title, 260, {
     type: 'bar',
-    data: {labels: rows.map(row => row.cell.mode), datasets: datasets.filter(({data}) => data.some(Boolean))},
+    data: {labels: bars.map(row => row.cell.mode), datasets: datasets.filter(({data}) => data.some(Boolean))},
     options: {
       indexAxis: 'y',
-      scales: {x: {stacked: true, ticks: {callback: format, maxTicksLimit: 7}}, y: {stacked: true, grid: {display: false}}},
-      plugins: {tooltip: valueTips(format)},
+      scales: {x: {stacked: true, ticks: ticksFor(metric)}, y: {stacked: true, grid: {display: false}}},
+      plugins: {tooltip: valueTips(seconds => formatFigure(metric, seconds))},
     },
   }));
 }
@@ -71,10 +71,13 @@ export function causesCard(sides) {
  */
 export function liveRegistersCard(sides, listings, showLine) {
   const pointsOf = (/** @type {number[]} */ counts) => counts.map((y, index) => ({x: index + 1, y}));
-  const datasets = listings.flatMap((listing, side) => [
-    {label: `${sides[side].cell.mode}, vector`, data: pointsOf(listing.liveVector), borderWidth: 2, ...drawnIn(seriesColour(side))},
-    {label: `${sides[side].cell.mode}, scalar`, data: pointsOf(listing.liveScalar), borderWidth: 1, ...drawnIn(`${seriesColour(side)}70`)},
-  ]);
+  const datasets = listings.flatMap(({liveVector, liveScalar}, side) => {
+    const {mode} = sides[side].cell, strong = seriesColour(side), faint = `${strong}70`;
+    return [
+      {label: `${mode}, vector`, data: pointsOf(liveVector), borderWidth: 2, ...drawnIn(strong)},
+      {label: `${mode}, scalar`, data: pointsOf(liveScalar), borderWidth: 1, ...drawnIn(faint)},
+    ];
+  });
   const length = Math.max(...listings.map(listing => listing.lines.length));
   return card('Live registers along the code', 'Estimated from the machine code. Click to see the instruction',
     chart('Live registers along the code', 260, {
@@ -84,10 +87,10 @@ export function liveRegistersCard(sides, listings, showLine) {
         parsing: false,
         pointRadius: 0,
         interaction: {mode: 'nearest', intersect: false},
-        scales: {x: axis('instruction', {type: 'linear', min: 1, max: length}), y: axis('registers', {beginAtZero: true})},
+        scales: {x: axis('instruction', {type: 'linear', min: 1, max: length}), y: axis('registers', {min: 0})},
         plugins: {decimation: {enabled: true}},
         onClick: (/** @type {unknown} */ _, /** @type {any[]} */ [hit]) =>
-          hit && showLine(hit.datasetIndex >> 1, hit.element.$context.parsed.x - 1),
+          hit && showLine(hit.datasetIndex >> 1, datasets[hit.datasetIndex].data[hit.index].x - 1),
       },
     }));
 }

@@ -16,8 +16,9 @@ const MaxRemarks = 500;
 /** @param {Row} row @param {import('dashboard/listing.js').Listing} listing */
 function remarksCard({cell}, {remarks}) {
   const items = remarks.slice(0, MaxRemarks).map(({pass, isGain, location, text}) =>
-    element('li', {}, span(isGain ? 'pill passed' : 'pill', pass), ' ', location && span('note', `${location} `), text));
-  return card(`Remarks in ${cell.mode}`, '', items.length ? element('ul', {className: 'remarks'}, items) : note('None.'),
+    element('li', {}, span(isGain ? 'pill passed' : 'pill', pass), span('note', ` ${location} `), text));
+  return card(`Remarks in ${cell.mode}`, '',
+    items.length ? element('ul', {className: 'remarks'}, items) : note('None.'),
     remarks.length > MaxRemarks && note(`And ${remarks.length - MaxRemarks} more.`));
 }
 
@@ -43,7 +44,8 @@ function figuresCard(inEachMode) {
   const failures = inEachMode.filter(({cell}) => cell.reason || cell.unmet.length);
   return box('card dense',
     table([{heading: 'mode', cell: ({cell: {mode}}) => link(addressWith({mode}), mode)}, ...figureColumns], inEachMode),
-    failures.map(({cell}) => element('pre', {}, [`${cell.mode}:`, cell.reason, ...cell.unmet].filter(Boolean).join('\n'))));
+    failures.map(({cell}) =>
+      element('pre', {}, [`${cell.mode}:`, cell.reason, ...cell.unmet].filter(Boolean).join('\n'))));
 }
 
 /** @param {Row[]} sides */

@@ -1,8 +1,8 @@
 // Occupancy, scratch and time for each mode and target.
-import {axis, chart, drawnIn, seriesColour, valueTips, whenClicked} from 'dashboard/charts.js';
+import {chart, drawnIn, seriesColour, valueTips, whenClicked} from 'dashboard/charts.js';
 import {distinct, groupBy, metricNamed, passed, rows, summarise, targets, time, timeRatio} from 'dashboard/data.js';
 import {box, card, element, link, span, table} from 'dashboard/dom.js';
-import {capitalised, changeText, formatCount, formatFigure} from 'dashboard/format.js';
+import {capitalised, changeText, formatCount, formatFigure, ticksFor} from 'dashboard/format.js';
 import {addressOf, menu, oneOf} from 'dashboard/route.js';
 
 /** @typedef {import('dashboard/data.js').Row} Row */
@@ -42,12 +42,11 @@ export function modesView(choices) {
   function barsCard(metric, subtitle) {
     const datasets = shownTargets.map(each => ({
       label: each,
-      data: modes.map(mode => summarise(metric, groups.get(keyOf(mode, each)) ?? [])),
+      data: modes.map(mode => summarise(metric, groups.get(keyOf(mode, each)) ?? []))
+        .map(value => (Number.isNaN(value) ? null : value)),
       skipNull: true,
       ...drawnIn(seriesColour(targets.indexOf(each))),
     }));
-    // A mode that lacks a target then has no gap for it.
-    for (const dataset of datasets) Object.assign(dataset, {data: dataset.data.map(value => (isNaN(value) ? null : value))});
     const format = (/** @type {number} */ value) => formatFigure(metric, value);
     return card(capitalised(metric.label), subtitle,
       chart(metric.label, Math.max(240, 90 + modes.length * (14 + 6 * shownTargets.length)), {
@@ -55,7 +54,7 @@ export function modesView(choices) {
         data: {labels: modes, datasets},
         options: {
           indexAxis: 'y',
-          scales: {x: axis('', {ticks: {callback: format, maxTicksLimit: 5}}), y: {grid: {display: false}, ticks: {autoSkip: false}}},
+          scales: {x: {ticks: ticksFor(metric)}, y: {grid: {display: false}, ticks: {autoSkip: false}}},
           plugins: {tooltip: valueTips(format)},
           ...whenClicked(index => (location.hash = addressOf('kernels', {mode: modes[index], target}))),
         },
@@ -66,6 +65,7 @@ export function modesView(choices) {
     box('toolbar', element('h1', {}, 'Modes and targets'), menu('Target', 'target', [['', 'all'], ...targets], target)),
     box('columns three', barsCard(occupancy, 'Mean waves for each SIMD; higher is better'),
       barsCard(scratch, 'Mean for each lane'), barsCard(time, 'Geometric mean')),
-    card('All modes', 'Means over the kernels that passed. Targets differ in which kernels they have.', groupsTable(groups)),
+    card('All modes', 'Means over the kernels that passed. Targets differ in which kernels they have.',
+      groupsTable(groups)),
   ];
 }

@@ -1,5 +1,5 @@
 // The first screen: the verdicts, and what one mode helped and hurt.
-import {axis, chart, colour, whenClicked} from 'dashboard/charts.js';
+import {chart, colour, valueTips, whenClicked} from 'dashboard/charts.js';
 import {changeOf, comparedModes, groupBy, latest, outcomes, pairsOf, passed, rows, shownMetrics, sum, targets, time,
         timeRatio} from 'dashboard/data.js';
 import {box, card, element, link, note, span, table} from 'dashboard/dom.js';
@@ -68,19 +68,23 @@ function largestChanges(compared) {
 function changesChart(compared) {
   const changes = largestChanges(compared);
   if (changes.length === 0) return note('No kernel is conclusively faster or slower.');
-  return chart('The largest changes of time', 60 + 22 * changes.length, {
+  return chart('The largest changes of time', Math.min(380, 60 + 36 * changes.length), {
     type: 'bar',
     data: {
       labels: changes.map(({row}) => shortened(row.title, 30)),
-      datasets: [{data: changes.map(({ratio}) => ratio - 1), backgroundColor: changes.map(({change}) => colour(change))}],
+      datasets: [{
+        label: time.label,
+        data: changes.map(({ratio}) => ratio - 1),
+        backgroundColor: changes.map(({change}) => colour(change)),
+      }],
     },
     options: {
       indexAxis: 'y',
       scales: {
-        x: axis('', {ticks: {format: {style: 'percent', signDisplay: 'exceptZero'}}}),
+        x: {ticks: {callback: (/** @type {number} */ share) => formatShare(share).replace('.0', ''), maxTicksLimit: 7}},
         y: {grid: {display: false}, ticks: {autoSkip: false}},
       },
-      plugins: {legend: {display: false}, tooltip: {callbacks: {label: (/** @type {any} */ bar) => formatShare(bar.raw)}}},
+      plugins: {legend: {display: false}, tooltip: valueTips(formatShare)},
       ...whenClicked(index => (location.hash = addressOfKernel(changes[index].row))),
     },
   });
@@ -92,10 +96,11 @@ function comparison(compared, filter) {
   const across = filter.target || targets.length === 1 ? '' : ', as a geometric mean over targets';
   return box('columns',
     card(`What ${filter.mode} helped and hurt`,
-      `Against ${compared[0].cell.baseline}. Kernels that passed in both, once for each target: ${formatCount(compared.length)}`,
+      `Against ${compared[0].cell.baseline}, in ${formatCount(compared.length)} builds of kernels that passed in both`,
       totalsTable(compared, filter),
       unclear > 0 && note(link(addressOf('kernels', {...filter, figure: time.key, change: 'inconclusive'}),
-        `Inconclusive changes of time: ${formatCount(unclear)}`), `. Each is under ${formatCount(100 * time.resolution)}%.`)),
+        `Inconclusive changes of time: ${formatCount(unclear)}`),
+        `. Each is under ${formatCount(100 * time.resolution)}%.`)),
     card('Largest gains and losses', `${capitalised(time.label)}${across}`, changesChart(compared)));
 }
 
@@ -132,13 +137,14 @@ function runsCard() {
 export function overview(choices) {
   const mode = oneOf(comparedModes, choices.mode ?? 'regwave'), target = oneOf(['', ...targets], choices.target);
   const cells = latest.cells.filter(cell => !target || cell.target === target);
-  const compared = rows.filter(({cell, baseline}) => baseline && cell.mode === mode && (!target || cell.target === target));
+  const compared = rows.filter(({cell, baseline}) =>
+    baseline && cell.mode === mode && (!target || cell.target === target));
   return [
     box('toolbar', element('h1', {}, 'Overview'), comparedModes.length > 0 && menu('Mode', 'mode', comparedModes, mode),
       menu('Target', 'target', [['', 'all'], ...targets], target)),
     box('tiles', verdictTiles(cells, target),
       compared.length > 0 && tile(addressOf('kernels', {mode, target, sort: 'change'}), '',
-        changeText(time, 1, timeRatio(compared)), `${time.label}, geometric mean`)),
+        changeText(time, 1, timeRatio(compared)), `${time.label}, geomean`)),
     compared.length > 0 && comparison(compared, {mode, target}),
     failuresCard(cells),
     runsCard(),

@@ -60,7 +60,8 @@ function sorted(someRows, {sort, order}) {
   const column = columns.find(each => each.key === sort), sign = order === 'down' ? -1 : 1;
   if (!column) return someRows;
   const keyed = someRows.map(row => ({row, value: column.value(row)}));
-  const known = keyed.filter(({value}) => value !== undefined), unknown = keyed.filter(({value}) => value === undefined);
+  const known = keyed.filter(({value}) => value !== undefined);
+  const unknown = keyed.filter(({value}) => value === undefined);
   known.sort((a, b) => sign * (Number(a.value > b.value) - Number(a.value < b.value)));
   return [...known, ...unknown].map(({row}) => row);
 }
@@ -68,7 +69,8 @@ function sorted(someRows, {sort, order}) {
 /** @param {SortableColumn} column @param {Choices} choices */
 function sortLink({key, heading}, {sort, order}) {
   const isUp = sort === key && order !== 'down';
-  return link(addressWith({sort: key, order: isUp ? 'down' : ''}), heading, sort === key && (isUp ? '\u00a0↑' : '\u00a0↓'));
+  const arrow = sort === key && (isUp ? '\u00a0↑' : '\u00a0↓');
+  return link(addressWith({sort: key, order: isUp ? 'down' : ''}), heading, arrow);
 }
 
 /** @param {Choices} choices */
