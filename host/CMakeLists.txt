@@ -24,10 +24,12 @@ add_library(regwave_harness STATIC
 target_link_libraries(regwave_harness PUBLIC regwave_run regwave_llvm)
 target_sources(regwave_harness PRIVATE calibrate/fit.cpp calibrate/timings.cpp)
 add_subdirectory(report)
+add_subdirectory(tune)
 
 add_executable(regwave cli/commands.cpp cli/main.cpp)
 target_link_libraries(regwave PRIVATE regwave_harness CLI11::CLI11)
-target_sources(regwave PRIVATE cli/diff.cpp cli/report.cpp)
+target_sources(regwave PRIVATE cli/diff.cpp cli/report.cpp cli/tune.cpp)
+target_link_libraries(regwave PRIVATE regwave_tune)
 add_dependencies(regwave regwave_dashboard regwave_hip regwave-hipcc)
 add_dependencies(regwave regwave_probe regwave-describe-gpu)
 set_property(SOURCE cli/main.cpp report/json.cpp PROPERTY COMPILE_DEFINITIONS REGWAVE_VERSION="${PROJECT_VERSION}")

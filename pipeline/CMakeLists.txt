@@ -1,4 +1,5 @@
 add_library(regwave_plugin MODULE
+  external_llc.cpp
   features.cpp
   framework/amdgpu_names.cpp
   framework/legacy_adapters.cpp
@@ -32,3 +33,4 @@ add_subdirectory(hip_5_2)
 add_subdirectory(vgpr_arrays)
 add_subdirectory(mfma)
 add_subdirectory(remat)
+add_subdirectory(plan)

@@ -1,6 +1,7 @@
 #include "pipeline/features.h"
 
 #include "pipeline/mfma/passes.h"
+#include "pipeline/plan/apply.h"
 #include "pipeline/remat/remat.h"
 #include "pipeline/vgpr_arrays/passes.h"
 
@@ -67,6 +68,7 @@ bool isPicked(StringRef feature) { return picked == All || is_contained(split(pi
 
 std::vector<const Pass *> enabledPasses() {
   std::vector<const Pass *> passes;
+  if (hasPlan()) passes.push_back(&ApplyPlan);
   for (const Feature &feature : allFeatures())
     if (isPicked(feature.name)) append_range(passes, make_pointer_range(feature.passes));
   return passes;

@@ -1,6 +1,8 @@
 // The plugin's entry points. Loading it into llc, clang or lld is enough to change how they generate AMDGPU code.
+#include "pipeline/external_llc.h"
 #include "pipeline/features.h"
 #include "pipeline/framework/legacy_adapters.h"
+#include "pipeline/plan/apply.h"
 #include "pipeline/regalloc/new_codegen.h"
 #include "pipeline/regalloc/options.h"
 #include "pipeline/regalloc/repairs.h"
@@ -19,7 +21,10 @@ namespace {
 
 void configureCodeGen(TargetMachine &target, PassManagerBase &manager, TargetPassConfig *config) {
   if (!target.getTargetTriple().isAMDGCN()) return;
+  if (usesExternalLlc())
+    reportFatalUsageError("--llc does not work where the linker generates the code, as with -fgpu-rdc");
   if (const auto allocators = newPassManagerAllocators()) return useNewPassManager(manager, *config, *allocators);
+  if (planChoosesAllocators(target)) return useNewPassManager(manager, *config, {});
   if (!isStock()) addLegacyRepairs(*config);
   for (const Pass *pass : enabledPasses()) addLegacyPass(*pass, *config);
 }
@@ -31,8 +36,15 @@ struct HoldCalls : PassInfoMixin<HoldCalls> {
   }
 };
 
+struct ApplyPlanEarly : PassInfoMixin<ApplyPlanEarly> {
+  static PreservedAnalyses run(Module &module, ModuleAnalysisManager &) {
+    return applyPlan(module) ? PreservedAnalyses::none() : PreservedAnalyses::all();
+  }
+};
+
 void configureOptimizer(PassBuilder &builder) {
   builder.registerPipelineStartEPCallback([](ModulePassManager &passes, OptimizationLevel level) {
+    if (hasPlan()) passes.addPass(ApplyPlanEarly());
     if (level != OptimizationLevel::O0 && isPicked("vgpr-arrays")) passes.addPass(HoldCalls());
   });
 }
@@ -45,10 +57,19 @@ bool printInsteadOfCompiling(Module &module, TargetMachine &target, CodeGenFileT
   return allocators && target.getTargetTriple().isAMDGCN() && printPipelineIfAsked(target, *allocators);
 }
 
+/// Returns true if the output is written.
+bool beforeCodeGen(Module &module, TargetMachine &target, CodeGenFileType type, raw_pwrite_stream &output) {
+  if (!usesExternalLlc() || !target.getTargetTriple().isAMDGCN())
+    return printInsteadOfCompiling(module, target, type, output);
+  compileWithExternalLlc(module, target, type, output);
+  return true;
+}
+
 struct Registration {
   Registration() {
     for (const Feature &feature : allFeatures())
       for (const Pass &pass : feature.passes) registerLegacyPass(pass);
+    registerLegacyPass(ApplyPlan);
     registerLegacyRepairs();
   }
 
@@ -59,6 +80,5 @@ struct Registration {
 } // namespace regwave
 
 extern "C" [[gnu::visibility("default")]] PassPluginLibraryInfo llvmGetPassPluginInfo() {
-  return {LLVM_PLUGIN_API_VERSION, "regwave", REGWAVE_VERSION, regwave::configureOptimizer,
-          regwave::printInsteadOfCompiling};
+  return {LLVM_PLUGIN_API_VERSION, "regwave", REGWAVE_VERSION, regwave::configureOptimizer, regwave::beforeCodeGen};
 }

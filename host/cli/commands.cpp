@@ -120,23 +120,30 @@ int coverage(const std::string &target) {
   return 0;
 }
 
+Comparison comparisonOf(const CompareOptions &options) {
+  return {.compilerArguments = options.compilerArguments,
+          .programArguments = options.programArguments,
+          .targets = simulatedTargets(options.targets.empty() ? Strings{std::string(DefaultTarget)} : options.targets),
+          .jobs = options.jobs,
+          .threads = options.threads,
+          .maxInstructions = options.maxInstructions,
+          .failureFolder = options.failures};
+}
+
+Provenance provenanceOf(const Compiler &compiler, const CompareOptions &options) {
+  return {.compiler = compiler.version(), .flags = options.compilerArguments, .arguments = options.programArguments};
+}
+
 int compare(const CompareOptions &options) {
   const std::vector<Mode> known = defineModes(options.definitions, options.baseline);
   const Placement placement = place(deviceFor(options), options.targets, {&gpuNamed(DefaultTarget)});
-  const Comparison comparison{.compilerArguments = options.compilerArguments,
-                              .programArguments = options.programArguments,
-                              .modes = chosenModes(options, known),
-                              .targets = placement.targets,
-                              .jobs = options.jobs,
-                              .threads = options.threads,
-                              .maxInstructions = options.maxInstructions,
-                              .failureFolder = options.failures,
-                              .gpu = placement.gpu};
+  Comparison comparison = comparisonOf(options);
+  comparison.modes = chosenModes(options, known);
+  comparison.targets = placement.targets;
+  comparison.gpu = placement.gpu;
   const Compiler compiler;
-  const Provenance provenance{.compiler = compiler.version(),
-                              .device = placement.deviceName(),
-                              .flags = options.compilerArguments,
-                              .arguments = options.programArguments};
+  Provenance provenance = provenanceOf(compiler, options);
+  provenance.device = placement.deviceName();
   return publish(regwave::compare(compiler, comparison), comparison.modes, provenance, options, options.jobs);
 }
 

@@ -7,6 +7,11 @@
 #include <string>
 #include <vector>
 
+namespace regwave {
+class Compiler;
+struct Comparison;
+} // namespace regwave
+
 namespace regwave::cli {
 
 using Strings = std::vector<std::string>;
@@ -41,6 +46,11 @@ struct CompareOptions : MatrixOptions {
   uint64_t maxInstructions = 0;
 };
 
+/// It has no modes to choose.
+struct TuneOptions : CompareOptions {
+  std::string plan = "regwave-plan.yaml";
+};
+
 struct SuiteOptions : MatrixOptions {
   Strings kernels;
   bool list = false;
@@ -51,5 +61,10 @@ int stats(const StatsOptions &options);
 int coverage(const std::string &target);
 int compare(const CompareOptions &options);
 int suite(const SuiteOptions &options);
+int tune(const TuneOptions &options);
+
+/// What `compare` and `tune` make of their options. Both are for the simulator, and have no modes.
+Comparison comparisonOf(const CompareOptions &options);
+Provenance provenanceOf(const Compiler &compiler, const CompareOptions &options);
 
 } // namespace regwave::cli

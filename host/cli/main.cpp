@@ -130,6 +130,20 @@ CLI::App &addCompare(CLI::App &app, CompareOptions &options) {
   return command;
 }
 
+CLI::App &addTune(CLI::App &app, TuneOptions &options) {
+  CLI::App &command =
+      *app.add_subcommand("tune", "Find how each kernel of a program is best compiled, and write a plan");
+  command.allow_extras()->footer("regwave tune [OPTIONS] [COMPILER FLAGS] SOURCE... [-- ARGS]");
+  addFile(command, "--plan", options.plan, "Write the plan here (default: " + options.plan + ")");
+  addMatrixOptions(command, options, "gfx942");
+  command.add_option("--failures", options.failures, "Save each launch that differs here")->type_name("FOLDER");
+  for (const char *name : {"--modes", "--mode", "--baseline", "--device"})
+    command.remove_option(command.get_option(name));
+  addCount(command, "--threads", options.threads, "Simulator threads (default: 1)");
+  addCount(command, "--max-instructions", options.maxInstructions, LimitHelp);
+  return command;
+}
+
 CLI::App &addSuite(CLI::App &app, SuiteOptions &options) {
   CLI::App &command =
       *app.add_subcommand("suite", "Check the bundled kernels in each mode, and compare them with stock");
@@ -260,6 +274,8 @@ int dispatch(int argc, char **argv) {
   ReportOptions reportOptions;
   DiffOptions diffOptions;
   const CLI::App &reportCommand = addReport(app, reportOptions), &diffCommand = addDiff(app, diffOptions);
+  TuneOptions tuneOptions;
+  const CLI::App &tuneCommand = addTune(app, tuneOptions);
   std::string coverageTarget;
   const CLI::App &coverageCommand = addCoverage(app, coverageTarget);
   TimeOptions timeOptions;
@@ -273,7 +289,7 @@ int dispatch(int argc, char **argv) {
 
   // A program's arguments bypass CLI11, which would split one such as "[1,2]".
   const bool runsProgram = argc > 1 && (argv[1] == runCommand.get_name() || argv[1] == timeCommand.get_name() ||
-                                        argv[1] == compareCommand.get_name());
+                                        argv[1] == compareCommand.get_name() || argv[1] == tuneCommand.get_name());
   char **end = argv + argc, **separator = runsProgram ? std::find(argv, end, std::string_view("--")) : end;
   try {
     app.parse(static_cast<int>(separator - argv), argv);
@@ -295,6 +311,11 @@ int dispatch(int argc, char **argv) {
     compareOptions.compilerArguments = compareCommand.remaining();
     compareOptions.programArguments.assign(separator + (separator != end), end);
     return compare(compareOptions);
+  }
+  if (tuneCommand) {
+    tuneOptions.compilerArguments = tuneCommand.remaining();
+    tuneOptions.programArguments.assign(separator + (separator != end), end);
+    return tune(tuneOptions);
   }
   if (reportCommand) return report(reportOptions);
   if (diffCommand) return diff(diffOptions);

@@ -16,21 +16,6 @@ namespace {
 
 using Launches = std::span<const LaunchRecord>;
 
-/// Also checks, before any work is done, that each source can be read.
-std::string firstSource(const std::vector<std::string> &arguments) {
-  constexpr std::string_view Extensions[] = {".hip", ".cu", ".cpp", ".cc", ".cxx", ".C", ".c"};
-  std::string first;
-  for (const std::string &argument : arguments) {
-    if (llvm::is_contained({"-o", "-c", "-S", "-E", "--genco"}, argument))
-      throw Error(Status::BadInput, "compare builds and runs a whole program, so it cannot take " + argument);
-    if (argument.starts_with('-') || !llvm::is_contained(Extensions, Path(argument).extension().string())) continue;
-    readFile(argument);
-    if (first.empty()) first = argument;
-  }
-  if (first.empty()) throw Error(Status::BadInput, "compare needs a source file: .hip, .cu, .cpp, .cc or .cxx");
-  return first;
-}
-
 // Many programs print their verdict and exit with 0 either way.
 Verdict programsOwnCheck(const ProcessResult &process) {
   if (process.signal == SIGABRT) return Verdict::wrong("the program aborted" + lastLines(process));
@@ -84,12 +69,6 @@ std::string describe(const Difference &difference, Launches launches, Launches b
   return difference.data + " differs from stock's after " + launch + ", of " + kernelIn(launches);
 }
 
-struct Build {
-  Cell cell;
-  Compiled compiled{};
-  std::vector<LaunchRecord> launches{};
-};
-
 RunSettings settingsFor(const Comparison &comparison, uint64_t limit) {
   return {.threads = comparison.threads,
           .maxInstructions = comparison.maxInstructions ? comparison.maxInstructions : limit,
@@ -119,6 +98,26 @@ std::string saveFirstDifference(const Build &build, Launches launches, const Bui
   return saveDifference(cell, first.data, comparison.failureFolder / name, saver(baseline), saver(build));
 }
 
+} // namespace
+
+std::string firstSource(const std::vector<std::string> &arguments) {
+  constexpr std::string_view Extensions[] = {".hip", ".cu", ".cpp", ".cc", ".cxx", ".C", ".c"};
+  std::string first;
+  for (const std::string &argument : arguments) {
+    if (llvm::is_contained({"-o", "-c", "-S", "-E", "--genco"}, argument))
+      throw Error(Status::BadInput, "the whole program is built and run, so the command cannot take " + argument);
+    if (argument.starts_with('-') || !llvm::is_contained(Extensions, Path(argument).extension().string())) continue;
+    readFile(argument);
+    if (first.empty()) first = argument;
+  }
+  if (first.empty()) throw Error(Status::BadInput, "the command needs a source file: .hip, .cu, .cpp, .cc or .cxx");
+  return first;
+}
+
+void runBaseline(Build &build, const Comparison &comparison) {
+  build.launches = run(build.cell, build.compiled, comparison, 0);
+}
+
 void runAgainst(Build &build, const Build &baseline, const Comparison &comparison) {
   const bool hasReference = baseline.cell.verdict.passed();
   const std::vector<LaunchRecord> launches =
@@ -143,8 +142,6 @@ void runAgainst(Build &build, const Build &baseline, const Comparison &compariso
   else if (compared.outcome == Outcome::Wrong)
     verdict.reason += "\n" + compared.reason;
 }
-
-} // namespace
 
 Verdict compareLaunches(Launches launches, Launches baseline,
                         const std::function<std::vector<LaunchRecord>()> &repeatBaseline) {
@@ -184,7 +181,7 @@ std::vector<Cell> compare(const Compiler &compiler, const Comparison &comparison
       return other.cell.target == build.cell.target && other.cell.mode == build.cell.baseline;
     });
     if (&baseline == &build)
-      build.launches = run(build.cell, build.compiled, comparison, 0);
+      runBaseline(build, comparison);
     else
       runAgainst(build, baseline, comparison);
   });

@@ -22,6 +22,20 @@ struct Comparison {
   std::string gpu{};                       ///< As in a Cell.
 };
 
+/// A program in one mode for one target.
+struct Build {
+  Cell cell;
+  Compiled compiled{};
+  std::vector<LaunchRecord> launches{}; ///< Of a baseline.
+};
+
+/// The first source among a compiler's arguments. Throws as bad input if there is none, or any cannot be read.
+std::string firstSource(const std::vector<std::string> &arguments);
+
+/// Each runs a compiled build, and gives its cell figures and a verdict.
+void runBaseline(Build &build, const Comparison &comparison);
+void runAgainst(Build &build, const Build &baseline, const Comparison &comparison);
+
 /// One cell for each target and mode. Throws as bad input if there is no source to build.
 std::vector<Cell> compare(const Compiler &compiler, const Comparison &comparison);
 

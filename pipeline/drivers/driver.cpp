@@ -45,9 +45,10 @@ std::optional<std::string> takePluginOption(ArrayRef<std::string> &rest, const O
   StringRef text = rest[position];
   text.consume_front("-mllvm=");
   if (!text.consume_front("--") && !text.consume_front("-")) return std::nullopt;
-  // llc defines these two itself, for a pipeline that writes no output. The plugin's stand in for them.
+  // llc defines the first two itself, for a pipeline that writes no output. The others are too plain for LLVM's list.
   const StringRef name = text.split('=').first;
-  const std::string prefix = name == "enable-new-pm" || name == "regalloc-npm" ? "regwave-" : "";
+  const std::string prefix =
+      is_contained({"enable-new-pm", "regalloc-npm", "plan", "llc", "llc-arg"}, name) ? "regwave-" : "";
   const cl::Option *option = options.lookup(prefix + name.str());
   if (!option) return std::nullopt;
 
@@ -110,14 +111,32 @@ bool CommandLine::needsPlugin() const { return plugin != Arguments{"-regwave=sto
 
 Path pluginPath() { return installationRoot() / "lib/regwave/regwave-plugin.so"; }
 
+/// Takes --clang=PATH out of the arguments. The plugin fits no LLVM but the one that it was built for.
+static std::optional<Path> takeOtherClang(CommandLine &line) {
+  constexpr StringLiteral Option = "--clang=";
+  const auto found = find_if(line.stock, [&](StringRef argument) { return argument.starts_with(Option); });
+  if (found == line.stock.end()) return std::nullopt;
+  if (!line.plugin.empty() && line.needsPlugin())
+    throw Error(Status::BadInput,
+                "another clang cannot load regwave's plugin, so --clang cannot go with " + line.plugin.front());
+  const std::string name = found->substr(Option.size());
+  *found = "--driver-mode=g++";
+  line.plugin = {"-regwave=stock"};
+  // For the linker and the bundler, if that clang has none beside it.
+  const char *searched = std::getenv("PATH");
+  setenv("PATH", (std::string(searched ? searched : "") + ":" REGWAVE_LLVM_TOOLS_DIR).c_str(), true);
+  return orThrow(errorOrToExpected(sys::findProgramByName(name)), "cannot find '" + name + "'");
+}
+
 int runDriver(int argc, char **argv, std::string_view tool, Arguments (*translate)(const CommandLine &)) {
   const std::string name = Path(argv[0]).filename();
   try {
-    const CommandLine line = splitCommandLine(expandResponseFiles({argv + 1, argv + argc}));
+    CommandLine line = splitCommandLine(expandResponseFiles({argv + 1, argv + argc}));
     if (!checkPluginOptions(argv[0], line.plugin)) return static_cast<int>(Status::BadInput);
     if (is_contained(line.stock, "--version")) outs() << name << " " REGWAVE_VERSION "\n";
     outs().flush();
-    return become(Path(REGWAVE_LLVM_TOOLS_DIR) / tool, translate(line));
+    const std::optional<Path> other = tool == "clang++" ? takeOtherClang(line) : std::nullopt;
+    return become(other.value_or(Path(REGWAVE_LLVM_TOOLS_DIR) / tool), translate(line));
   } catch (const Error &error) {
     WithColor::error(errs(), name) << error.what() << '\n';
     return static_cast<int>(error.status);

@@ -4,6 +4,7 @@
 // with no AGPRs at all, and gets its real split right afterwards.
 #include "pipeline/mfma/form.h"
 #include "pipeline/mfma/passes.h"
+#include "pipeline/plan/apply.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
@@ -107,7 +108,8 @@ public:
     for (Function &function : module)
       if (!function.isDeclaration()) facts[&function] = gatherFacts(function);
     for (const auto &[function, own] : facts)
-      if (own.hasMatrixInstruction && target.getSubtargetImpl(*function)->checkFeatures("+gfx90a-insts,+mai-insts"))
+      if (own.hasMatrixInstruction && planAllows(*function, MfmaFeature) &&
+          target.getSubtargetImpl(*function)->checkFeatures("+gfx90a-insts,+mai-insts"))
         matrixFunctions.insert(function);
     if (matrixFunctions.empty()) return;
     for (Function *function : facts.keys())

@@ -14,6 +14,7 @@
 #include "pipeline/features.h"
 #include "pipeline/framework/analysis_managers.h"
 #include "pipeline/framework/new_pass_manager.h"
+#include "pipeline/plan/apply.h"
 #include "pipeline/regalloc/machine_pipeline.h"
 #include "pipeline/regalloc/options.h"
 #include "pipeline/regalloc/optnone.h"
@@ -64,21 +65,17 @@ bool isOptnone(const Any &unit) {
 class Pipeline {
 public:
   Pipeline(TargetMachine &target, const Allocators &allocators)
-      : builder(&target, PipelineTuningOptions(), std::nullopt, &callbacks), managers(builder) {
-    const std::vector<const Pass *> ours = enabledPasses();
+      : builder(&target, PipelineTuningOptions(), std::nullopt, &callbacks), managers(builder), allocators(allocators) {
     for (const Pass *repair : {&GuardSubregisters, &ReleaseReservedRegisters, &RestoreExecEarly})
       registerNewPass(*repair, builder, &target);
     for (const Pass *pass : ours) {
       registerNewPass(*pass, builder, &target);
       if (!pass->isMachinePass()) check(builder.parsePassPipeline(irPasses, pass->name));
     }
-    const PassNames names = completeMachinePipeline(addStockIrPasses(target), allocators, ours);
-    // Selection takes uniformity only from the cache, and without it takes every value for uniform.
-    machineText = "require<uniformity>,machine-function(" + join(names, ",") + ")";
-    check(builder.parsePassPipeline(machinePasses, machineText));
+    stockMachinePasses = addStockIrPasses(target);
   }
 
-  std::string text() { return textOf(irPasses) + ",cgscc(function(" + textOf(machinePasses) + "))"; }
+  std::string text() { return textOf(irPasses) + ",cgscc(function(" + textOf(machinePassesWith(allocators)) + "))"; }
 
   void run(Module &module, MachineModuleInfo &machineModule) {
     managers.modules.registerPass([&] { return MachineModuleAnalysis(machineModule); });
@@ -125,6 +122,17 @@ private:
     return names;
   }
 
+  /// A plan may give a kernel allocators of its own.
+  FunctionPassManager &machinePassesWith(const Allocators &chosen) {
+    auto &[text, passes] = machinePipelines[chosen];
+    if (!text.empty()) return passes;
+    const PassNames names = completeMachinePipeline(stockMachinePasses, chosen, ours);
+    // Selection takes uniformity only from the cache, and without it takes every value for uniform.
+    text = "require<uniformity>,machine-function(" + join(names, ",") + ")";
+    check(builder.parsePassPipeline(passes, text));
+    return passes;
+  }
+
   void instrument() {
     callbacks.registerShouldRunOptionalPassCallback([this](StringRef type, const Any &unit) {
       return !isOptnone(unit) || !skipsOptnoneFunctions(callbacks.getPassNameForClassName(type));
@@ -156,7 +164,7 @@ private:
 
   /// The result is valid while this object lives, because its calls point at masks that a module analysis owns.
   std::unique_ptr<MachineFunction> compile(Function &function) {
-    machinePasses.run(function, managers.functions);
+    machinePassesWith(plannedAllocators(function, allocators)).run(function, managers.functions);
     auto compiled = std::move(managers.functions.getResult<MachineFunctionAnalysis>(function).*member(OwnedFunction()));
     managers.machineFunctions.clear();
     managers.functions.clear(function, function.getName());
@@ -169,8 +177,11 @@ private:
   PassBuilder builder;
   AnalysisManagers managers;
   OpenPassManager<Module> irPasses;
-  std::string machineText; ///< The allocators keep pointing into it.
-  FunctionPassManager machinePasses;
+  const Allocators allocators;
+  const std::vector<const Pass *> ours = enabledPasses();
+  PassNames stockMachinePasses;
+  /// Each with its text, into which the allocators keep pointing.
+  std::map<Allocators, std::pair<std::string, FunctionPassManager>> machinePipelines;
 };
 
 class RunPipeline : public ModulePass {

@@ -10,6 +10,7 @@
 #include "pipeline/remat/remat.h"
 
 #include "pipeline/framework/machine_analyses.h"
+#include "pipeline/plan/apply.h"
 #include "pipeline/remat/options.h"
 #include "pipeline/remat/remarks.h"
 
@@ -208,6 +209,7 @@ private:
 
 bool rematerialiseAroundHotBlocks(MachineFunction &function, MachineAnalyses &analyses) {
   using namespace remat;
+  if (!planAllows(function.getFunction(), RematFeature)) return false;
   const Options options = optionsFor(function.getFunction());
   if (function.getFunction().hasOptNone() || !function.getRegInfo().tracksLiveness()) return false;
   const std::optional<Budget> budget = Budget::of(function);

@@ -1,5 +1,7 @@
 #include "pipeline/vgpr_arrays/object.h"
 
+#include "pipeline/plan/apply.h"
+
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -190,7 +192,8 @@ std::optional<uint64_t> recordedRegister(const Variable &variable) {
 }
 
 bool isMark(const Instruction &instruction) {
-  return match(&instruction, m_Intrinsic<Intrinsic::var_annotation>()) && stringArgument(instruction, 1) == "vgpr";
+  return match(&instruction, m_Intrinsic<Intrinsic::var_annotation>()) && stringArgument(instruction, 1) == "vgpr" &&
+         planAllows(*instruction.getFunction(), ArraysFeature);
 }
 
 std::string locationOfMark(const Instruction &mark) {

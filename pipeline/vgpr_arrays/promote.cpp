@@ -7,6 +7,7 @@
 // 2. Compile the kernel as it is, and set aside those that stock LLVM takes out of scratch by itself.
 // 3. Compile it with the rest promoted. Give up the least useful one until there is no error and no new spill, and the
 //    estimate still gains at the occupancy that came out.
+#include "pipeline/plan/apply.h"
 #include "pipeline/vgpr_arrays/budget.h"
 #include "pipeline/vgpr_arrays/estimate.h"
 #include "pipeline/vgpr_arrays/lifetime.h"
@@ -169,8 +170,8 @@ private:
 } // namespace
 
 bool promoteArrays(Function &function, const TargetMachine &target, FunctionAnalysisManager &analyses) {
-  if (!promotes || target.getOptLevel() == CodeGenOptLevel::None || function.hasOptNone() ||
-      isTrial(*function.getParent()))
+  if (!promotes || !planAllows(function, ArraysFeature) || target.getOptLevel() == CodeGenOptLevel::None ||
+      function.hasOptNone() || isTrial(*function.getParent()))
     return false;
   const std::vector<Object> objects = findUnmarked(function);
   return !objects.empty() && Promoter(function, objects, target, analyses).run();

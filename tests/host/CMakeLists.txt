@@ -23,3 +23,4 @@ target_compile_definitions(host_test PRIVATE REGWAVE_HIP_LIBRARY="${REGWAVE_HIP_
 regwave_test(report_test SOURCES dashboard_test.cpp report_test.cpp LIBRARIES regwave_harness NEEDS regwave_suite)
 regwave_test(kernel_tools_test SOURCES exec/exec_test.cpp exec/launch_file_test.cpp fuzz/fuzz_test.cpp
   LIBRARIES regwave_fuzz NEEDS regwave)
+regwave_test(tune_test SOURCES tune_test.cpp LIBRARIES regwave_tune NEEDS regwave)

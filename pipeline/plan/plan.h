@@ -1,0 +1,42 @@
+// How to compile each kernel of a program: the file that `regwave tune` writes and --plan reads.
+#pragma once
+
+#include "pipeline/regalloc/phases.h"
+
+#include "llvm/Support/Error.h"
+
+#include <optional>
+#include <vector>
+
+namespace regwave {
+
+/// The names in --regwave=.
+constexpr const char *ArraysFeature = "vgpr-arrays", *MfmaFeature = "mfma", *RematFeature = "remat";
+
+/// Whatever is not set is left to the source and the command line.
+struct Choices {
+  std::optional<unsigned> launchBound{};
+  std::optional<std::vector<std::string>> passes{};
+  std::optional<std::string> mfmaForm{};
+  std::optional<unsigned> occupancy{};
+  Allocators allocators{};
+
+  bool operator==(const Choices &) const = default;
+};
+
+struct KernelPlan {
+  std::string name;     ///< Its symbol, as it is or demangled.
+  std::string target{}; ///< Empty for all.
+  Choices choices{};
+
+  bool isFor(llvm::StringRef gpu) const { return target.empty() || target == gpu; }
+};
+
+using Plan = std::vector<KernelPlan>;
+
+std::string formatPlan(Plan plan);
+
+/// An error names the file, the line and what to type instead.
+llvm::Expected<Plan> readPlan(llvm::StringRef file);
+
+} // namespace regwave
