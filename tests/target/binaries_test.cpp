@@ -61,6 +61,15 @@ TEST(CodeObject, RefusesForeignFilesAndTargets) {
   EXPECT_THAT(older.what(), HasSubstr("input: unsupported target 'gfx906'"));
 }
 
+TEST(FatBinary, AllocatesNothingForASizeThatACompressedBundleCannotHold) {
+  // Version 2, Zstandard, 28 bytes that claim 2 GiB, a hash and the payload.
+  const std::string bundle("CCOB\2\0\1\0\x1c\0\0\0\0\0\0\x80"
+                           "hashhash"
+                           "data",
+                           28);
+  EXPECT_THAT(errorOf([&] { findDeviceImages(bundle, "test"); }).what(), ::testing::HasSubstr("claims more"));
+}
+
 TEST(FatBinary, FindsEachTargetOfPlainAndCompressedBundles) {
   const std::string first = compileIr(Ir), second = compileIr(Ir, {"-mcpu=gfx90a"});
   for (bool compress : {false, true}) {
