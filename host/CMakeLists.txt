@@ -22,7 +22,7 @@ add_library(regwave_harness STATIC
   harness/metrics.cpp harness/modes.cpp harness/suite.cpp harness/trial.cpp
   report/comparison.cpp report/json.cpp report/stats.cpp report/text_table.cpp)
 target_link_libraries(regwave_harness PUBLIC regwave_run regwave_llvm)
-target_sources(regwave_harness PRIVATE calibrate/fit.cpp calibrate/timings.cpp)
+target_sources(regwave_harness PRIVATE calibrate/fit.cpp calibrate/microbenchmarks.cpp calibrate/timings.cpp)
 add_subdirectory(report)
 add_subdirectory(tune)
 

@@ -1,5 +1,5 @@
 #include "host/calibrate/fit.h"
-#include "host/calibrate/timings.h"
+#include "host/calibrate/microbenchmarks.h"
 #include "host/cli/timing.h"
 #include "host/harness/jobs.h"
 #include "host/harness/trial.h"
@@ -62,7 +62,7 @@ void printRows(std::span<const Timing> timings, std::span<const Prediction> pred
       row.push_back({llvm::formatv("{0:F4}", 1e3 * prediction.seconds[i])});
     table.add(row);
   }
-  table.print(llvm::outs());
+  table.print(standardOutput());
   llvm::outs() << '\n';
 }
 
@@ -94,7 +94,7 @@ void printErrors(std::span<const Observation> observations, std::span<const Pred
   for (const auto &[group, rows] : groups) addRow(group, rows);
   if (!scored.empty()) addRow("all", scored);
   llvm::outs() << "Median / mean error of the model on the rows over 10 us:\n";
-  table.print(llvm::outs());
+  table.print(standardOutput());
 }
 
 void printRates(const Card &card, const Rates &fitted) {
@@ -103,14 +103,16 @@ void printRates(const Card &card, const Rates &fitted) {
   for (const auto &[key, member] : allRateFields())
     table.add(
         {{std::string(key)}, {llvm::formatv("{0:F2}", card.rates.*member)}, {llvm::formatv("{0:F2}", fitted.*member)}});
-  table.print(llvm::outs() << '\n');
+  table.print(standardOutput() << '\n');
 }
 
 } // namespace
 
 int calibrate(const CalibrateOptions &options) {
   const Card card = cardNamed(options.card);
-  const std::vector<Timing> timings = readTimings(options.timings);
+  const std::vector<Timing> timings =
+      options.timings.empty() ? measureMicrobenchmarks(*card.gpu, options.only) : readTimings(options.timings);
+  if (!options.saveTimings.empty()) writeTimings(options.saveTimings, timings);
   std::vector<Observation> observations(timings.size());
   runJobs("simulating", timings.size(), options.jobs,
           [&](size_t i) { observations[i] = observe(timings[i], card, options.card); });

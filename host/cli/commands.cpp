@@ -49,7 +49,10 @@ struct Placement {
   std::vector<const Gpu *> targets;
   std::string gpu{}; ///< As in a Cell.
 
-  std::string deviceName() const { return gpu.empty() ? "simulator" : gpu; }
+  std::string deviceName() const {
+    const std::string card = RunSettings::fromEnvironment().card;
+    return !gpu.empty() ? gpu : card.empty() ? "simulator" : "simulator as " + cardNamed(card).name;
+  }
 };
 
 /// `defaults` are the targets if the user names none and the device is the simulator.

@@ -100,6 +100,9 @@ CLI::App &addCalibrate(CLI::App &app, CalibrateOptions &options) {
   command.add_option("--save-timings", options.saveTimings, "Keep the microbenchmarks' times in this file")
       ->type_name("FILE")
       ->excludes("--timings");
+  command.add_option("--only", options.only, "Run only the microbenchmarks that match")
+      ->type_name("REGEX")
+      ->excludes("--timings");
   command.add_option("--output", options.output, "Write the refitted card to this file")->type_name("FILE");
   command.add_flag("--rows", options.rows, "Also print each measured time beside the modelled ones");
   addCount(command, "-j,--jobs", options.jobs, "Jobs at a time (default: one for each core)");

@@ -14,6 +14,7 @@ struct TimeOptions {
 
 struct CalibrateOptions {
   std::string card, timings, saveTimings, output;
+  std::string only = ".";
   unsigned jobs = 0;
   bool rows = false;
 };

@@ -52,6 +52,7 @@ SimulatedRun simulate(const Path &root, Command command, RunSettings settings,
   const std::vector<DeviceImage> images = imagesInProgram(locate(command.program));
   if (!images.empty()) settings.arch = chooseImage(images, wanted, command.program).gpu.name;
 
+  if (settings.card.empty()) settings.card = RunSettings::fromEnvironment().card;
   prependToVariable(command, "LD_LIBRARY_PATH", root / "lib/regwave");
   SimulatedRun run = runRecorded(command, std::move(settings), start);
   if (!images.empty() && !run.records.runtimeStarted)

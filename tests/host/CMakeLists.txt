@@ -24,3 +24,4 @@ regwave_test(report_test SOURCES dashboard_test.cpp report_test.cpp LIBRARIES re
 regwave_test(kernel_tools_test SOURCES exec/exec_test.cpp exec/launch_file_test.cpp fuzz/fuzz_test.cpp
   LIBRARIES regwave_fuzz NEEDS regwave)
 regwave_test(tune_test SOURCES tune_test.cpp LIBRARIES regwave_tune NEEDS regwave)
+regwave_test(timing_test SOURCES timing_test.cpp LIBRARIES regwave_harness NEEDS regwave regwave-bench-micro)
