@@ -18,14 +18,15 @@ template <class Document> Document parseYaml(llvm::StringRef text, const std::st
   Document document;
   input >> document;
   if (input.error()) throw Error(Status::BadInput, origin + ":" + problem);
-  if (!document.version) throw Error(Status::BadInput, origin + " is empty");
+  if (!document.version) throw Error(Status::BadInput, origin + " is empty, or has no version");
   return document;
 }
 
 /// Maps the `version` key. False, with the error set, unless it is `known`.
 inline bool mapVersion(llvm::yaml::IO &io, unsigned &version, unsigned known) {
   io.mapRequired("version", version);
-  if (version != known) io.setError("this regwave reads version " + llvm::Twine(known) + " of the format");
+  // An empty document has no node to put an error on.
+  if (version && version != known) io.setError("this regwave reads version " + llvm::Twine(known) + " of the format");
   return version == known;
 }
 
