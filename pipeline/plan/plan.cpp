@@ -111,7 +111,7 @@ template <> struct MappingTraits<Allocators> {
   static void mapping(IO &io, Allocators &allocators) {
     for (auto [phase, allocator] : zip_equal(Phases, allocators)) {
       AllocatorName name{allocator};
-      io.mapOptional(phase.filter.data(), name, AllocatorName{Allocator::Default});
+      io.mapOptional(phase.filter, name, AllocatorName{Allocator::Default});
       allocator = name.value;
     }
   }
