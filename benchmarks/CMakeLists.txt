@@ -31,3 +31,7 @@ add_executable(regwave-bench-micro micro.cpp "${micro_code}")
 target_link_libraries(regwave-bench-micro
   PRIVATE regwave_hip_headers regwave_support "${REGWAVE_HIP_LIBRARY}" benchmark::benchmark)
 target_link_options(regwave-bench-micro PRIVATE LINKER:--enable-new-dtags)
+
+add_executable(regwave-bench-checks checks.cpp)
+target_link_libraries(regwave-bench-checks PRIVATE regwave_direct_device benchmark::benchmark)
+add_dependencies(regwave-bench-checks regwave_suite regwave-bench-simulator)

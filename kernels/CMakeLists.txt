@@ -6,8 +6,18 @@ file(GLOB device_files CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" 
 add_library(regwave_check STATIC check.cpp device.cpp)
 target_link_libraries(regwave_check PRIVATE regwave_hip_headers)
 
-add_executable(regwave-check main.cpp ${references})
-target_link_libraries(regwave-check PRIVATE regwave_check regwave_harness "${REGWAVE_HIP_LIBRARY}")
+add_library(regwave_references OBJECT ${references})
+target_link_libraries(regwave_references PRIVATE regwave_check regwave_harness)
+target_compile_options(regwave_references PRIVATE -O1)
+
+# The suite with no HIP in between. As an object, direct_device.cpp keeps the linker from taking device.cpp.
+add_library(regwave_direct_device OBJECT direct_device.cpp)
+target_link_libraries(regwave_direct_device PUBLIC regwave_check regwave_harness
+  INTERFACE $<TARGET_OBJECTS:regwave_references>)
+target_compile_options(regwave_direct_device PRIVATE -Wno-unused-private-field)
+
+add_executable(regwave-check main.cpp)
+target_link_libraries(regwave-check PRIVATE regwave_references regwave_check regwave_harness "${REGWAVE_HIP_LIBRARY}")
 target_compile_options(regwave-check PRIVATE -O1)
 target_link_options(regwave-check PRIVATE LINKER:--enable-new-dtags)
 

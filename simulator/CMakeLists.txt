@@ -1,6 +1,7 @@
 add_library(regwave_simulator STATIC
   coverage.cpp fault.cpp finding.cpp host_isa.cpp launch.cpp memory.cpp module.cpp
-  checks/checks.cpp checks/findings_json.cpp checks/footprint.cpp checks/hazard_rules.cpp checks/waitcnt.cpp
+  checks/access_history.cpp checks/checks.cpp checks/definedness.cpp checks/findings_json.cpp checks/footprint.cpp
+  checks/hazard.cpp checks/hazard_rules.cpp checks/race.cpp checks/rdna_hazard.cpp checks/uninit.cpp checks/waitcnt.cpp
   decode/disassembler.cpp decode/program.cpp decode/syntax.cpp
   execute/dispatch.cpp execute/workgroup.cpp
   isa/comparisons.cpp isa/control.cpp isa/conversions.cpp isa/cross_lane.cpp isa/division.cpp isa/dot_products.cpp

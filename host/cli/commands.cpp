@@ -6,6 +6,8 @@
 #include "host/report/report.h"
 #include "host/report/text_table.h"
 #include "host/run/real_gpu.h"
+#include "simulator/checks/checks.h"
+#include "simulator/checks/findings_json.h"
 #include "simulator/coverage.h"
 #include "target/fat_binary.h"
 
@@ -20,13 +22,11 @@ namespace {
 
 constexpr std::string_view DefaultTarget = "gfx942";
 
-void requireChecks(const Strings &checks) {
-  for (const std::string &check : checks) {
-    if (check == "bounds" || check == "all") continue;
-    if (llvm::is_contained({"race", "uninit", "waitcnt", "hazard"}, check))
-      throw Error(Status::Unsupported, "the check '" + check + "' is not supported; use bounds or all");
-    throw Error(Status::BadInput, "unknown check '" + check + "'; use bounds or all");
-  }
+/// A misspelt name is refused before anything is built or run.
+std::string checkList(const Strings &names) {
+  const std::string list = llvm::join(names, ",");
+  sim::parseChecks(list);
+  return list;
 }
 
 std::vector<const Gpu *> simulatedTargets(const Strings &names) {
@@ -85,7 +85,7 @@ void printListing(const Suite &suite) {
 } // namespace
 
 int run(const RunOptions &options) {
-  requireChecks(options.checks);
+  const std::string checks = checkList(options.checks);
   if (options.command.empty()) throw Error(Status::BadInput, "run needs a program: regwave run -- PROGRAM ARGS");
   const std::string &program = options.command.front();
   const auto [process, records] =
@@ -93,11 +93,17 @@ int run(const RunOptions &options) {
                {.arch = options.arch,
                 .threads = options.threads,
                 .maxInstructions = options.maxInstructions,
+                .checks = checks,
                 .listApproximate = options.approximate},
                runAttached);
   if (process.signal)
     llvm::errs() << "regwave: " << program << " ended by a signal: " << strsignal(process.signal) << '\n';
   if (!records.runtimeStarted) llvm::errs() << "regwave: note: " << program << " did not use the GPU\n";
+  if (records.omittedFindings)
+    llvm::errs() << "regwave: " << records.omittedFindings << " more findings are not shown\n";
+  if (!options.findings.empty())
+    writeFile(options.findings, sim::findingsAsJson(records.findings, records.omittedFindings));
+  if (!records.findings.empty()) return static_cast<int>(Status::Finding);
   return records.failures.empty() ? process.status : static_cast<int>(records.failures.front().status);
 }
 
@@ -144,6 +150,7 @@ int compare(const CompareOptions &options) {
   comparison.modes = chosenModes(options, known);
   comparison.targets = placement.targets;
   comparison.gpu = placement.gpu;
+  comparison.checks = checkList(options.checks);
   const Compiler compiler;
   Provenance provenance = provenanceOf(compiler, options);
   provenance.device = placement.deviceName();

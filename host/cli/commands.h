@@ -22,6 +22,7 @@ struct RunOptions {
   unsigned threads = 0;
   uint64_t maxInstructions = 0;
   Strings checks;
+  std::string findings;
   bool approximate = false;
 };
 
@@ -40,7 +41,7 @@ struct MatrixOptions : PublishOptions {
 };
 
 struct CompareOptions : MatrixOptions {
-  Strings compilerArguments, programArguments;
+  Strings compilerArguments, programArguments, checks;
   std::string failures = "regwave-failures";
   unsigned threads = 1;
   uint64_t maxInstructions = 0;

@@ -68,6 +68,7 @@ void addFailureFolder(CLI::App &command, std::string &folder) {
   command.add_option("--failures", folder, "Where to save what fails (default: regwave-failures)")->type_name("FOLDER");
 }
 
+constexpr const char *CheckHelp = "waitcnt, hazard, uninit, race or all; bounds is always on";
 constexpr const char *LimitHelp = "End a launch that executes more wave instructions than this";
 
 CLI::App &addRun(CLI::App &app, RunOptions &options) {
@@ -75,7 +76,9 @@ CLI::App &addRun(CLI::App &app, RunOptions &options) {
   command.prefix_command()->footer("The program and its arguments follow: regwave run [OPTIONS] -- PROGRAM ARGS");
   command.add_option("--arch", options.arch, "The GPU to simulate (default: what the program holds)")->type_name("GPU");
   addCount(command, "--threads", options.threads, "Simulator threads (default: one for each core)");
-  addList(command, "--check", options.checks, "bounds or all; bounds is always on");
+  addList(command, "--check", options.checks, CheckHelp);
+  command.add_option("--findings", options.findings, "Also write the findings to this file, as JSON")
+      ->type_name("FILE");
   command.add_flag("--approximate", options.approximate,
                    "Name the instructions executed whose last bits may differ on a GPU");
   addCount(command, "--max-instructions", options.maxInstructions, LimitHelp);
@@ -129,6 +132,7 @@ CLI::App &addCompare(CLI::App &app, CompareOptions &options) {
   addMatrixOptions(command, options, "gfx942");
   addFailureFolder(command, options.failures);
   addCount(command, "--threads", options.threads, "Simulator threads (default: 1, which keeps atomics in one order)");
+  addList(command, "--check", options.checks, CheckHelp);
   addCount(command, "--max-instructions", options.maxInstructions, LimitHelp);
   return command;
 }

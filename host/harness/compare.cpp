@@ -72,6 +72,7 @@ std::string describe(const Difference &difference, Launches launches, Launches b
 RunSettings settingsFor(const Comparison &comparison, uint64_t limit) {
   return {.threads = comparison.threads,
           .maxInstructions = comparison.maxInstructions ? comparison.maxInstructions : limit,
+          .checks = comparison.checks,
           .digestMemory = true};
 }
 

@@ -20,6 +20,7 @@ struct Comparison {
   uint64_t maxInstructions = 0;
   Path failureFolder = "regwave-failures"; ///< Gets each launch in which a mode first differs.
   std::string gpu{};                       ///< As in a Cell.
+  std::string checks{};                    ///< As for parseChecks().
 };
 
 /// A program in one mode for one target.

@@ -81,7 +81,7 @@ Cell Suite::run(const Compiler &compiler, const SuiteEntry &entry) const {
   const Compiled compiled = compiler.compile(compilerArguments(entry));
   // Cells run side by side, so each takes one thread.
   runTrial(root, cell, compiled, {root / "bin/regwave-check", {entry.kernel.name, compiled.output}},
-           {.threads = 1, .maxInstructions = MaxInstructions}, referenceCheck);
+           {.threads = 1, .maxInstructions = MaxInstructions, .checks = "all"}, referenceCheck);
   cell.unmetExpectations = unmetExpectations(cell, entry.kernel.expectations);
   return cell;
 }

@@ -38,9 +38,17 @@ Verdict verdictOf(const FailureRecord &failure) {
                                            : Verdict::couldNotRun(failure.message, failure.status);
 }
 
+/// A finding comes before the wrong result that it may explain, unless the program's output has it already.
+Verdict withFinding(const Verdict &own, const std::string &finding) {
+  if (own.outcome != Outcome::Wrong) return Verdict::wrong(finding);
+  return own.reason.find(finding) != std::string::npos ? own : Verdict::wrong(finding + "\n" + own.reason);
+}
+
 Verdict judge(const SimulatedRun &run, OwnCheck ownCheck) {
   if (!run.records.failures.empty()) return verdictOf(run.records.failures.front());
-  if (Verdict own = ownCheck(run.process); !own.passed()) return own;
+  const Verdict own = ownCheck(run.process);
+  if (!run.records.findings.empty()) return withFinding(own, run.records.findings.front().text());
+  if (!own.passed()) return own;
   if (run.process.signal)
     return Verdict::couldNotRun(std::string("ended by a signal: ") + strsignal(run.process.signal) +
                                 lastLines(run.process));

@@ -3,10 +3,12 @@
 #include "host/hip/runtime.h"
 #include "host/hip/saved_launch.h"
 #include "host/run/records.h"
+#include "simulator/checks/checks.h"
 #include "simulator/observers/approximations.h"
 #include "simulator/timing/profiler.h"
 #include "target/card.h"
 
+#include <atomic>
 #include <cinttypes>
 #include <cstring>
 #include <unistd.h>
@@ -99,7 +101,7 @@ void validate(Runtime &runtime, const sim::Launch &launch) {
 }
 
 constexpr const char *ClearLine = "\r\033[K";
-bool progressIsShown = false;
+std::atomic<bool> progressIsShown = false;
 
 void showProgress(const sim::Launch &launch, uint64_t finished) {
   progressIsShown = true;
@@ -107,10 +109,10 @@ void showProgress(const sim::Launch &launch, uint64_t finished) {
                launch.kernel.readableName().c_str(), finished, launch.workgroupCount());
 }
 
-void runWatched(Runtime &runtime, const sim::Launch &launch, std::span<sim::Observer *const> observers) {
+void runWithProgress(Runtime &runtime, const sim::Launch &launch, std::span<sim::Observer *const> observers) {
   struct ProgressEraser {
     ~ProgressEraser() {
-      if (std::exchange(progressIsShown, false)) std::fputs(ClearLine, stderr);
+      if (progressIsShown.exchange(false)) std::fputs(ClearLine, stderr);
     }
   } eraser;
   static const bool isTerminal = isatty(STDERR_FILENO);
@@ -121,19 +123,43 @@ void runWatched(Runtime &runtime, const sim::Launch &launch, std::span<sim::Obse
            observers);
 }
 
+/// Null if none is wanted. They last as long as the program, so that a kernel's next launch repeats no finding.
+sim::Checks *checksOf(Runtime &runtime) {
+  static const sim::CheckSet enabled = sim::parseChecks(runtime.settings.checks);
+  static auto *const checks = !enabled.any() ? nullptr : new sim::Checks(enabled, [&](const sim::Finding &finding) {
+    if (progressIsShown) std::fputs(ClearLine, stderr);
+    runtime.report(Status::Success, finding.text());
+    recordFinding(runtime.settings.recordFile, finding);
+  });
+  return checks;
+}
+
+void runWatched(Runtime &runtime, const sim::Launch &launch, std::vector<sim::Observer *> observers) {
+  sim::Checks *checks = checksOf(runtime);
+  if (checks) observers.push_back(checks);
+  const uint64_t omittedBefore = checks ? checks->omitted() : 0;
+  try {
+    runWithProgress(runtime, launch, observers);
+  } catch (const sim::Stop &stop) {
+    if (!stop.finding.check.empty()) recordFinding(runtime.settings.recordFile, stop.finding);
+    throw;
+  }
+  if (checks) recordOmittedFindings(runtime.settings.recordFile, checks->omitted() - omittedBefore);
+}
+
 sim::Profile runProfiled(Runtime &runtime, const sim::Launch &launch, sim::Counters &counters) {
   if (runtime.settings.sampleOnly)
     return sim::profileBySample(runtime.memory, launch, runtime.card(),
                                 {.threads = 1, .maxInstructions = runtime.settings.maxInstructions});
   sim::Profiler profiler(launch, runtime.card());
-  runWatched(runtime, launch, std::array<sim::Observer *, 2>{&counters, &profiler});
+  runWatched(runtime, launch, {&counters, &profiler});
   return profiler.profile();
 }
 
 void execute(Runtime &runtime, const sim::Launch &launch) {
   if (runtime.settings.listApproximate) {
     sim::Approximations approximations;
-    runWatched(runtime, launch, std::array<sim::Observer *, 1>{&approximations});
+    runWatched(runtime, launch, {&approximations});
     for (const auto &[mnemonic, count] : approximations.executed)
       runtime.report(Status::Success, "approximate: " + mnemonic + " in " + launch.kernel.readableName());
     return;

@@ -1,5 +1,6 @@
 #include "host/run/records.h"
 
+#include "simulator/checks/findings_json.h"
 #include "support/files.h"
 #include "support/llvm_error.h"
 
@@ -80,6 +81,8 @@ bool read(const json::Value &record, json::Path path, Records &records) {
   if (const json::Array *activities = record.getAsObject()->getArray("activities"))
     return read(*activities, path, records.intervals.emplace_back());
   if (event == "start") return records.runtimeStarted = true;
+  if (event == "finding") return fields.map("finding", records.findings.emplace_back());
+  if (uint64_t count = 0; event == "omitted") return fields.map("count", count) && (records.omittedFindings += count);
   int status = 0;
   std::string message;
   if (!fields.map("status", status) || !fields.map("message", message)) return false;
@@ -116,6 +119,14 @@ void recordInterval(const std::string &file, std::span<const Activity> interval)
 void recordFailure(const std::string &file, const FailureRecord &failure) {
   append(file, json::Object{
                    {"event", "failure"}, {"status", static_cast<int>(failure.status)}, {"message", failure.message}});
+}
+
+void recordFinding(const std::string &file, const sim::Finding &finding) {
+  append(file, json::Object{{"event", "finding"}, {"finding", finding}});
+}
+
+void recordOmittedFindings(const std::string &file, uint64_t count) {
+  if (count) append(file, json::Object{{"event", "omitted"}, {"count", count}});
 }
 
 Records readRecords(const std::string &file) {

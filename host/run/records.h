@@ -3,6 +3,7 @@
 #pragma once
 
 #include "host/run/interval.h"
+#include "simulator/finding.h"
 #include "simulator/observers/counters.h"
 #include "support/error.h"
 
@@ -32,12 +33,16 @@ struct Records {
   std::vector<LaunchRecord> launches;
   std::vector<FailureRecord> failures;
   std::vector<Interval> intervals;
+  std::vector<sim::Finding> findings; ///< Of the checks. One that stopped the program is a failure too.
+  uint64_t omittedFindings = 0;
 };
 
 void recordStart(const std::string &file);
 void recordLaunch(const std::string &file, const LaunchRecord &launch);
 void recordInterval(const std::string &file, std::span<const Activity> interval);
 void recordFailure(const std::string &file, const FailureRecord &failure);
+void recordFinding(const std::string &file, const sim::Finding &finding);
+void recordOmittedFindings(const std::string &file, uint64_t count);
 
 Records readRecords(const std::string &file);
 

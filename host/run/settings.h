@@ -12,7 +12,8 @@ struct RunSettings {
   std::string arch;             ///< Empty takes the first target of the program that can be simulated.
   unsigned threads = 0;         ///< 0 uses every core.
   uint64_t maxInstructions = 0; ///< Wave instructions for each launch. 0 sets no limit.
-  bool listApproximate = false; ///< Names each approximate instruction that a kernel executes, instead of measuring.
+  std::string checks;           ///< As for parseChecks().
+  bool listApproximate = false; ///< Names each approximate instruction that a kernel executes.
   bool measure = false;         ///< Records each launch with its counts and modelled time.
   bool digestMemory = false;    ///< Adds a digest of each buffer and variable to those records.
   bool modelEvents =

@@ -12,7 +12,12 @@ __device__ __attribute__((noinline)) uint32_t weigh(uint32_t a, uint32_t b, uint
 
 __device__ __attribute__((noinline)) uint32_t weighReversed(uint32_t a, uint32_t b, uint32_t c, uint32_t d) {
   uint32_t scalar; // It lives across a clobber of every SGPR but the stack and frame pointers.
+#ifdef __GFX12__
+  // The compiler does not guard what assembly writes.
+  asm volatile("s_mov_b32 %0, 0\ns_wait_alu 0xfffe" : "=s"(scalar));
+#else
   asm volatile("s_mov_b32 %0, 0" : "=s"(scalar));
+#endif
   asm volatile("" ::
                    : TEN_SGPRS(), TEN_SGPRS(1), TEN_SGPRS(2), "s30", "s31", "s34", "s35", "s36", "s37", "s38", "s39",
                      TEN_SGPRS(4), TEN_SGPRS(5), TEN_SGPRS(6), TEN_SGPRS(7), TEN_SGPRS(8), TEN_SGPRS(9), "s100", "s101",

@@ -11,6 +11,8 @@
 
 namespace regwave::sim {
 
+class AccessHistory;
+
 /// The findings of every thread.
 struct Collector {
   std::function<void(const Finding &)> found;
@@ -51,5 +53,9 @@ private:
 };
 
 std::unique_ptr<Checker> makeWaitcntChecker(const Launch &launch, Collector &collector);
+std::unique_ptr<Checker> makeHazardChecker(const Launch &launch, Collector &collector);
+std::unique_ptr<Checker> makeRdnaHazardChecker(const Launch &launch, Collector &collector);
+std::unique_ptr<Checker> makeUninitChecker(const Launch &launch, Collector &collector);
+std::unique_ptr<Checker> makeRaceChecker(const Launch &launch, AccessHistory &history, Collector &collector);
 
 } // namespace regwave::sim

@@ -1,5 +1,6 @@
 #include "simulator/checks/checks.h"
 
+#include "simulator/checks/access_history.h"
 #include "simulator/checks/checker.h"
 #include "simulator/execute/workgroup.h"
 
@@ -21,7 +22,7 @@ public:
   void issued(const Wave &wave, const Instruction &instruction) override {
     current = &footprintOf(instruction, gpu, wave.size);
     if (current->isIndexed(wave)) [[unlikely]]
-      current = &indexed(*current, wave.sgprs[sgpr::M0]);
+      current = &indexed(*current, wave);
     for (const auto &checker : checkers) checker->issued(wave, *current);
   }
 
@@ -35,11 +36,12 @@ public:
 
 private:
   /// They are kept, because checks refer to earlier instructions by their footprints.
-  const Footprint &indexed(const Footprint &footprint, uint32_t m0) {
+  const Footprint &indexed(const Footprint &footprint, const Wave &wave) {
+    const uint32_t m0 = wave.sgprs[sgpr::M0];
     const std::pair key(&footprint, footprint.is(kind::Relative) ? m0 : m0 & 0xf0ff);
     const auto found = indexedFootprints.find(key);
     if (found != indexedFootprints.end()) return found->second;
-    return indexedFootprints.emplace(key, footprint.indexedBy(m0)).first->second;
+    return indexedFootprints.emplace(key, footprint.indexed(wave)).first->second;
   }
 
   const Gpu &gpu;
@@ -81,21 +83,30 @@ void Checker::collect(const Wave &wave, const Instruction &at, std::optional<uns
 struct Checks::State {
   CheckSet enabled;
   Collector collector;
+  std::optional<AccessHistory> history;
 };
 
 Checks::Checks(CheckSet enabled, std::function<void(const Finding &)> found) : state(std::make_unique<State>()) {
   state->enabled = enabled;
+  if (enabled.race) state->history.emplace();
   state->collector.found = std::move(found);
 }
 
 Checks::~Checks() = default;
 
-void Checks::launchStarted(const Memory &, const Launch &) {}
+void Checks::launchStarted(const Memory &memory, const Launch &) {
+  if (state->history) state->history->startLaunch(memory);
+}
 
 std::unique_ptr<Listener> Checks::listen(const Launch &launch) {
   std::vector<std::unique_ptr<Checker>> checkers;
-  if (state->enabled.waitcnt) checkers.push_back(makeWaitcntChecker(launch, state->collector));
-  return std::make_unique<CheckingListener>(*launch.module.code().gpu, std::move(checkers));
+  const Gpu &gpu = *launch.module.code().gpu;
+  auto &[enabled, collector, history] = *state;
+  if (enabled.waitcnt) checkers.push_back(makeWaitcntChecker(launch, collector));
+  if (enabled.hazard) checkers.push_back((gpu.isCdna() ? makeHazardChecker : makeRdnaHazardChecker)(launch, collector));
+  if (enabled.uninit) checkers.push_back(makeUninitChecker(launch, collector));
+  if (enabled.race) checkers.push_back(makeRaceChecker(launch, *history, collector));
+  return std::make_unique<CheckingListener>(gpu, std::move(checkers));
 }
 
 const std::vector<Finding> &Checks::findings() const { return state->collector.findings; }

@@ -102,11 +102,12 @@ private:
     readFrom(0);
     mark(kind::Valu, startsWith({"v_"}));
     mark(kind::WaitsForAlu, name == "s_wait_alu" || name == "s_waitcnt_depctr");
-    mark(kind::WaitsForAll, name == "s_wait_idle");
+    mark(kind::WaitsForAll, name == "s_wait_idle" || (name == "s_waitcnt" && gpu.architecture == Architecture::Rdna4));
     mark(kind::WritesBack, startsWith({"buffer_wbl2", "global_wb"}));
     mark(kind::Invalidates, startsWith({"buffer_inv", "buffer_wbinv", "global_inv"}));
-    mark(kind::GridBarrier, name == "ds_gws_barrier");
+    mark(kind::GridBarrier, startsWith({"ds_gws_barrier", "ds_gws_sema"}));
     if (name == "s_barrier_signal_isfirst") addScalar(writes, sgpr::Scc);
+    if (contains({"isfirst"})) addScalar(writes, sgpr::Scc);
     if (mark(kind::Message, startsWith({"s_sendmsg", "ds_gws"})) && gpu.isCdna()) addScalar(reads, sgpr::M0);
   }
 
@@ -136,6 +137,7 @@ private:
     mark(kind::DivFmas, startsWith({"v_div_fmas"}));
     mark(kind::Permlane | kind::ReadsInactiveLanes, startsWith({"v_permlane"}));
     mark(kind::ReadsLane, startsWith({"v_readlane", "v_readfirstlane"}));
+    mark(kind::ReadsFirstActiveLane, startsWith({"v_readfirstlane"}));
     mark(kind::WritesLane, startsWith({"v_writelane"}));
     mark(kind::ReadsInactiveLanes, syntax.flag("fi"));
     const bool selectsResult = !startsWith({"v_pk_", "v_permlane"}) && syntax.bitList("op_sel") >> sources;
@@ -216,7 +218,7 @@ private:
     mark(kind::Flat, startsWith({"flat_"}));
     mark(kind::CompareAndSwap, contains({"cmpswap"}));
     readCachePolicy();
-    const bool isBuffer = contains({"buffer_"}), hasData = !contains({"_load"});
+    const bool isBuffer = mark(kind::Buffer, contains({"buffer_"})), hasData = !contains({"_load"});
     const bool toLds = mark(kind::LoadsToLds, contains({"_lds_"}) || syntax.flag("lds"));
     const bool hasResult = !toLds && (!hasData || footprint.instruction->returnsData);
     if (hasResult) addResult();
@@ -271,7 +273,8 @@ const Use *Footprint::find(Role role) const {
 }
 
 // An index out of range leaves the register as it is. The instruction stops the launch anyway.
-Footprint Footprint::indexedBy(uint32_t m0) const {
+Footprint Footprint::indexed(const Wave &wave) const {
+  const uint32_t m0 = wave.sgprs[sgpr::M0];
   Footprint indexed = *this;
   for (Uses *uses : {&indexed.reads, &indexed.writes})
     for (Use &use : *uses) {
@@ -280,7 +283,7 @@ Footprint Footprint::indexedBy(uint32_t m0) const {
       const uint64_t offset = is(kind::Relative) ? m0 >> use.offsetShift & ((uint64_t{1} << use.offsetWidth) - 1)
                               : isEnabled        ? m0 & 0xff
                                                  : 0;
-      if (use.end() + offset <= (use.isScalar() ? FirstScalar + sgpr::Vcc : FirstAgpr)) use.first += offset;
+      if (use.end() + offset <= (use.isScalar() ? FirstScalar + sgpr::Vcc : wave.vgprCount)) use.first += offset;
     }
   if (!is(kind::Relative)) indexed.reads.add({FirstScalar + sgpr::M0, 1, Role::Address});
   return indexed;

@@ -95,6 +95,8 @@ enum : uint64_t {
   WaitsForAlu = uint64_t{1} << 31,
   WaitsForAll = uint64_t{1} << 32,
   HasScalarOffset = uint64_t{1} << 33, ///< Of a buffer instruction.
+  ReadsFirstActiveLane = uint64_t{1} << 34,
+  Buffer = uint64_t{1} << 35,
 };
 } // namespace kind
 
@@ -117,7 +119,7 @@ struct Footprint {
   bool isIndexed(const Wave &wave) const {
     return is(kind::Relative) || (wave.mode().has(Mode::GprIndexing) && is(kind::Valu));
   }
-  Footprint indexedBy(uint32_t m0) const;
+  Footprint indexed(const Wave &wave) const;
 };
 
 const Footprint &deriveFootprint(const Instruction &instruction, const Gpu &gpu, unsigned waveSize);

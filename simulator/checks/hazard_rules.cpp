@@ -162,6 +162,11 @@ static_assert(std::size(Rules) <= 64, "a footprint has one bit for each");
 
 std::span<const HazardRule> hazardRules() { return Rules; }
 
+uint64_t accumulatorRule() {
+  static const auto index = std::ranges::find(Rules, &overwrites<Role::Accumulator>, &HazardRule::conflict) - Rules;
+  return uint64_t{1} << index;
+}
+
 void matchHazardRules(Footprint &footprint, const Gpu &gpu) {
   for (const HazardRule &rule : Rules) {
     if (gpu.architecture < rule.from || gpu.architecture > rule.to) continue;

@@ -21,6 +21,9 @@ struct HazardRule {
 
 std::span<const HazardRule> hazardRules();
 
+/// The bit of the one rule that protects what an MFMA reads, rather than what it writes.
+uint64_t accumulatorRule();
+
 /// Sets `opens`, `closes` and `reach`.
 void matchHazardRules(Footprint &footprint, const Gpu &gpu);
 

@@ -48,7 +48,7 @@ TEST(Run, ServesStaticConstructorsAndDestructors) { EXPECT_TRUE(ends(run("static
 class DeviceServices : public ::testing::TestWithParam<std::string> {
 protected:
   static ProcessResult run(const std::string &scenario) {
-    return regwave({"run", "--arch", GetParam(), "--", builtPath("tests/services"), scenario});
+    return regwave({"run", "--arch", GetParam(), "--check", "all", "--", builtPath("tests/services"), scenario});
   }
 };
 INSTANTIATE_TEST_SUITE_P(Run, DeviceServices, ::testing::Values("gfx90a", "gfx942", "gfx1100", "gfx1201"),
@@ -104,6 +104,22 @@ TEST(Run, EndsTheProgramAtAFindingAndKeepsItsOutput) {
   EXPECT_THAT(result.err, ContainsRegex("bounds.*store"));
 }
 
+TEST(Run, GoesOnAfterACheckFindsSomethingAndWritesItAsJson) {
+  TemporaryDirectory folder;
+  auto check = [&](const std::string &checks, const std::string &scenario) {
+    return regwave({"run", "--check", checks, "--findings", folder / "found", "--", Scenarios, scenario});
+  };
+  const ProcessResult result = check("all", "race");
+  EXPECT_TRUE(ends(result, 1, "regwave: race: lanes 0 and 1 write different values"));
+  EXPECT_EQ(result.out, "went on\n");
+  EXPECT_EQ(llvm::StringRef(result.err).count("race: "), 1u);
+  EXPECT_THAT(readFile(folder / "found"), HasSubstr(R"json("kernel": "collide(int*)")json"));
+  EXPECT_TRUE(ends(check("uninit,hazard", "race"), 0, ""));
+  EXPECT_THAT(readFile(folder / "found"), HasSubstr(R"("findings": [])"));
+  EXPECT_TRUE(ends(check("bounds", "overrun"), 1, ""));
+  EXPECT_THAT(readFile(folder / "found"), HasSubstr(R"("check": "bounds")"));
+}
+
 TEST(Run, EndsAnEndlessLoop) {
   EXPECT_TRUE(ends(regwave({"run", "--max-instructions", "100000", "--", Scenarios, "endless"}), 1, "100000"));
 }
@@ -144,7 +160,7 @@ TEST(Run, RefusesBadOptions) {
   EXPECT_TRUE(ends(with("--arch", "gfx803"), 3, "unsupported target 'gfx803'"));
   EXPECT_TRUE(ends(with("--arch", "gfx942:xnack-"), 42, ""));
   EXPECT_TRUE(ends(with("--threads", "-1"), 2, "whole number"));
-  EXPECT_TRUE(ends(with("--check", "bounds,race"), 3, "'race' is not supported"));
+  EXPECT_TRUE(ends(with("--check", "bounds,race"), 42, ""));
   EXPECT_TRUE(ends(with("--check", "spelling"), 2, "unknown check"));
   EXPECT_TRUE(ends(with("--check", "all"), 42, ""));
   EXPECT_TRUE(ends(with("--thread", "1"), 2, "no option --thread"));
@@ -194,6 +210,12 @@ TEST(Compare, DoesNotPassAProgramThatFailsItsOwnCheck) {
   EXPECT_TRUE(ends(compare("status"), 1, "exited with status 42"));
   EXPECT_TRUE(ends(compare("says-fail"), 1, "printed: Test FAILED.\n"));
   EXPECT_TRUE(ends(compare("overrun"), 1, "\n2 wrong\n"));
+}
+
+TEST(Compare, RunsTheChecksThatItIsAskedFor) {
+  EXPECT_TRUE(ends(compare("race"), 0, "2 passed"));
+  EXPECT_TRUE(ends(regwave({"compare", "--check", "race", sourcePath("tests/host/scenarios.hip"), "--", "race"}), 1,
+                   "race: lanes 0 and 1"));
 }
 
 TEST(Compare, SaysWhyItCouldNotRun) {

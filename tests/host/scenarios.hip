@@ -21,6 +21,7 @@ __global__ void spin(volatile int *flag) {
   while (!*flag) {
   }
 }
+__global__ void collide(int *to) { *to = threadIdx.x; }
 __global__ void skipVectors() { asm volatile("s_setvskip 0, 0"); }
 
 #define TEN(t)                                                                                                         \
@@ -159,6 +160,7 @@ int main(int argc, char **argv) {
   if (scenario == "echo")
     for (int i = 2; i < argc; ++i) std::printf("<%s>", argv[i]);
   if (scenario == "overrun") std::printf("before"), store<<<1, 64>>>(buffer + 1, 0), std::printf(" after");
+  if (scenario == "race") collide<<<1, 2>>>(buffer), collide<<<1, 2>>>(buffer), std::puts("went on");
   if (scenario == "endless") spin<<<1, 1>>>(buffer);
   if (scenario == "unimplemented") skipVectors<<<1, 1>>>();
   if (scenario == "past-bound") store<<<1, 65>>>(buffer, 0), std::puts(hipGetErrorName(hipGetLastError()));

@@ -15,6 +15,9 @@ target_compile_options(instruction_test PRIVATE -O0)
 set_target_properties(instruction_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
 add_test(NAME Instructions COMMAND instruction_test)
 
+regwave_test(checks_test SOURCES checks/cases.cpp checks/values_test.cpp checks/waits_test.cpp
+  LIBRARIES regwave_simulator_fixture NEEDS regwave-hipcc)
+
 # The other tests run the AVX2 code wherever the CPU has it.
 add_test(NAME Instructions.WithoutAvx2 COMMAND instruction_test --gtest_filter=-IntegerRules*:*Calculator*)
 add_test(NAME Simulator.WithoutAvx2 COMMAND simulator_test --gtest_filter=*halfx2:*doublex1)

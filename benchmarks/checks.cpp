@@ -1,0 +1,89 @@
+// What the checks cost. Each iteration runs a kernel on one simulator thread without them and with all of them, and
+// the counter "cost" is the ratio of the two best CPU times. Only the launches are timed.
+#include "simulator/checks/checks.h"
+#include "host/harness/suite.h"
+#include "kernels/check.h"
+#include "kernels/direct_device.h"
+
+#include <benchmark/benchmark.h>
+
+#include <ctime>
+#include <iostream>
+
+namespace regwave::suite {
+namespace {
+
+using Launches = std::function<void(DirectDevice &)>;
+
+double secondsOf(DirectDevice &direct, const Launches &launches, sim::CheckSet enabled) {
+  sim::Checks checks(enabled);
+  const std::vector<sim::Observer *> observers(enabled.any(), &checks);
+  std::clock_t total = 0;
+  direct.run = [&](const sim::Launch &launch) {
+    total -= std::clock();
+    sim::run(direct.memory, launch, {.threads = 1}, observers);
+    total += std::clock();
+  };
+  launches(direct);
+  return static_cast<double>(total) / CLOCKS_PER_SEC;
+}
+
+void measure(benchmark::State &state, const Path &code, const std::string &kernel, const Launches &launches) {
+  DirectDevice direct(code, kernel);
+  double bestPlain = std::numeric_limits<double>::max(), bestChecked = bestPlain;
+  for ([[maybe_unused]] auto iteration : state) {
+    bestPlain = std::min(bestPlain, secondsOf(direct, launches, {}));
+    const double checked = secondsOf(direct, launches, sim::CheckSet::all());
+    state.SetIterationTime(checked);
+    bestChecked = std::min(bestChecked, checked);
+  }
+  state.counters["cost"] = bestChecked / bestPlain;
+}
+
+template <class Measure> void add(const std::string &name, Measure measure) {
+  benchmark::RegisterBenchmark(name.c_str(), measure)->UseManualTime()->Iterations(3)->Unit(benchmark::kMillisecond);
+}
+
+/// The kernels of throughput.hip.
+void addExtreme(const char *kernel, unsigned items, unsigned parameter) {
+  add(std::string("extreme/") + kernel, [=](benchmark::State &state) {
+    measure(state, installationRoot() / "share/regwave/benchmarks/throughput.co", kernel, [=](DirectDevice &) {
+      constexpr unsigned WorkgroupSize = 256;
+      Device device({}, {});
+      device.launch(items / WorkgroupSize, WorkgroupSize, device.output<float>(items),
+                    device.upload(randomFloats(2 * items, 1)), parameter);
+    });
+  });
+}
+
+void runBenchmarks() {
+  addExtreme("alu", 1 << 14, 2048);
+  addExtreme("stream", 1 << 22, 1 << 22);
+  addExtreme("branchy", 1 << 16, 0);
+  const Suite suite;
+  const Compiler compiler;
+  const std::vector<std::string> modes{"stock", "stock-O0"};
+  for (const SuiteEntry &entry :
+       suite.select({}, selectModes(modes), std::array{findGpu("gfx942"), findGpu("gfx1201")}))
+    add(std::string(entry.target.name) + "/" + entry.mode.name + "/" + entry.kernel.name, [&, entry](
+                                                                                              benchmark::State &state) {
+      measure(state, compiler.compile(suite.compilerArguments(entry)).output, entry.kernel.name, &DirectDevice::check);
+    });
+  benchmark::RunSpecifiedBenchmarks();
+}
+
+} // namespace
+} // namespace regwave::suite
+
+int main(int argc, char **argv) {
+  using namespace regwave;
+  benchmark::Initialize(&argc, argv);
+  if (benchmark::ReportUnrecognizedArguments(argc, argv)) return static_cast<int>(Status::BadInput);
+  try {
+    suite::runBenchmarks();
+    return 0;
+  } catch (const Error &error) {
+    std::cerr << error.what() << '\n';
+    return static_cast<int>(error.status);
+  }
+}
