@@ -24,7 +24,7 @@ constexpr std::string_view DefaultTarget = "gfx942";
 
 /// A misspelt name is refused before anything is built or run.
 std::string checkList(const Strings &names) {
-  const std::string list = llvm::join(names, ",");
+  std::string list = llvm::join(names, ",");
   sim::parseChecks(list);
   return list;
 }

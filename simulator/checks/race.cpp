@@ -149,7 +149,8 @@ private:
       const Mark write = load(dwords[0].write), read = load(dwords[0].read);
       for (DwordHistory &dword : dwords) differences |= (load(dword.write) ^ write) | (load(dword.read) ^ read);
       if (differences || !isHarmless(write >> ByteBits) || (Writes && !isHarmless(read >> ByteBits))) return false;
-      if ((Writes || replaces(read)) && (number = checker.remember(self, IsGlobal)))
+      if (Writes || replaces(read)) number = checker.remember(self, IsGlobal);
+      if (number)
         for (DwordHistory &dword : dwords) store(Writes ? dword.write : dword.read, number << ByteBits | Bytes);
       return true;
     }
@@ -164,8 +165,8 @@ private:
       if (write >> ByteBits != harmlessWrite && (write & bytes)) judge(write >> ByteBits, harmlessWrite, lane);
       if (Writes && read >> ByteBits != harmlessRead && (read & bytes)) judge(read >> ByteBits, harmlessRead, lane);
       if (!Writes && read >> ByteBits != replacedRead && (read >> ByteBits == keptRead || !replaces(read))) return;
-      if (!number && !(number = checker.remember(self, IsGlobal))) return;
-      store(Writes ? dword.write : dword.read, number << ByteBits | bytes);
+      if (!number) number = checker.remember(self, IsGlobal);
+      if (number) store(Writes ? dword.write : dword.read, number << ByteBits | bytes);
     }
 
     const PastAccess &past(u32 other) const {
