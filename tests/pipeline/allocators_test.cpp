@@ -50,7 +50,8 @@ TEST_P(SuiteObjects, AreThoseOfLlc) {
   const Arguments common{GetParam(), "-filetype=obj"};
   unsigned kernels = 0;
   for (const Path &source : std::filesystem::recursive_directory_iterator(sourcePath("kernels"))) {
-    if (source.extension() != ".hip") continue;
+    // The WMMA kernels do not compile for gfx942.
+    if (source.extension() != ".hip" || source.parent_path().filename() == "wmma") continue;
     ++kernels;
     mustRun(hipcc({"--regwave=stock", "--genco", "-nogpuinc", "-nogpulib", "-std=c++20", "-I", sourcePath(""), "-S",
                    "-emit-llvm", GetParam(), source, "-o", ir}));
