@@ -90,8 +90,11 @@ template <> struct llvm::yaml::MappingTraits<regwave::CardFile> {
     io.mapRequired("name", file.name);
     io.mapRequired("gpu", file.gpu);
     io.mapOptional("based_on", file.basedOn);
-    for (const SizeField &field : SizeFields) io.mapOptional(field.key.data(), file.entries[field.key]);
-    for (const RateField &field : RateFields) io.mapOptional(field.key.data(), file.entries[field.key]);
+    // The reader keeps the keys, which are literals.
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage)
+    auto map = [&](std::string_view key) { io.mapOptional(key.data(), file.entries[key]); };
+    for (const SizeField &field : SizeFields) map(field.key);
+    for (const RateField &field : RateFields) map(field.key);
   }
 };
 
@@ -131,7 +134,7 @@ Card readCard(std::string_view text, const std::string &origin, std::span<const 
     card.rates.*member = entry->value;
     card.start.*member = entry->start.value_or(entry->value);
     for (const double rate : {card.rates.*member, card.start.*member})
-      if (!(rate >= 1e-3 && rate <= 1e6)) refuse(llvm::Twine(key) + " must be from 0.001 to 1000000");
+      if (std::isnan(rate) || rate < 1e-3 || rate > 1e6) refuse(llvm::Twine(key) + " must be from 0.001 to 1000000");
   }
   return card;
 }

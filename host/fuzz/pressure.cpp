@@ -67,7 +67,8 @@ void writeScalarSpill(Builder &builder) {
   Program &program = builder.program;
   if (program.limitsSgprs) return;
   const Value number = program.constant(program.random()), scalar = builder.newValue(1, /*isUniform=*/true);
-  builder.emit("%. = call i32 asm sideeffect \"s_mov_b32 $0, " + number.name + "\", \"=s\"()", scalar);
+  // The compiler makes the move, since on RDNA4 it guards only its own writes against hazards.
+  builder.emit("%. = call i32 asm sideeffect \"\", \"=s,0\"(i32 " + number.name + ")", scalar);
   builder.step([=](State &state) { state.copy({scalar}, {number}); });
   // The stack, frame and base pointers are s32 to s34.
   std::string clobbers = "~{vcc},~{s35},~{s[100:101]}";
