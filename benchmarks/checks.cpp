@@ -40,7 +40,7 @@ void measure(benchmark::State &state, const Path &code, const std::string &kerne
   state.counters["cost"] = bestChecked / bestPlain;
 }
 
-template <class Measure> void add(const std::string &name, Measure measure) {
+template <class Measure> void add(const std::string &name, const Measure &measure) {
   benchmark::RegisterBenchmark(name.c_str(), measure)->UseManualTime()->Iterations(3)->Unit(benchmark::kMillisecond);
 }
 

@@ -17,8 +17,8 @@ template <class Document> Document parseYaml(llvm::StringRef text, const std::st
   llvm::yaml::Input input(text, nullptr, keepFirst, &problem);
   Document document;
   input >> document;
-  if (input.error()) throw Error(Status::BadInput, origin + ":" + problem);
-  if (!document.version) throw Error(Status::BadInput, origin + " is empty, or has no version");
+  if (!problem.empty()) throw Error(Status::BadInput, origin + ":" + problem);
+  if (input.error() || !document.version) throw Error(Status::BadInput, origin + " is empty, or has no version");
   return document;
 }
 

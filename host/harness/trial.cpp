@@ -46,7 +46,7 @@ Verdict withFinding(const Verdict &own, const std::string &finding) {
 
 Verdict judge(const SimulatedRun &run, OwnCheck ownCheck) {
   if (!run.records.failures.empty()) return verdictOf(run.records.failures.front());
-  const Verdict own = ownCheck(run.process);
+  Verdict own = ownCheck(run.process);
   if (!run.records.findings.empty()) return withFinding(own, run.records.findings.front().text());
   if (!own.passed()) return own;
   if (run.process.signal)

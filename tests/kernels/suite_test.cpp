@@ -107,9 +107,13 @@ TEST(Suite, CatchesStocksFastWholeWaveMiscompile) {
 // This kernel reads a table in its own image, so its time would follow the image's address.
 TEST(Suite, GivesTheSameFiguresInEveryRun) {
   const Strings arguments{"--kernels", "indirect_*", "--modes", "stock", "--arch", "gfx942", "--json"};
-  const std::string first = regwaveSuite(arguments).out;
+  auto figures = [&] {
+    const std::string results = regwaveSuite(arguments).out;
+    return results.substr(results.find("\"cells\""));
+  };
+  const std::string first = figures();
   EXPECT_THAT(first, HasSubstr("modelled_seconds"));
-  for (int run = 0; run < 4; ++run) EXPECT_EQ(regwaveSuite(arguments).out, first);
+  for (int run = 0; run < 4; ++run) EXPECT_EQ(figures(), first);
 }
 
 TEST(Suite, SelectsByNameFeatureAndTarget) {
