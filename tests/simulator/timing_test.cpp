@@ -139,7 +139,8 @@ TEST(Sample, SpreadsClustersOverTheGrid) {
   const Sample sample(1'000'000, 8, 80);
   ASSERT_EQ(sample.numbers().size(), 80u);
   for (unsigned i = 0; i < 80; ++i) {
-    EXPECT_NEAR(sample.numbers()[i], i / 8 * 100'000 + 50'000, 50'064);
+    const unsigned middle = i / 8 * 100'000 + 50'000;
+    EXPECT_NEAR(sample.numbers()[i], middle, 50'064);
     EXPECT_EQ(sample.clusterOf(sample.numbers()[i]), sample.clusterOf(sample.numbers()[i / 8 * 8]));
   }
 }
