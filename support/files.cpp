@@ -5,6 +5,8 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 
+#include <random>
+
 namespace regwave {
 
 std::string readFile(const Path &path) {
@@ -17,20 +19,30 @@ std::string readFile(const Path &path) {
   return orThrow(llvm::errorOrToExpected(llvm::MemoryBuffer::getFile(path.string())), context)->getBuffer().str();
 }
 
+static std::error_code writeDirectly(const std::string &file, std::string_view contents) {
+  std::error_code failure;
+  llvm::raw_fd_ostream stream(file, failure);
+  if (failure) return failure;
+  stream << contents;
+  stream.close();
+  failure = stream.error();
+  // A stream that is destroyed with an error pending ends the process.
+  stream.clear_error();
+  return failure;
+}
+
+// llvm::writeToOutput would take each % in the path for a place to put a random digit.
 void writeFile(const Path &path, std::string_view contents) {
+  if (path == "-") (llvm::outs() << contents).flush();
+  if (path == "-" || path == "/dev/null") return;
   const std::string context = "cannot write " + path.string();
   if (path.has_parent_path())
     orThrow(llvm::errorCodeToError(llvm::sys::fs::create_directories(path.parent_path().string())), context);
-  auto write = [&](llvm::raw_ostream &stream) {
-    stream << contents;
-    stream.flush();
-    // A stream that is destroyed with an error pending ends the process.
-    auto &file = static_cast<llvm::raw_fd_ostream &>(stream);
-    std::error_code failure = path == "/dev/null" ? std::error_code() : file.error();
-    if (failure) file.clear_error();
-    return llvm::errorCodeToError(failure);
-  };
-  orThrow(llvm::writeToOutput(path.string(), write), context);
+  const std::string draft = path.string() + ".draft-" + std::to_string(std::random_device()());
+  std::error_code failure = writeDirectly(draft, contents);
+  if (!failure) failure = llvm::sys::fs::rename(draft, path.string());
+  if (failure) std::remove(draft.c_str());
+  orThrow(llvm::errorCodeToError(failure), context);
 }
 
 Path installationRoot() { return std::filesystem::canonical("/proc/self/exe").parent_path().parent_path(); }

@@ -11,8 +11,8 @@ using ::testing::HasSubstr;
 TEST(Files, RoundTripUnderAPathWithSpacesAndAccents) {
   TemporaryDirectory folder;
   const std::string contents("a\r\n\0b", 5);
-  writeFile(folder / "mes résultats/é.json", contents);
-  EXPECT_EQ(readFile(folder / "mes résultats/é.json"), contents);
+  writeFile(folder / "mes résultats à 100%/é.json", contents);
+  EXPECT_EQ(readFile(folder / "mes résultats à 100%/é.json"), contents);
 }
 
 TEST(Files, ErrorsNameThePathAndTheCause) {
