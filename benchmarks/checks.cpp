@@ -1,6 +1,7 @@
 // What the checks cost. Each iteration runs a kernel on one simulator thread without them and with all of them, and
 // the counter "cost" is the ratio of the two best CPU times. Only the launches are timed.
 #include "simulator/checks/checks.h"
+#include "benchmarks/main.h"
 #include "host/harness/suite.h"
 #include "kernels/check.h"
 #include "kernels/direct_device.h"
@@ -8,7 +9,6 @@
 #include <benchmark/benchmark.h>
 
 #include <ctime>
-#include <iostream>
 
 namespace regwave::suite {
 namespace {
@@ -78,12 +78,5 @@ void runBenchmarks() {
 int main(int argc, char **argv) {
   using namespace regwave;
   benchmark::Initialize(&argc, argv);
-  if (benchmark::ReportUnrecognizedArguments(argc, argv)) return static_cast<int>(Status::BadInput);
-  try {
-    suite::runBenchmarks();
-    return 0;
-  } catch (const Error &error) {
-    std::cerr << error.what() << '\n';
-    return static_cast<int>(error.status);
-  }
+  return finishMain(argc, argv, suite::runBenchmarks);
 }

@@ -1,12 +1,12 @@
 // What rematerialisation adds to a compile. A benchmark's time is the CPU time of the compile with the pass, and
 // `ratio` is that over stock's. Arguments name more inputs: LLVM IR for regwave-llc, anything else for regwave-hipcc.
+#include "benchmarks/main.h"
 #include "support/error.h"
 #include "support/process.h"
 
 #include <benchmark/benchmark.h>
 
 #include <functional>
-#include <iostream>
 #include <sys/resource.h>
 
 namespace regwave {
@@ -99,10 +99,6 @@ void runBenchmarks(const Arguments &inputs) {
 
 int main(int argc, char **argv) {
   benchmark::Initialize(&argc, argv);
-  try {
-    regwave::runBenchmarks({argv + 1, argv + argc});
-  } catch (const regwave::Error &error) {
-    std::cerr << error.what() << '\n';
-    return static_cast<int>(error.status);
-  }
+  // Every argument that is left is this program's own.
+  return regwave::finishMain(1, argv, [&] { regwave::runBenchmarks({argv + 1, argv + argc}); });
 }

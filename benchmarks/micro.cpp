@@ -1,12 +1,11 @@
 // Microbenchmarks, timed with events on whichever device the loaded HIP runtime drives. A GPU gives measured times and
 // `regwave time` modelled ones; `regwave calibrate` compares the two.
+#include "benchmarks/main.h"
 #include "support/error.h"
 #include "support/files.h"
 
 #include <benchmark/benchmark.h>
 #include <hip/hip_runtime_api.h>
-
-#include <iostream>
 
 namespace regwave {
 namespace {
@@ -119,12 +118,5 @@ int main(int argc, char **argv) {
   add("copy/small", copies, size_t{4});
   add("copy/large", copies, size_t{1} << 26);
   benchmark::Initialize(&argc, argv);
-  if (benchmark::ReportUnrecognizedArguments(argc, argv)) return static_cast<int>(Status::BadInput);
-  try {
-    benchmark::RunSpecifiedBenchmarks();
-    return 0;
-  } catch (const Error &error) {
-    std::cerr << error.what() << '\n';
-    return static_cast<int>(error.status);
-  }
+  return finishMain(argc, argv, [] { benchmark::RunSpecifiedBenchmarks(); });
 }
