@@ -1,12 +1,11 @@
 // The suite's cells as Google Benchmark results. A benchmark's time is the kernel's, modelled or measured as its label
 // says, and its counters are the other figures of `regwave suite`.
+#include "benchmarks/main.h"
 #include "host/harness/metrics.h"
 #include "host/harness/suite.h"
 #include "host/run/real_gpu.h"
 
 #include <benchmark/benchmark.h>
-
-#include <iostream>
 
 namespace regwave {
 namespace {
@@ -48,7 +47,7 @@ void runBenchmarks(const std::string &device) {
   const Suite suite;
   const Compiler compiler;
   const std::optional<RealGpu> gpu = chooseDevice(installationRoot(), device, {});
-  for (SuiteEntry &entry : suite.select({}, soundModes(), gpu ? std::vector{gpu->target} : simulatedGpus())) {
+  for (SuiteEntry &entry : suite.select({}, soundModes(), gpu ? std::vector{gpu->target} : allTargets())) {
     if (gpu) entry.gpu = gpu->name;
     const std::string name = entry.kernel.name + "/" + entry.mode.name + "/" + std::string(entry.target.name);
     benchmark::RegisterBenchmark(name.c_str(),
@@ -70,12 +69,6 @@ int main(int argc, char **argv) {
   using namespace regwave;
   benchmark::Initialize(&argc, argv);
   const std::string device = takeDevice(argc, argv);
-  if (benchmark::ReportUnrecognizedArguments(argc, argv)) return static_cast<int>(Status::BadInput);
-  try {
-    runBenchmarks(device);
-    return static_cast<int>(anyFailed ? Status::Finding : Status::Success);
-  } catch (const Error &error) {
-    std::cerr << error.what() << '\n';
-    return static_cast<int>(error.status);
-  }
+  const int status = finishMain(argc, argv, [&] { runBenchmarks(device); });
+  return status == 0 && anyFailed ? static_cast<int>(Status::Finding) : status;
 }

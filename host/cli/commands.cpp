@@ -1,11 +1,10 @@
 #include "host/cli/commands.h"
 
+#include "host/cli/matrix.h"
 #include "host/harness/compare.h"
-#include "host/harness/jobs.h"
-#include "host/harness/suite.h"
 #include "host/report/report.h"
 #include "host/report/text_table.h"
-#include "host/run/real_gpu.h"
+#include "host/run/simulate.h"
 #include "simulator/checks/checks.h"
 #include "simulator/checks/findings_json.h"
 #include "simulator/coverage.h"
@@ -29,57 +28,12 @@ std::string checkList(const Strings &names) {
   return list;
 }
 
-std::vector<const Gpu *> simulatedTargets(const Strings &names) {
-  std::vector<const Gpu *> targets;
-  for (const std::string &name : names) {
-    const Gpu &gpu = gpuNamed(name);
-    if (!llvm::is_contained(targets, &gpu)) targets.push_back(&gpu);
-  }
-  return targets;
-}
-
-/// The modes that --mode defines always run, and take the place of the default.
-Modes chosenModes(const MatrixOptions &options, std::span<const Mode> known) {
-  Strings names = options.modes;
-  if (!options.definitions.empty()) names.emplace_back(DefinedModes);
-  return selectModes(names.empty() ? Strings{"stock", "regwave"} : names, known);
-}
-
-struct Placement {
-  std::vector<const Gpu *> targets;
-  std::string gpu{}; ///< As in a Cell.
-
-  std::string deviceName() const {
-    const std::string card = RunSettings::fromEnvironment().card;
-    return !gpu.empty() ? gpu : card.empty() ? "simulator" : "simulator as " + cardNamed(card).name;
-  }
-};
-
-/// `defaults` are the targets if the user names none and the device is the simulator.
-Placement place(const std::string &device, const Strings &names, const std::vector<const Gpu *> &defaults) {
-  const std::vector<const Gpu *> targets = simulatedTargets(names);
-  if (const std::optional<RealGpu> gpu = chooseDevice(installationRoot(), device, targets))
-    return {{gpu->target}, gpu->name};
-  return {targets.empty() ? defaults : targets};
-}
-
 /// Some options mean something only to the simulator.
 std::string deviceFor(const CompareOptions &options) {
   if (!options.maxInstructions) return options.device;
   if (options.device == "gpu")
     throw Error(Status::BadInput, "--max-instructions needs the simulator, not --device gpu");
   return options.device == "auto" ? "sim" : options.device;
-}
-
-void printListing(const Suite &suite) {
-  using enum TextTable::Align;
-  TextTable kernels({Left, Left, Left}), modes({Left, Left, Left});
-  kernels.add({{"kernel", TextTable::Strong}, {"feature", TextTable::Strong}});
-  for (const SuiteKernel &kernel : suite.kernels()) kernels.add({{kernel.name}, {kernel.feature}, {kernel.summary}});
-  modes.add({{"mode", TextTable::Strong}, {"group", TextTable::Strong}, {"flags", TextTable::Strong}});
-  for (const Mode &mode : allModes()) modes.add({{mode.name}, {mode.group}, {llvm::join(mode.flags, " ")}});
-  kernels.print(standardOutput());
-  modes.print(standardOutput() << '\n');
 }
 
 } // namespace
@@ -132,7 +86,7 @@ int coverage(const std::string &target) {
 Comparison comparisonOf(const CompareOptions &options) {
   return {.compilerArguments = options.compilerArguments,
           .programArguments = options.programArguments,
-          .targets = simulatedTargets(options.targets.empty() ? Strings{std::string(DefaultTarget)} : options.targets),
+          .targets = targetsNamed(options.targets.empty() ? Strings{std::string(DefaultTarget)} : options.targets),
           .jobs = options.jobs,
           .threads = options.threads,
           .maxInstructions = options.maxInstructions,
@@ -155,26 +109,6 @@ int compare(const CompareOptions &options) {
   Provenance provenance = provenanceOf(compiler, options);
   provenance.device = placement.deviceName();
   return publish(regwave::compare(compiler, comparison), comparison.modes, provenance, options, options.jobs);
-}
-
-int suite(const SuiteOptions &options) {
-  const Suite suite;
-  if (options.list) {
-    printListing(suite);
-    return 0;
-  }
-  const std::vector<Mode> known = defineModes(options.definitions, options.baseline);
-  const Modes modes = chosenModes(options, known);
-  const Placement placement = place(options.device, options.targets, simulatedGpus());
-  std::vector<SuiteEntry> entries = suite.select(options.kernels, modes, placement.targets);
-  for (SuiteEntry &entry : entries) entry.gpu = placement.gpu;
-  if (entries.empty()) throw Error(Status::Unsupported, "none of these kernels is written for these targets");
-
-  const Compiler compiler;
-  std::vector<Cell> cells(entries.size());
-  runJobs("suite", entries.size(), options.jobs, [&](size_t i) { cells[i] = suite.run(compiler, entries[i]); });
-  return publish(std::move(cells), modes, {.compiler = compiler.version(), .device = placement.deviceName()}, options,
-                 options.jobs);
 }
 
 } // namespace regwave::cli

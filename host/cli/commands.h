@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host/cli/reports.h"
+#include "host/cli/shard_options.h"
 
 #include <cstdint>
 #include <string>
@@ -52,9 +53,14 @@ struct TuneOptions : CompareOptions {
   std::string plan = "regwave-plan.yaml";
 };
 
-struct SuiteOptions : MatrixOptions {
+struct SuiteOptions : MatrixOptions, ShardOptions {
   Strings kernels;
   bool list = false;
+};
+
+struct MergeOptions : PublishOptions {
+  Strings paths;
+  bool hasOutputs = false; ///< The user gave one of the PublishOptions.
 };
 
 int run(const RunOptions &options);
@@ -62,6 +68,7 @@ int stats(const StatsOptions &options);
 int coverage(const std::string &target);
 int compare(const CompareOptions &options);
 int suite(const SuiteOptions &options);
+int merge(const MergeOptions &options);
 int tune(const TuneOptions &options);
 
 /// What `compare` and `tune` make of their options. Both are for the simulator, and have no modes.

@@ -25,7 +25,7 @@ struct ExecOptions : LaunchOptions {
   unsigned tracedWave = 0;
 };
 
-struct FuzzOptions : KernelOptions {
+struct FuzzOptions : KernelOptions, ShardOptions {
   uint64_t seed = 1, first = 0, count = 0, maxFailures = 20;
   unsigned seconds = 0, jobs = 0;
   Strings modes{"regwave"}, targets{"gfx942"};

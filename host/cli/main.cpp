@@ -22,6 +22,8 @@ const CLI::Validator Index(
       return text == "0" || Count(text).empty() ? "" : "expected a whole number, not '" + text + "'";
     },
     "");
+// An unset shell variable would otherwise turn the option off.
+const CLI::Validator NotEmpty([](const std::string &text) { return text.empty() ? "expected a value" : ""; }, "");
 
 /// Takes one comma-separated value each time that it is given, and so leaves the next argument alone.
 void addList(CLI::App &command, const std::string &names, Strings &values, const std::string &help) {
@@ -47,6 +49,14 @@ void addExportOptions(CLI::App &command, ExportOptions &options) {
   addFile(command, "--lnt", options.lnt, "Write a report for LNT");
 }
 
+void addPublishOptions(CLI::App &command, PublishOptions &options) {
+  command.add_flag("--json", options.json, "Print JSON instead of the table");
+  addFile(command, "--output", options.output, "Also write the JSON to this file");
+  addFile(command, "--details", options.details, "Write the JSON with assembly and remarks, for a later report");
+  command.add_option("--revision", options.revision, "Record this revision (default: from git describe)");
+  addExportOptions(command, options);
+}
+
 void addMatrixOptions(CLI::App &command, MatrixOptions &options, const std::string &defaultTargets) {
   addList(command, "--modes", options.modes, "Modes or groups of modes (default: stock,regwave)");
   command
@@ -57,11 +67,26 @@ void addMatrixOptions(CLI::App &command, MatrixOptions &options, const std::stri
   addList(command, "--arch,--offload-arch", options.targets, "Targets (default: " + defaultTargets + ")");
   command.add_option("--device", options.device, "auto, sim or gpu (default: auto)")->type_name("DEVICE");
   addCount(command, "-j,--jobs", options.jobs, "Jobs at a time (default: one for each core)");
-  command.add_flag("--json", options.json, "Print JSON instead of the table");
-  addFile(command, "--output", options.output, "Also write the JSON to this file");
-  addFile(command, "--details", options.details, "Write the JSON with assembly and remarks, for a later report");
-  command.add_option("--revision", options.revision, "Record this revision (default: from git describe)");
-  addExportOptions(command, options);
+  addPublishOptions(command, options);
+}
+
+void addShardOptions(CLI::App &command, ShardOptions &options) {
+  auto add = [&](const std::string &name, auto &value, const std::string &type, const std::string &help) {
+    return command.add_option(name, value, help)->type_name(type)->group("Long runs")->check(NotEmpty);
+  };
+  add("--state", options.state, "FOLDER",
+      "Keep finished work here, and resume from it (default with --shard or --slurm: regwave-state)");
+  add("--shard", options.shard, "I/N", "Do only the Ith of N parts, counted from 1; `regwave merge` joins them");
+  CLI::Option *slurm = add("--slurm", options.slurmShards, "N", "Run N shards as a Slurm job array, wait, and merge")
+                           ->check(Count)
+                           ->excludes("--shard");
+  add("--partition", options.partition, "NAME", "The partition for the job")->needs(slurm);
+  add("--gres", options.gres, "LIST", "Resources for each shard, such as gpu:1")->needs(slurm);
+  add("--time", options.timeLimit, "TIME", "The time limit for each shard, as for sbatch")->needs(slurm);
+  add("--sbatch-arg", options.sbatchArguments, "ARG", "For sbatch, as in --sbatch-arg=--mem=8G; may be repeated")
+      ->allow_extra_args(false)
+      ->needs(slurm);
+  command.add_flag(ShardOptions::TaskOption, options.isTask)->group("")->needs(slurm);
 }
 
 void addFailureFolder(CLI::App &command, std::string &folder) {
@@ -157,6 +182,19 @@ CLI::App &addSuite(CLI::App &app, SuiteOptions &options) {
   addList(command, "--kernels", options.kernels, "Kernels or features, with * and ? as wildcards (default: all)");
   addMatrixOptions(command, options, "all that can be simulated");
   command.add_flag("--list", options.list, "List the kernels and modes");
+  addShardOptions(command, options);
+  return command;
+}
+
+CLI::App &addMerge(CLI::App &app, MergeOptions &options) {
+  CLI::App &command = *app.add_subcommand("merge", "Join the shards of a suite or a fuzzing campaign into one result");
+  command.add_option("PATH", options.paths, "Their --state folders, or the journals in them (default: regwave-state)");
+  addPublishOptions(command, options);
+  command.callback([&] {
+    options.hasOutputs = std::ranges::any_of(command.parse_order(), [](const CLI::Option *option) {
+      return option->nonpositional() && !option->check_lname("no-html");
+    });
+  });
   return command;
 }
 
@@ -242,6 +280,7 @@ CLI::App &addFuzz(CLI::App &app, FuzzOptions &options) {
   addIndex(command, "--max-failures", options.maxFailures,
            "Start no kernel after this many (default: 20; 0 is no limit)");
   addFailureFolder(command, options.failures);
+  addShardOptions(command, options);
   return command;
 }
 
@@ -278,6 +317,8 @@ int dispatch(int argc, char **argv) {
   SuiteOptions suiteOptions;
   const CLI::App &runCommand = addRun(app, runOptions), &statsCommand = addStats(app, statsOptions),
                  &compareCommand = addCompare(app, compareOptions), &suiteCommand = addSuite(app, suiteOptions);
+  MergeOptions mergeOptions;
+  const CLI::App &mergeCommand = addMerge(app, mergeOptions);
   ReportOptions reportOptions;
   DiffOptions diffOptions;
   const CLI::App &reportCommand = addReport(app, reportOptions), &diffCommand = addDiff(app, diffOptions);
@@ -324,6 +365,8 @@ int dispatch(int argc, char **argv) {
     tuneOptions.programArguments.assign(separator + (separator != end), end);
     return tune(tuneOptions);
   }
+  suiteOptions.commandLine = fuzzOptions.commandLine = {argv + 1, end};
+  if (mergeCommand) return merge(mergeOptions);
   if (reportCommand) return report(reportOptions);
   if (diffCommand) return diff(diffOptions);
   if (execCommand) return execKernel(execOptions);

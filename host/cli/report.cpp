@@ -12,15 +12,16 @@
 namespace regwave::cli {
 namespace {
 
-/// Of the checkout that holds the working folder. Empty if there is none.
-std::string currentRevision() {
-  if (!llvm::sys::findProgramByName("git")) return "";
-  return llvm::StringRef(runCaptured({"git", {"describe", "--always", "--dirty"}}).out).trim().str();
-}
-
 std::string currentDate() {
   const auto now = llvm::sys::toUtcTime(std::time(nullptr));
   return llvm::formatv("{0:%Y-%m-%dT%H:%M:%SZ}", now);
+}
+
+/// Cells from a journal have them already.
+std::vector<Cell> withoutListings(std::vector<Cell> cells) {
+  for (Cell &cell : cells)
+    for (KernelFigures &figures : cell.kernels) figures.listing.clear();
+  return cells;
 }
 
 void writeExports(History history, const ExportOptions &options) {
@@ -49,11 +50,16 @@ int report(const ReportOptions &options) {
   return 0;
 }
 
+std::string revisionOf(const PublishOptions &options) {
+  if (!options.revision.empty() || !llvm::sys::findProgramByName("git")) return options.revision;
+  return llvm::StringRef(runCaptured({"git", {"describe", "--always", "--dirty"}}).out).trim().str();
+}
+
 int publish(std::vector<Cell> cells, const Modes &modes, Provenance provenance, const PublishOptions &options,
             unsigned jobs) {
-  provenance.revision = options.revision.empty() ? currentRevision() : options.revision;
+  if (provenance.revision.empty() || !options.revision.empty()) provenance.revision = revisionOf(options);
   provenance.date = currentDate();
-  std::string json = cellsAsJson(cells, modes, provenance);
+  std::string json = cellsAsJson(withoutListings(cells), modes, provenance);
   if (options.json)
     llvm::outs() << json;
   else

@@ -37,6 +37,9 @@ struct DiffOptions {
 int report(const ReportOptions &options);
 int diff(const DiffOptions &options);
 
+/// The one that the user gave, or else that of the checkout that holds the working folder. Empty if there is none.
+std::string revisionOf(const PublishOptions &options);
+
 /// Prints the table or the JSON of a run that has ended, and writes its files. Adds the revision and the date to
 /// `provenance`, and returns the exit status.
 int publish(std::vector<Cell> cells, const std::vector<const Mode *> &modes, Provenance provenance,

@@ -1,9 +1,9 @@
 #include "host/exec/machine.h"
 
+#include "host/exec/kernel.h"
 #include "simulator/checks/checks.h"
 #include "simulator/fault.h"
 
-#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
 #include <cstring>
@@ -15,14 +15,6 @@ using std::to_string;
 
 [[noreturn]] void refuse(const LaunchFile &file, const std::string &reason) {
   throw Error(Status::BadInput, file.origin + ": " + reason);
-}
-
-/// "scale", "scale(float*, int)" and "_Z5scalePfi" all name the same kernel.
-bool answersTo(const Kernel &kernel, const std::string &name) {
-  const std::string readable = kernel.readableName();
-  llvm::StringRef bare = llvm::StringRef(readable).split('(').first;
-  bare.consume_front("void ");
-  return name.empty() || name == readable || name == bare;
 }
 
 std::string describe(const ElementType &type, uint64_t bits) { return type.print(bits) + " (" + sim::hex(bits) + ")"; }
@@ -94,20 +86,15 @@ void Machine::place(const LaunchFile &file) {
 }
 
 std::string Machine::packArguments(const LaunchFile &file, const Kernel &kernel) const {
-  const auto declared = llvm::filter_to_vector(kernel.arguments, [](const auto &each) { return !each.isHidden(); });
-  if (declared.size() != file.arguments.size())
-    refuse(file, kernel.readableName() + " takes " + to_string(declared.size()) + " arguments, not " +
-                     to_string(file.arguments.size()));
-  std::string bytes;
-  for (const auto [index, slot, argument] : llvm::enumerate(declared, file.arguments)) {
-    if (slot.size != argument.bytes.size())
-      refuse(file, "argument " + to_string(index + 1) + " of " + kernel.readableName() + " has " +
-                       to_string(slot.size) + " bytes, not " + to_string(argument.bytes.size()));
-    bytes.resize(std::max<size_t>(bytes.size(), slot.offset + slot.size));
-    bytes.replace(slot.offset, slot.size, argument.bytes);
-    writePointers(file, argument.pointers, bytes.data() + slot.offset);
+  std::vector<std::string> values;
+  values.reserve(file.arguments.size());
+  for (const auto &argument : file.arguments)
+    writePointers(file, argument.pointers, values.emplace_back(argument.bytes).data());
+  try {
+    return exec::packArguments(kernel, values);
+  } catch (const Error &error) {
+    refuse(file, error.what());
   }
-  return bytes;
 }
 
 std::string Machine::mismatches(const LaunchFile &file, const Storage &storage) const {

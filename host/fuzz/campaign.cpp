@@ -34,10 +34,30 @@ std::string moduleOf(Cases cases) {
   return ir;
 }
 
+void cover(Tally &tally, Cases cases, const CodeObject &code, llvm::StringRef remarks) {
+  auto add = [&](std::string_view name, uint64_t count) { tally.coverage[std::string(name)] += count; };
+  for (const Case &each : cases) {
+    for (const std::string_view feature : each.features) add(feature, 1);
+    add(Rematerialised, remarks.contains(" " + each.name + ": added "));
+  }
+  for (const Kernel &kernel : code.kernels) {
+    add(SgprSpills, kernel.sgprSpills > 0);
+    add(VgprSpills, kernel.vgprSpills > 0);
+    add(Agprs, kernel.agprs > 0);
+  }
+  add(Promoted, remarks.count("is promoted"));
+}
+
+/// The kernels of one batch.
+struct Range {
+  uint64_t number, first, count;
+};
+
 class Runner {
 public:
-  Runner(const Campaign &campaign, const std::function<void(const Failure &)> &failed)
-      : campaign(campaign), failed(failed), running{.checks = campaign.checks, .maxInstructions = MaxInstructions} {}
+  Runner(const Campaign &campaign, const std::function<void(const Failure &)> &failed, const Part &part)
+      : campaign(campaign), failed(failed), part(part),
+        running{.checks = campaign.checks, .maxInstructions = MaxInstructions} {}
 
   Tally run() {
     requireWorkingCompiler();
@@ -58,39 +78,53 @@ private:
 
   void work() {
     try {
-      while (const auto batch = takeBatch()) runBatch(batch->first, batch->second);
+      while (const auto batch = takeBatch()) runBatch(*batch);
     } catch (...) {
       const std::scoped_lock lock(mutex);
       error = std::current_exception();
     }
   }
 
-  std::optional<std::pair<uint64_t, uint64_t>> takeBatch() {
+  double seconds() const { return part.seconds + std::chrono::duration<double>(Clock::now() - start).count(); }
+
+  bool isOver() const {
+    return error || (campaign.maxFailures && tally.failures() >= campaign.maxFailures) ||
+           (campaign.seconds && hasBegun && seconds() >= campaign.seconds);
+  }
+
+  std::optional<Range> takeBatch() {
     const std::scoped_lock lock(mutex);
-    const uint64_t left = campaign.count - (next - campaign.first);
-    if (error || left == 0 || (campaign.maxFailures && tally.failures() >= campaign.maxFailures) ||
-        (campaign.seconds && next != campaign.first && Clock::now() - start >= std::chrono::seconds(campaign.seconds)))
-      return std::nullopt;
+    if (isOver()) return std::nullopt;
     if (Clock::now() - lastProgress >= ProgressInterval) {
       llvm::errs() << "fuzz: " << tally.kernels << " kernels, " << tally.failures() << " failures\n";
       lastProgress = Clock::now();
     }
-    const uint64_t count = std::min(left, BatchSize - next % BatchSize);
-    return std::pair(std::exchange(next, next + count), count);
+    while (const uint64_t left = campaign.count - (next - campaign.first)) {
+      const Range range{next / BatchSize - campaign.first / BatchSize, next,
+                        std::min(left, BatchSize - next % BatchSize)};
+      next += range.count;
+      if (!part.isWanted(range.number)) continue;
+      hasBegun = true;
+      return range;
+    }
+    return std::nullopt;
   }
 
-  void runBatch(uint64_t first, uint64_t count) {
-    const size_t modes = campaign.modes.size(), turn = first / BatchSize % (modes * campaign.targets.size());
+  void runBatch(const Range &range) {
+    const size_t modes = campaign.modes.size(), turn = range.first / BatchSize % (modes * campaign.targets.size());
+    Batch batch{.tally = {.kernels = range.count}};
     for (const auto [index, target] : llvm::enumerate(campaign.targets)) {
       if (campaign.spreads && index != turn / modes) continue;
       std::vector<Case> cases;
-      cases.reserve(count);
-      for (uint64_t i = 0; i < count; ++i) cases.push_back(generate(campaign.seed, first + i, *target));
+      cases.reserve(range.count);
+      for (uint64_t i = 0; i < range.count; ++i) cases.push_back(generate(campaign.seed, range.first + i, *target));
       for (const Mode *mode : campaign.modes)
-        if (!campaign.spreads || mode == campaign.modes[turn % modes]) check(cases, *mode);
+        if (!campaign.spreads || mode == campaign.modes[turn % modes]) check(batch, cases, *mode);
     }
+    batch.endedAt = seconds();
+    part.ended(range.number, batch);
     const std::scoped_lock lock(mutex);
-    tally.kernels += count;
+    tally += batch.tally;
   }
 
   exec::Built build(Cases cases, const Mode &mode) const {
@@ -103,22 +137,22 @@ private:
   }
 
   /// Returns whether all compiled.
-  bool check(Cases cases, const Mode &mode) {
+  bool check(Batch &batch, Cases cases, const Mode &mode) {
     exec::Built built = build(cases, mode);
     if (!built.code) {
       const size_t half = cases.size() / 2;
-      const bool firstCompiles = half == 0 || check(cases.first(half), mode);
-      const bool secondCompiles = half == 0 || check(cases.subspan(half), mode);
+      const bool firstCompiles = half == 0 || check(batch, cases.first(half), mode);
+      const bool secondCompiles = half == 0 || check(batch, cases.subspan(half), mode);
       if (firstCompiles && secondCompiles)
-        record(cases, cases[0], mode, Verdict::couldNotCompile(exec::errorsIn(built.diagnostics)));
+        record(batch, cases, cases[0], mode, Verdict::couldNotCompile(exec::errorsIn(built.diagnostics)));
       return false;
     }
-    cover(cases, *built.code, built.diagnostics);
+    cover(batch.tally, cases, *built.code, built.diagnostics);
     exec::Machine machine(std::move(*built.code));
     for (const Case &each : cases) {
       const Verdict verdict = machine.run(each.launch, running).verdict;
       const Cases alone(&each, 1);
-      record(verdict.passed() || cases.size() == 1 || fails(alone, mode) ? alone : cases, each, mode, verdict);
+      record(batch, verdict.passed() || cases.size() == 1 || fails(alone, mode) ? alone : cases, each, mode, verdict);
     }
     return true;
   }
@@ -128,24 +162,9 @@ private:
     return built.code && !exec::Machine(std::move(*built.code)).run(alone[0].launch, running).verdict.passed();
   }
 
-  void cover(Cases cases, const CodeObject &code, llvm::StringRef remarks) {
-    const std::scoped_lock lock(mutex);
-    for (const Case &each : cases) {
-      for (const std::string_view feature : each.features) ++tally.coverage[feature];
-      tally.coverage[Rematerialised] += remarks.contains(" " + each.name + ": added ");
-    }
-    for (const Kernel &kernel : code.kernels) {
-      tally.coverage[SgprSpills] += kernel.sgprSpills > 0;
-      tally.coverage[VgprSpills] += kernel.vgprSpills > 0;
-      tally.coverage[Agprs] += kernel.agprs > 0;
-    }
-    tally.coverage[Promoted] += remarks.count("is promoted");
-  }
-
   /// `module` is the least that is known to show the verdict.
-  void record(Cases module, const Case &subject, const Mode &mode, const Verdict &verdict) {
-    const std::scoped_lock lock(mutex);
-    ++tally.outcomes[verdict.outcome];
+  void record(Batch &batch, Cases module, const Case &subject, const Mode &mode, const Verdict &verdict) {
+    ++batch.tally.outcomes[verdict.outcome];
     if (verdict.passed()) return;
     exec::LaunchFile launch = subject.launch;
     launch.mode = mode.name;
@@ -155,17 +174,21 @@ private:
         exec::replayCommand(stem + ".ll", stem + ".yaml", exec::argumentsFor(campaign.build, running));
     writeFile(stem + ".ll", moduleOf(module));
     exec::writeLaunchFile(stem + ".yaml", launch, replay);
-    failed({subject.name, mode.name, launch.target, verdict, replay});
+    batch.failures.push_back({subject.name, mode.name, launch.target, verdict, replay});
+    const std::scoped_lock lock(mutex);
+    failed(batch.failures.back());
   }
 
   const Campaign &campaign;
   const std::function<void(const Failure &)> &failed;
+  const Part &part;
   const exec::RunOptions running;
   const Clock::time_point start = Clock::now();
   std::mutex mutex;
   Clock::time_point lastProgress = start;
   uint64_t next = campaign.first;
-  Tally tally;
+  Tally tally = part.tally;
+  bool hasBegun = tally.kernels > 0;
   std::exception_ptr error;
 };
 
@@ -177,14 +200,21 @@ uint64_t Tally::failures() const {
   return builds() - (outcomes.contains(Outcome::Passed) ? outcomes.at(Outcome::Passed) : 0);
 }
 
+Tally &Tally::operator+=(const Tally &other) {
+  kernels += other.kernels;
+  for (const auto &[outcome, count] : other.outcomes) outcomes[outcome] += count;
+  for (const auto &[name, count] : other.coverage) coverage[name] += count;
+  return *this;
+}
+
 std::vector<std::string_view> coverageNames() {
   std::vector<std::string_view> names = featureNames();
   names.insert(names.end(), {SgprSpills, VgprSpills, Agprs, Rematerialised, Promoted});
   return names;
 }
 
-Tally run(const Campaign &campaign, const std::function<void(const Failure &)> &failed) {
-  return Runner(campaign, failed).run();
+Tally run(const Campaign &campaign, const std::function<void(const Failure &)> &failed, const Part &part) {
+  return Runner(campaign, failed, part).run();
 }
 
 } // namespace regwave::fuzz

@@ -1,5 +1,6 @@
 #include "host/harness/compiler.h"
 
+#include "host/harness/identity.h"
 #include "support/llvm_error.h"
 #include "support/process.h"
 
@@ -7,7 +8,6 @@
 #include "llvm/Support/CachePruning.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/xxhash.h"
 
 #include <set>
 
@@ -27,18 +27,6 @@ constexpr const char *RemarkFlags[] = {
 constexpr const char *CompilerVariables[] = {
     "CPATH",     "CPLUS_INCLUDE_PATH",  "C_INCLUDE_PATH",         "LIBRARY_PATH",        "HIP_PATH",
     "ROCM_PATH", "HIP_DEVICE_LIB_PATH", "HIP_COMPILE_CXX_AS_HIP", "CCC_OVERRIDE_OPTIONS"};
-
-std::string digest(StringRef bytes) {
-  const llvm::XXH128_hash_t hash = llvm::xxh3_128bits(llvm::arrayRefFromStringRef(bytes));
-  return llvm::utohexstr(hash.high64, true, 16) + llvm::utohexstr(hash.low64, true, 16);
-}
-
-bool isFile(const Path &path) {
-  std::error_code ignored;
-  return fs::is_regular_file(path, ignored);
-}
-
-std::string digestOfFile(const Path &path) { return isFile(path) ? digest(readFile(path)) : "absent"; }
 
 /// LLVM prunes only the files that have this prefix.
 Path entry(const Path &cache, const std::string &name) { return cache / ("llvmcache-" + name); }

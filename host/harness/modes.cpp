@@ -1,7 +1,7 @@
 #include "host/harness/modes.h"
 
+#include "host/harness/identity.h"
 #include "support/error.h"
-#include "support/process.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SetVector.h"
@@ -76,13 +76,6 @@ Error unknownMode(const std::string &name, std::span<const Mode> known) {
 const Mode *findMode(const std::string &name, std::span<const Mode> known) {
   const auto found = std::ranges::find(known, name, &Mode::name);
   return found == known.end() ? nullptr : &*found;
-}
-
-std::string versionOf(const std::string &compiler) {
-  const ProcessResult answer = runCaptured({compiler, {"--version"}});
-  for (llvm::StringRef line : llvm::split(answer.out, '\n'))
-    if (answer.status == 0 && line.contains("version")) return line.trim().str();
-  throw Error(Status::BadInput, compiler + " does not answer --version as clang and llc do");
 }
 
 /// The mode's first flag is the path of a compiler, and the others are for that compiler.

@@ -86,7 +86,7 @@ Cell Suite::run(const Compiler &compiler, const SuiteEntry &entry) const {
   return cell;
 }
 
-std::vector<const Gpu *> simulatedGpus() {
+std::vector<const Gpu *> allTargets() {
   std::vector<const Gpu *> gpus;
   for (const Gpu &gpu : allGpus()) gpus.push_back(&gpu);
   return gpus;

@@ -40,7 +40,7 @@ private:
   std::vector<SuiteKernel> catalogue;
 };
 
-std::vector<const Gpu *> simulatedGpus();
+std::vector<const Gpu *> allTargets();
 
 /// A sentence for each of `expectations` that applies to the cell and does not hold.
 std::vector<std::string> unmetExpectations(const Cell &cell, std::span<const Expectation> expectations);

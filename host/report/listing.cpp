@@ -80,6 +80,8 @@ std::string listingOf(const CodeObject &code, const Kernel &kernel, json::Array 
                            {"remarks", std::move(remarks)}});
 }
 
+} // namespace
+
 void addListings(Cell &cell) {
   if (cell.kernels.empty() || cell.compiled.output.empty()) return;
   Remarks remarks = readRemarks(cell.compiled.remarks);
@@ -91,8 +93,6 @@ void addListings(Cell &cell) {
         figures.listing = listingOf(code, *kernel, std::move(remarks[kernel->name]));
   }
 }
-
-} // namespace
 
 void addListings(std::span<Cell> cells, unsigned jobs) {
   runJobs("listing", cells.size(), jobs, [&](size_t index) { addListings(cells[index]); });

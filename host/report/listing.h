@@ -10,5 +10,6 @@ namespace regwave {
 
 /// Gives a listing to each kernel of each cell that compiled. `jobs` of 0 uses every core.
 void addListings(std::span<Cell> cells, unsigned jobs);
+void addListings(Cell &cell);
 
 } // namespace regwave

@@ -66,22 +66,6 @@ constexpr int FormatVersion = 1;
 
 CellKey keyOf(const CellResult &cell) { return {cell.subject, cell.mode, cell.target}; }
 
-/// LLVM's parser recurses, so a file of brackets would overflow the stack.
-bool isTooDeep(llvm::StringRef text) {
-  constexpr int MaxDepth = 64;
-  int depth = 0;
-  bool isInString = false;
-  for (size_t i = 0; i < text.size() && depth <= MaxDepth; ++i) {
-    if (text[i] == '\\')
-      ++i;
-    else if (text[i] == '"')
-      isInString = !isInString;
-    else if (!isInString)
-      depth += (text[i] == '[' || text[i] == '{') - (text[i] == ']' || text[i] == '}');
-  }
-  return depth > MaxDepth;
-}
-
 void linkCellsToModes(Results &results, const std::string &origin) {
   std::set<CellKey> seen;
   for (CellResult &cell : results.cells) {
@@ -136,6 +120,21 @@ std::map<CellKey, const CellResult *> Results::index() const {
   std::map<CellKey, const CellResult *> byKey;
   for (const CellResult &cell : cells) byKey.emplace(keyOf(cell), &cell);
   return byKey;
+}
+
+bool isTooDeep(std::string_view text) {
+  constexpr int MaxDepth = 64;
+  int depth = 0;
+  bool isInString = false;
+  for (size_t i = 0; i < text.size() && depth <= MaxDepth; ++i) {
+    if (text[i] == '\\')
+      ++i;
+    else if (text[i] == '"')
+      isInString = !isInString;
+    else if (!isInString)
+      depth += (text[i] == '[' || text[i] == '{') - (text[i] == ']' || text[i] == '}');
+  }
+  return depth > MaxDepth;
 }
 
 Results parseResults(std::string_view text, const std::string &origin) {

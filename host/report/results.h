@@ -48,6 +48,9 @@ struct Results {
   std::map<CellKey, const CellResult *> index() const;
 };
 
+/// LLVM's JSON parser recurses, so a file of brackets would overflow the stack.
+bool isTooDeep(std::string_view text);
+
 /// Throws as bad input, starting with `origin`, for anything but what results/schema.json describes.
 Results parseResults(std::string_view json, const std::string &origin);
 

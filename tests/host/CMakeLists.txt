@@ -25,3 +25,4 @@ regwave_test(kernel_tools_test SOURCES exec/exec_test.cpp exec/launch_file_test.
   LIBRARIES regwave_fuzz NEEDS regwave)
 regwave_test(tune_test SOURCES tune_test.cpp LIBRARIES regwave_tune NEEDS regwave)
 regwave_test(timing_test SOURCES timing_test.cpp LIBRARIES regwave_harness NEEDS regwave regwave-bench-micro)
+regwave_test(cluster_test SOURCES cluster_test.cpp NEEDS regwave_suite)

@@ -130,8 +130,7 @@ int deleteWaits(std::span<const std::string> arguments) {
   if (arguments.size() < 2) throw Error(Status::BadInput, "usage: regwave-delete-waits MODE GPU|all [KERNEL...]");
   const Suite suite(builtPath(""));
   const Compiler compiler(builtPath(""), builtPath("cache"));
-  const std::vector<const Gpu *> targets =
-      arguments[1] == "all" ? simulatedGpus() : std::vector{&gpuNamed(arguments[1])};
+  const std::vector<const Gpu *> targets = arguments[1] == "all" ? allTargets() : std::vector{&gpuNamed(arguments[1])};
   Tally tally;
   bool isExplained = true;
   for (const SuiteEntry &entry :

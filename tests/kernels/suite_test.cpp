@@ -28,7 +28,7 @@ Cell runCell(const SuiteEntry &entry) { return bundled().run(Compiler(builtPath(
 std::vector<SuiteEntry> everyCell() {
   std::vector<SuiteEntry> cells;
   unsigned turn = 0;
-  for (const SuiteEntry &entry : bundled().select({}, soundModes(), simulatedGpus()))
+  for (const SuiteEntry &entry : bundled().select({}, soundModes(), allTargets()))
     if (entry.mode.group.empty() || entry.mode.group == entry.kernel.feature ||
         (entry.target.name == "gfx942" && (entry.kernel.feature == "regalloc" || ++turn % 3 == 0)))
       cells.push_back(entry);
@@ -74,7 +74,7 @@ unsigned long evaluate(const std::string &expression, const SuiteEntry &entry) {
 /// Each takes a compile that the cache cannot serve, so stock is left out on the other targets.
 std::vector<SuiteEntry> occupancyCells() {
   std::vector<SuiteEntry> cells;
-  for (const SuiteEntry &entry : bundled().select({}, selectModes(Strings{"regwave"}), simulatedGpus()))
+  for (const SuiteEntry &entry : bundled().select({}, selectModes(Strings{"regwave"}), allTargets()))
     if (entry.mode.name == "regwave" || entry.target.name == "gfx942") cells.push_back(entry);
   return cells;
 }

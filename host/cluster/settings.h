@@ -1,0 +1,23 @@
+// What decides a run's results. Work is resumed, and shards are merged, only under the same settings.
+#pragma once
+
+#include "support/files.h"
+
+#include <map>
+
+namespace regwave::cluster {
+
+/// By a name that the user knows, such as "--modes".
+using Settings = std::map<std::string, std::string>;
+
+/// Those of every run: the command, this build of regwave, the stock compiler and the card.
+Settings settingsOf(const std::string &command);
+std::string commandOf(const Settings &settings);
+
+/// A compiler that the user names, by its contents too.
+std::string describeProgram(const std::string &program);
+
+/// The first of `wanted` that `stored` does not share, as "--seed is '1', not '2'". Empty if there is none.
+std::string firstDifference(const Settings &stored, const Settings &wanted);
+
+} // namespace regwave::cluster
