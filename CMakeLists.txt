@@ -1,9 +1,14 @@
 cmake_minimum_required(VERSION 3.25)
+if(NOT CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+  include(cmake/Subproject.cmake)
+  return()
+endif()
+
 include(cmake/DefaultCompiler.cmake)
 project(regwave VERSION 0.1.0 LANGUAGES C CXX)
 
 option(REGWAVE_WERROR "Treat compiler warnings as errors" OFF)
-option(REGWAVE_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(REGWAVE_TESTS "Build the tests and benchmarks" ON)
 option(REGWAVE_LIBFUZZER "Build the libFuzzer targets, which need compiler-rt" OFF)
 
 include(cmake/BuildSettings.cmake)
@@ -22,3 +27,5 @@ if(REGWAVE_TESTS)
   add_subdirectory(benchmarks)
   add_subdirectory(tests)
 endif()
+
+include(cmake/Install.cmake)
