@@ -8,7 +8,8 @@ target_link_libraries(regwave_check PRIVATE regwave_hip_headers)
 
 add_library(regwave_references OBJECT ${references})
 target_link_libraries(regwave_references PRIVATE regwave_check regwave_harness)
-target_compile_options(regwave_references PRIVATE -O1)
+# Each registers itself by its file's name, which must not bring the checkout's path into a package.
+target_compile_options(regwave_references PRIVATE -O1 "-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=")
 
 # The suite with no HIP in between. As an object, direct_device.cpp keeps the linker from taking device.cpp.
 add_library(regwave_direct_device OBJECT direct_device.cpp)
