@@ -10,7 +10,7 @@ namespace {
 
 using llvm::formatv;
 
-/// Passes and allocators have no attribute, so those need the plan or a flag.
+/// Passes, schedulers and allocators have no attribute, so those need the plan or a flag.
 std::string sourceAttributes(const Choices &choices) {
   std::vector<std::string> attributes;
   if (choices.launchBound) attributes.push_back(formatv("__launch_bounds__({0})", *choices.launchBound));
@@ -48,7 +48,7 @@ void printKernel(llvm::raw_ostream &out, const KernelSearch &search, const Cell 
   out << "  plan:    " << describe(choices) << '\n';
   out << "  gain:    " << describeGain(search, planned) << '\n';
   if (const std::string attributes = sourceAttributes(choices); !attributes.empty()) {
-    const bool isAll = choices.passes->empty() && choices.allocators == Allocators{};
+    const bool isAll = choices.passes->empty() && !choices.scheduler && choices.allocators == Allocators{};
     out << "  source:  __global__ void " << attributes << " ..."
         << (isAll ? "  (which stock LLVM takes too)" : "  (the rest needs regwave-hipcc)") << '\n';
   }
@@ -66,6 +66,7 @@ std::string describe(const Choices &choices) {
   if (choices.passes) llvm::append_range(parts, *choices.passes);
   if (choices.mfmaForm) parts.push_back(*choices.mfmaForm + " form");
   if (choices.occupancy) parts.push_back(formatv("occupancy {0}", *choices.occupancy));
+  if (choices.scheduler) parts.push_back(*choices.scheduler + " scheduler");
   for (auto [phase, allocator] : llvm::zip_equal(Phases, choices.allocators))
     if (allocator == Allocator::Fast) parts.push_back(formatv("fast {0} allocator", phase.filter));
   return parts.empty() ? "stock" : llvm::join(parts, ", ");

@@ -54,6 +54,12 @@ std::vector<Choices> KernelSearch::turn(Knob knob, const Choices &from) const {
       turned.emplace_back(withPass(from, RematFeature)).occupancy = bestFigures.occupancy.waves + 1;
     if (kernel.vgprSpills > 0 && bestFigures.occupancy.waves > 1) turned.emplace_back(from).occupancy = 1;
     break;
+  case Scheduling:
+    // Rematerialisation plans for the schedule that it will get, so it may gain here where it did not before.
+    if (kernel.vgprSpills > 0)
+      for (const char *scheduler : std::span(Schedulers).first(2))
+        turned.emplace_back(withPass(from, RematFeature)).scheduler = scheduler;
+    break;
   case Allocation:
     if (kernel.sgprSpills > 0) turned.emplace_back(from).allocators.front() = Allocator::Fast;
     if (kernel.vgprSpills > 0) turned.emplace_back(from).allocators.back() = Allocator::Fast;

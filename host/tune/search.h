@@ -34,7 +34,7 @@ public:
   const std::optional<KernelFigures> &withBoundAlone() const { return boundAlone; }
 
 private:
-  enum Knob { Bound, Arrays, Remat, MfmaForm, Occupancy, Allocation, NoBound, Done };
+  enum Knob { Bound, Arrays, Remat, MfmaForm, Occupancy, Scheduling, Allocation, NoBound, Done };
 
   std::vector<Choices> turn(Knob knob, const Choices &from) const;
   bool isBetter(const Choices &choices, const KernelFigures &figures) const;

@@ -91,6 +91,7 @@ void apply(const Choices &choices, Function &kernel) {
   if (choices.launchBound) setBound(kernel, *choices.launchBound);
   if (choices.occupancy) kernel.addFnAttr("amdgpu-waves-per-eu", std::to_string(*choices.occupancy));
   if (choices.mfmaForm) kernel.addFnAttr("regwave-mfma-form", *choices.mfmaForm);
+  if (choices.scheduler) kernel.addFnAttr("amdgpu-sched-strategy", *choices.scheduler);
   for (auto [phase, allocator] : zip_equal(Phases, choices.allocators))
     if (allocator != Allocator::Default)
       kernel.addFnAttr(allocatorAttribute(phase), allocator == Allocator::Fast ? "fast" : "greedy");

@@ -2,6 +2,7 @@
 
 #include "target/gpu.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/YAMLTraits.h"
@@ -66,6 +67,9 @@ std::string mistakeIn(const KernelPlan &kernel) {
     return "unknown mfma_form '" + *choices.mfmaForm + "'; type auto, vgpr or agpr";
   if (choices.mfmaForm && choices.passes && !is_contained(*choices.passes, MfmaFeature))
     return "mfma_form needs mfma among the passes";
+  if (choices.scheduler && !is_contained(Schedulers, *choices.scheduler))
+    return "unknown scheduler '" + *choices.scheduler + "'; type one of " +
+           join(SmallVector<StringRef>(Schedulers.begin(), Schedulers.end()), ", ");
   return "";
 }
 
@@ -127,6 +131,7 @@ template <> struct MappingTraits<KernelPlan> {
     io.mapOptional("mfma_form", kernel.choices.mfmaForm);
     mapAs<Decimal>(io, "occupancy", kernel.choices.occupancy);
     io.mapOptional("allocators", kernel.choices.allocators, Allocators{});
+    io.mapOptional("scheduler", kernel.choices.scheduler);
   }
   static std::string validate(IO &io, KernelPlan &kernel) { return io.error() ? "" : mistakeIn(kernel); }
 };

@@ -13,6 +13,10 @@ namespace regwave {
 /// The names in --regwave=.
 constexpr const char *ArraysFeature = "vgpr-arrays", *MfmaFeature = "mfma", *RematFeature = "remat";
 
+/// The strategies of LLVM's -amdgpu-sched-strategy. The first two put registers before latency.
+constexpr std::array Schedulers{"iterative-maxocc", "iterative-minreg", "iterative-ilp", "max-ilp",
+                                "max-memory-clause"};
+
 /// Whatever is not set is left to the source and the command line.
 struct Choices {
   std::optional<unsigned> launchBound{};
@@ -20,6 +24,7 @@ struct Choices {
   std::optional<std::string> mfmaForm{};
   std::optional<unsigned> occupancy{};
   Allocators allocators{};
+  std::optional<std::string> scheduler{};
 
   bool operator==(const Choices &) const = default;
 };

@@ -47,12 +47,13 @@ TEST(Search, KeepsABoundOnlyIfAPassNeedsIt) {
   EXPECT_EQ(searchWith(figures(1, 9), {{"launch bound 256", figures(2)}, {"remat", figures(0.5)}}), "remat");
 }
 
-TEST(Search, ReachesFormsOccupancyAndAllocators) {
+TEST(Search, ReachesFormsOccupancySchedulersAndAllocators) {
   KernelFigures matrix = figures(1), limited = figures(1);
   matrix.execution->counts.matrixInstructions = 1;
   limited.occupancy = {5, OccupancyLimit::Vgprs};
   for (const auto &[stock, winner] : {std::pair(matrix, "launch bound 256, mfma, agpr form"),
                                       std::pair(limited, "launch bound 256, remat, occupancy 6"),
+                                      std::pair(figures(1, 9), "launch bound 256, remat, iterative-minreg scheduler"),
                                       std::pair(figures(1, 9), "launch bound 256, fast vgpr allocator")})
     EXPECT_EQ(searchWith(stock, {{winner, figures(0.5)}}), winner);
 }

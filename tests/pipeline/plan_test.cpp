@@ -72,6 +72,7 @@ TEST_F(Planning, NamesTheLineOfEachMistake) {
                                                           {"target: gfx9", "unknown target"},
                                                           {"occupancy: 9, target: gfx942", "at most 8"},
                                                           {"allocators: {vgpr: basic}", "greedy or fast"},
+                                                          {"scheduler: best", "type one of iterative-maxocc"},
                                                           {"mfma_form: vgpr, passes: []", "needs mfma"}};
   for (const auto &[line, message] : mistakes)
     EXPECT_THAT(refusalOf(Header + "- {name: k, " + line + "}\n"), ContainsRegex("yaml:4:[^\n]*" + message));
@@ -87,6 +88,15 @@ TEST_F(Planning, GivesTheCodeOfTheSameChoicesInTheSource) {
   EXPECT_EQ(asPlanned,
             codeOf(source, "first", {"-DMARKS=__launch_bounds__(128) __attribute__((amdgpu_waves_per_eu(3)))"}));
   EXPECT_NE(asPlanned, codeOf(source, "first", {"-DMARKS=__launch_bounds__(128)"}));
+}
+
+TEST_F(Planning, GivesASchedulerToOneKernel) {
+  const Path source = input("two_kernels.hip");
+  const Arguments plan = planned("- {name: first, scheduler: iterative-minreg}");
+  EXPECT_EQ(codeOf(source, "first", plan),
+            codeOf(source, "first", {"-mllvm", "-amdgpu-sched-strategy=iterative-minreg"}));
+  EXPECT_NE(codeOf(source, "first", plan), codeOf(source, "first", {}));
+  EXPECT_EQ(codeOf(source, "second", plan), codeOf(source, "second", {}));
 }
 
 TEST_F(Planning, GivesAllocatorsToOneKernel) {
