@@ -10,7 +10,8 @@ add_library(regwave_plugin MODULE
   regalloc/machine_pipeline.cpp
   regalloc/new_codegen.cpp
   regalloc/options.cpp
-  regalloc/repairs.cpp)
+  regalloc/repairs.cpp
+  regalloc/tuples.cpp)
 target_link_libraries(regwave_plugin PRIVATE regwave_target regwave_llvm)
 target_link_options(regwave_plugin PRIVATE LINKER:--no-undefined)
 set_target_properties(regwave_plugin PROPERTIES PREFIX "" OUTPUT_NAME regwave-plugin)
@@ -34,3 +35,4 @@ add_subdirectory(vgpr_arrays)
 add_subdirectory(mfma)
 add_subdirectory(remat)
 add_subdirectory(plan)
+add_subdirectory(repairs)

@@ -15,12 +15,15 @@ struct Feature {
 
 std::span<const Feature> allFeatures();
 
+/// What every mode but stock runs.
+std::span<const Pass> repairPasses();
+
 /// Whether the command line says --regwave=stock.
 bool isStock();
 
 bool isPicked(llvm::StringRef feature);
 
-/// The passes of the features that the command line picks. Within a stage they run in this order.
+/// The passes of the features that the command line picks, and the repairs. Within a stage they run in this order.
 std::vector<const Pass *> enabledPasses();
 
 } // namespace regwave

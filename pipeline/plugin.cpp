@@ -69,6 +69,7 @@ struct Registration {
   Registration() {
     for (const Feature &feature : allFeatures())
       for (const Pass &pass : feature.passes) registerLegacyPass(pass);
+    for (const Pass &pass : repairPasses()) registerLegacyPass(pass);
     registerLegacyPass(ApplyPlan);
     registerLegacyRepairs();
   }

@@ -36,9 +36,12 @@ enum class Stage {
   BeforeScheduling,         ///< After coalescing, with live intervals. Absent at -O0.
   AtScheduling,             ///< Later still: the scheduler is the next to see the code. Absent at -O0.
   AfterScheduling,          ///< The order, and so the pressure, is what the allocators will see. Absent at -O0.
-  BeforeAllocation,         ///< Scheduled, and all registers are still virtual.
+  BeforeAllocation,         ///< Scheduled, with live intervals. All registers are still virtual.
+  AfterSgprSpills,          ///< SGPRs are allocated, and their spills are writes to lanes of VGPRs.
   BeforeVgprAllocation,     ///< SGPRs and whole-wave VGPRs are allocated.
+  AfterAllocation,          ///< All registers are physical. Spills and copies are not yet expanded.
   BeforeWaitInsertion,      ///< Registers and order are final, but waits and hazards are yet to be handled.
+  AfterWaitInsertion,       ///< Waits and wait states are in place.
 };
 
 /// Where a machine stage lies in LLVM's pipeline.
@@ -60,9 +63,13 @@ constexpr StagePosition positionOf(Stage stage) {
   case Stage::AtScheduling:
     return {.after = "amdgpu-rewrite-partial-reg-uses", .hasLiveIntervals = true, .keepsAnalyses = true};
   case Stage::AfterScheduling: return {.after = "machine-scheduler", .hasLiveIntervals = true, .keepsAnalyses = true};
-  case Stage::BeforeAllocation: return {.after = "amdgpu-pre-ra-long-branch-reg", .keepsAnalyses = true};
+  case Stage::BeforeAllocation: return {.after = "amdgpu-pre-ra-long-branch-reg", .hasLiveIntervals = true};
+  case Stage::AfterSgprSpills:
+    return {.after = "si-lower-sgpr-spills", .hasLiveIntervals = true, .keepsAnalyses = true};
   case Stage::BeforeVgprAllocation: return {.after = "amdgpu-reserve-wwm-regs"};
+  case Stage::AfterAllocation: return {.after = "si-fix-vgpr-copies"};
   case Stage::BeforeWaitInsertion: return {.after = "fentry-insert"};
+  case Stage::AfterWaitInsertion: return {.after = "post-RA-hazard-rec", .keepsAnalyses = true};
   }
   return {};
 }

@@ -1,5 +1,6 @@
 #include "pipeline/mfma/calls.h"
 
+#include "pipeline/framework/liveness.h"
 #include "pipeline/mfma/banks.h"
 #include "pipeline/mfma/copies.h"
 
@@ -55,8 +56,7 @@ bool keepInStripes(Register reg, MachineFunction &function, LiveIntervals &inter
   for (SlotIndex call : intervals.getRegMaskSlots())
     if (isWhollyLiveAcross(intervals.getInterval(reg), call, function.getRegInfo()))
       copyAround(*intervals.getInstructionFromIndex(call), reg, intervals);
-  SmallVector<LiveInterval *> parts;
-  intervals.splitSeparateComponents(recomputeInterval(reg, function, intervals), parts);
+  recomputeAndSplit(reg, function, intervals);
   return true;
 }
 

@@ -1,5 +1,7 @@
 #include "pipeline/mfma/copies.h"
 
+#include "pipeline/framework/liveness.h"
+
 #include "llvm/ADT/SetVector.h"
 #include "llvm/CodeGen/LiveIntervals.h"
 #include "llvm/CodeGen/MachineRegisterInfo.h"
@@ -75,12 +77,6 @@ MachineInstrBuilder insertCopy(MachineInstr &neighbour, MachineBasicBlock::itera
   const MachineInstrBuilder copy = BuildMI(*neighbour.getParent(), position, neighbour.getDebugLoc(), opcode);
   if (intervals) intervals->InsertMachineInstrInMaps(*copy);
   return copy;
-}
-
-LiveInterval &recomputeInterval(Register reg, MachineFunction &function, LiveIntervals &intervals) {
-  function.getRegInfo().clearKillFlags(reg);
-  intervals.removeInterval(reg);
-  return intervals.createAndComputeVirtRegInterval(reg);
 }
 
 void joinCopies(Register reg, ArrayRef<Register> kept, MachineFunction &function, LiveIntervals &intervals) {

@@ -4,7 +4,6 @@
 #include "llvm/CodeGen/MachineInstrBuilder.h"
 
 namespace llvm {
-class LiveInterval;
 class LiveIntervals;
 } // namespace llvm
 
@@ -16,9 +15,6 @@ const llvm::MachineOperand &otherSideOf(const llvm::MachineOperand &operand);
 /// A COPY, as yet without operands, in the block of `neighbour`. `intervals` may be null.
 llvm::MachineInstrBuilder insertCopy(llvm::MachineInstr &neighbour, llvm::MachineBasicBlock::iterator position,
                                      llvm::LiveIntervals *intervals);
-
-llvm::LiveInterval &recomputeInterval(llvm::Register reg, llvm::MachineFunction &function,
-                                      llvm::LiveIntervals &intervals);
 
 /// Merges into `reg` the registers of its class that it is copied to or from, except those in `kept`. The coalescer
 /// could not do that for an operand of inline asm while `reg` was in the other bank.

@@ -1,5 +1,6 @@
 #include "pipeline/mfma/webs.h"
 
+#include "pipeline/framework/liveness.h"
 #include "pipeline/framework/machine_analyses.h"
 #include "pipeline/mfma/banks.h"
 #include "pipeline/mfma/copies.h"

@@ -1,6 +1,7 @@
 #include "pipeline/regalloc/machine_pipeline.h"
 
 #include "pipeline/regalloc/repairs.h"
+#include "pipeline/regalloc/tuples.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -72,13 +73,10 @@ void addAtStage(PassNames &pipeline, const Pass &pass) {
 void repairFastPhases(PassNames &pipeline, const Allocators &allocators) {
   // This analysis points into the intervals, yet outlives them unless it is dropped by name.
   constexpr StringLiteral DropDebugVariables = "invalidate<livedebugvars>";
-  for (auto [phase, allocator] : zip_equal(Phases, allocators)) {
-    if (allocator != Allocator::Fast) continue;
-    insertAfter(pipeline, allocatorPass(allocator, phase), DropDebugVariables);
-    if (!phase.confinesAllocator) continue;
-    addAtStage(pipeline, ReleaseReservedRegisters);
-    insertAfter(pipeline, ReleaseReservedRegisters.name, DropDebugVariables);
-  }
+  for (auto [phase, allocator] : zip_equal(Phases, allocators))
+    if (allocator == Allocator::Fast) insertAfter(pipeline, allocatorPass(allocator, phase), DropDebugVariables);
+  for (const Pass *repair : {&ReleaseReservedRegisters, &GuardVectorTuples})
+    if (is_contained(pipeline, repair->name)) insertAfter(pipeline, repair->name, DropDebugVariables);
 }
 
 } // namespace
@@ -93,8 +91,8 @@ PassNames completeMachinePipeline(PassNames stock, const Allocators &allocators,
 
   // Each goes directly after its anchor, so the last is put in first.
   for (const Pass *pass : reverse(passes)) addAtStage(pipeline, *pass);
-  if (optimizes && is_contained(chosen, Allocator::Fast)) addAtStage(pipeline, GuardSubregisters);
-  if (!optimizes && chosen.back() == Allocator::Greedy) addAtStage(pipeline, RestoreExecEarly);
+  const std::vector<const Pass *> repairs = allocatorRepairsFor(allocators, optimizes);
+  for (const Pass *repair : reverse(repairs)) addAtStage(pipeline, *repair);
   if (optimizes || is_contained(chosen, Allocator::Greedy)) repairFastPhases(pipeline, chosen);
   return pipeline;
 }

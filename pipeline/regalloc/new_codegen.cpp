@@ -66,8 +66,7 @@ class Pipeline {
 public:
   Pipeline(TargetMachine &target, const Allocators &allocators)
       : builder(&target, PipelineTuningOptions(), std::nullopt, &callbacks), managers(builder), allocators(allocators) {
-    for (const Pass *repair : {&GuardSubregisters, &ReleaseReservedRegisters, &RestoreExecEarly})
-      registerNewPass(*repair, builder, &target);
+    for (const Pass *repair : allAllocatorRepairs()) registerNewPass(*repair, builder, &target);
     for (const Pass *pass : ours) {
       registerNewPass(*pass, builder, &target);
       if (!pass->isMachinePass()) check(builder.parsePassPipeline(irPasses, pass->name));

@@ -1,7 +1,10 @@
 #include "pipeline/regalloc/options.h"
 
+#include "pipeline/framework/amdgpu_names.h"
 #include "pipeline/regalloc/choices.h"
 
+#include "llvm/CodeGen/RegAllocRegistry.h"
+#include "llvm/Pass.h"
 #include "llvm/Support/CommandLine.h"
 
 using namespace llvm;
@@ -45,6 +48,11 @@ AllocatorOption listOption("regwave-regalloc-npm", cl::value_desc("allocator<pha
                            cl::desc("The allocators of several phases, under the new pass manager"));
 cl::opt<bool> enableOption("regwave-enable-new-pm", cl::desc("Generate AMDGPU code with the new pass manager"));
 
+const cl::Option *givenLegacyOption(const Phase &phase) {
+  const cl::Option *option = cl::getRegisteredOptions().lookup((phase.filter + "-regalloc").str());
+  return option && option->getNumOccurrences() > 0 ? option : nullptr;
+}
+
 } // namespace
 
 std::optional<Allocators> newPassManagerAllocators() {
@@ -52,9 +60,17 @@ std::optional<Allocators> newPassManagerAllocators() {
   return choices.allocators();
 }
 
-bool hasLegacyAllocatorOption(const Phase &phase) {
-  const cl::Option *option = cl::getRegisteredOptions().lookup((phase.filter + "-regalloc").str());
-  return option && option->getNumOccurrences() > 0;
+bool hasLegacyAllocatorOption(const Phase &phase) { return givenLegacyOption(phase) != nullptr; }
+
+Allocators legacyAllocators() {
+  // Each option's type differs from this one only in its parser's registry, which is private to the target.
+  using Option = cl::opt<RegisterRegAlloc::FunctionPassCtor, false, RegisterPassParser<RegisterRegAlloc>>;
+  Allocators allocators{};
+  for (auto [phase, allocator] : zip_equal(Phases, allocators))
+    if (const auto *option = static_cast<const Option *>(givenLegacyOption(phase)))
+      if (const std::unique_ptr<FunctionPass> pass{option->getValue()()})
+        allocator = pass->getPassID() == legacyPassNamed("regallocfast") ? Allocator::Fast : Allocator::Greedy;
+  return allocators;
 }
 
 } // namespace regwave

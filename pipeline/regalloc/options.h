@@ -13,4 +13,7 @@ std::optional<Allocators> newPassManagerAllocators();
 /// Whether the command line has LLVM's own option for the phase, such as -sgpr-regalloc.
 bool hasLegacyAllocatorOption(const Phase &phase);
 
+/// What those options choose. `basic` counts as greedy, since both work on live intervals.
+Allocators legacyAllocators();
+
 } // namespace regwave

@@ -13,13 +13,12 @@ struct Phase {
   llvm::StringLiteral filter;        ///< The target's name for the registers that the phase allocates.
   llvm::StringLiteral beforeRewrite; ///< Passes that must see the assignment while registers are still virtual.
   llvm::StringLiteral afterRewrite;  ///< Passes without which the next phase cannot run.
-  bool confinesAllocator = false;    ///< It reserves the registers that its allocator must not use.
 };
 
 /// In the order in which they run. SGPRs spill into lanes of whole-wave VGPRs, which the last phase must then avoid.
 inline constexpr std::array Phases{
     Phase{"sgpr", "", "si-lower-sgpr-spills,si-pre-allocate-wwm-regs"},
-    Phase{"wwm", "si-lower-wwm-copies", "amdgpu-reserve-wwm-regs", /*confinesAllocator=*/true},
+    Phase{"wwm", "si-lower-wwm-copies", "amdgpu-reserve-wwm-regs"},
     Phase{"vgpr", "", ""},
 };
 

@@ -16,12 +16,16 @@
 //    uses. The VGPR phase then takes the register of an incoming argument for free.
 //
 // One pass rewrites the first three shapes before allocation. Another refreshes the reserved set after the whole-wave
-// phase, and has the intervals computed once more.
+// phase, and has the intervals computed once more. tuples.cpp mends two further faults.
 #include "pipeline/regalloc/repairs.h"
 
+#include "pipeline/features.h"
 #include "pipeline/framework/amdgpu_names.h"
 #include "pipeline/framework/legacy_adapters.h"
+#include "pipeline/framework/liveness.h"
+#include "pipeline/framework/machine_analyses.h"
 #include "pipeline/regalloc/options.h"
+#include "pipeline/regalloc/tuples.h"
 
 #include "llvm/CodeGen/MachineRegisterInfo.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
@@ -66,8 +70,25 @@ bool guardUndefinedScalar(MachineInstr &instruction) {
   return true;
 }
 
-bool guardSubregisters(MachineFunction &function, MachineAnalyses &) {
+/// A fast phase has the live intervals computed afresh. That can lose the other parts of a tuple within a loop in which
+/// only one part is declared undefined, and can find a tuple to be in unconnected pieces.
+bool prepareForFreshIntervals(MachineFunction &function, LiveIntervals &intervals) {
+  MachineRegisterInfo &registers = function.getRegInfo();
   bool changed = false;
+  for (const unsigned index : seq(registers.getNumVirtRegs())) {
+    const Register value = Register::index2VirtReg(index);
+    auto restarts = make_filter_range(registers.def_operands(value), std::mem_fn(&MachineOperand::isUndef));
+    if (restarts.empty() || registers.hasOneDef(value)) continue;
+    for (MachineOperand &restart : restarts)
+      if (restart.getParent()->isImplicitDef()) restart.setSubReg(0), restart.setIsUndef(false);
+    recomputeAndSplit(value, function, intervals);
+    changed = true;
+  }
+  return changed;
+}
+
+bool guardSubregisters(MachineFunction &function, MachineAnalyses &analyses) {
+  bool changed = prepareForFreshIntervals(function, analyses.liveIntervals());
   for (MachineBasicBlock &block : function)
     for (MachineInstr &instruction : block.instrs()) {
       changed |= guardCopyWithinTuple(instruction);
@@ -75,6 +96,16 @@ bool guardSubregisters(MachineFunction &function, MachineAnalyses &) {
       changed |= guardUndefinedScalar(instruction);
     }
   return changed;
+}
+
+/// Lowering the spills may give back the SGPRs that were reserved for copies of EXEC. Intervals that are computed at
+/// this point still show no uses of them, which the verifier refuses where the function saves them for its caller.
+bool forgetReleasedSgprs(MachineFunction &function, MachineAnalyses &analyses) {
+  const BitVector reserved = function.getSubtarget().getRegisterInfo()->getReservedRegs(function);
+  for (const auto &liveIn : function.front().liveins())
+    if (function.getRegInfo().isReserved(liveIn.PhysReg) && !reserved[liveIn.PhysReg])
+      analyses.liveIntervals().removeAllRegUnitsForPhysReg(liveIn.PhysReg);
+  return false;
 }
 
 /// Reporting a change at this stage is what drops the intervals.
@@ -105,29 +136,43 @@ bool refuseUnrewrittenAllocator(MachineFunction &, MachineAnalyses &) {
 
 constexpr Pass RefuseUnrewrittenAllocator{"regwave-refuse-allocator", Stage::BeforeVgprAllocation,
                                           refuseUnrewrittenAllocator};
+constexpr Pass GuardSubregisters{"regwave-guard-subregs", Stage::BeforeAllocation, guardSubregisters};
+constexpr Pass ForgetReleasedSgprs{"regwave-forget-released-sgprs", Stage::AfterSgprSpills, forgetReleasedSgprs};
+constexpr Pass RestoreExecEarly{"regwave-restore-exec-early", Stage::BeforeVgprAllocation, restoreExecEarly};
 
 } // namespace
 
-constinit const Pass GuardSubregisters{"regwave-guard-subregs", Stage::BeforeAllocation, guardSubregisters};
 constinit const Pass ReleaseReservedRegisters{"regwave-release-reserved-regs", Stage::BeforeVgprAllocation,
                                               releaseReservedRegisters};
-constinit const Pass RestoreExecEarly{"regwave-restore-exec-early", Stage::BeforeVgprAllocation, restoreExecEarly};
+
+std::span<const Pass *const> allAllocatorRepairs() {
+  static constexpr const Pass *Repairs[] = {&GuardSubregisters,        &GuardScalarTuples, &ForgetReleasedSgprs,
+                                            &ReleaseReservedRegisters, &GuardVectorTuples, &RestoreExecEarly};
+  return Repairs;
+}
+
+std::vector<const Pass *> allocatorRepairsFor(const Allocators &allocators, bool optimizes) {
+  auto isFast = [&](Allocator each) { return each == Allocator::Default ? !optimizes : each == Allocator::Fast; };
+  const auto [sgpr, wwm, vgpr] = allocators;
+  std::vector<const Pass *> repairs;
+  if (optimizes && any_of(allocators, isFast)) repairs.push_back(&GuardSubregisters);
+  if (optimizes && isFast(sgpr)) repairs.push_back(&GuardScalarTuples);
+  if (sgpr == Allocator::Fast) repairs.push_back(&ForgetReleasedSgprs);
+  if (isFast(wwm) && (optimizes || !all_of(allocators, isFast))) repairs.push_back(&ReleaseReservedRegisters);
+  if (isFast(vgpr) && (optimizes || !isStock())) repairs.push_back(&GuardVectorTuples);
+  if (!optimizes && !isFast(vgpr)) repairs.push_back(&RestoreExecEarly);
+  return repairs;
+}
 
 void registerLegacyRepairs() {
-  registerLegacyPass(GuardSubregisters);
-  registerLegacyPass(ReleaseReservedRegisters);
+  for (const Pass *repair : allAllocatorRepairs()) registerLegacyPass(*repair);
   registerLegacyPass(RefuseUnrewrittenAllocator);
 }
 
 void addLegacyRepairs(TargetPassConfig &config) {
-  // The options' values are private to the target, so this goes by their presence.
-  if (none_of(Phases, hasLegacyAllocatorOption)) return;
-  if (config.getOptLevel() != CodeGenOptLevel::None) {
-    addLegacyPass(GuardSubregisters, config);
-    if (any_of(Phases, [](const Phase &phase) { return phase.confinesAllocator && hasLegacyAllocatorOption(phase); }))
-      addLegacyPass(ReleaseReservedRegisters, config);
-    return;
-  }
+  const bool optimizes = config.getOptLevel() != CodeGenOptLevel::None;
+  for (const Pass *repair : allocatorRepairsFor(legacyAllocators(), optimizes)) addLegacyPass(*repair, config);
+  if (optimizes) return;
   for (StringRef allocator : {"greedy", "regallocbasic"})
     config.insertPass(legacyPassNamed(allocator), legacyPassNamed(RefuseUnrewrittenAllocator.name));
 }

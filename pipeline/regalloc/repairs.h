@@ -2,6 +2,10 @@
 #pragma once
 
 #include "pipeline/framework/pass.h"
+#include "pipeline/regalloc/phases.h"
+
+#include <span>
+#include <vector>
 
 namespace llvm {
 class TargetPassConfig;
@@ -9,18 +13,17 @@ class TargetPassConfig;
 
 namespace regwave {
 
-/// Must precede the fast allocator in any pipeline that coalesces.
-extern const Pass GuardSubregisters;
-
-/// Must follow a fast whole-wave phase in any pipeline that uses live intervals.
+/// Follows a fast whole-wave phase in any pipeline that uses live intervals.
 extern const Pass ReleaseReservedRegisters;
 
-/// Must precede a greedy VGPR phase at -O0.
-extern const Pass RestoreExecEarly;
+std::span<const Pass *const> allAllocatorRepairs();
+
+/// Those that a pipeline with these allocators needs, in their order.
+std::vector<const Pass *> allocatorRepairsFor(const Allocators &allocators, bool optimizes);
 
 void registerLegacyRepairs();
 
-/// Adds nothing unless the command line chooses legacy allocators.
+/// For the allocators that LLVM's own options choose.
 void addLegacyRepairs(llvm::TargetPassConfig &config);
 
 } // namespace regwave

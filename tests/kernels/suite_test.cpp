@@ -45,11 +45,6 @@ using Cells = ::testing::TestWithParam<SuiteEntry>;
 
 TEST_P(Cells, Pass) {
   const Cell cell = runCell(GetParam());
-  // A fault of LLVM's that regwave does not repair, listed in docs/llvm-faults.md.
-  if (cell.subject == "sgpr_spills" && cell.mode == "basic-O2") {
-    EXPECT_THAT(cell.verdict.reason, HasSubstr("hazard: a clause of scalar loads overwrites its own address"));
-    return;
-  }
   EXPECT_EQ(nameOf(cell.verdict.outcome), "passed") << cell.verdict.reason;
   EXPECT_EQ(cell.unmetExpectations, Strings());
 }

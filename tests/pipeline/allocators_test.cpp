@@ -178,7 +178,7 @@ TEST(Allocators, FastPhaseKeepsSpillsAliveAroundALoopExceptInStockMode) {
 TEST(Allocators, NewPipelineGuardsTuplesAheadOfAnyFastPhase) {
   for (const std::string &option : allocatorOptions())
     if (option.find("fast") != std::string::npos)
-      EXPECT_THAT(pipelineOf({option, "--regwave=stock"}), ContainsRegex("regwave-guard-subregs,[a-z<=]*sgpr"));
+      EXPECT_THAT(pipelineOf({option, "--regwave=stock"}), ContainsRegex("regwave-guard-subregs,.*[<=]sgpr"));
 }
 
 TEST(Allocators, MistakesSayWhatToType) {
