@@ -59,16 +59,17 @@ void copy(Runtime &runtime, Rows to, Rows from, hipExtent box, hipMemcpyKind kin
   });
 }
 
+template <class Element> void fillRow(char *row, size_t bytes, Element value) {
+  for (size_t x = 0; x < bytes; x += sizeof value) std::memcpy(row + x, &value, sizeof value);
+}
+
 template <class Element> hipError_t fill(Rows to, Element value, hipExtent box, hipStream_t stream) {
   return api([&](Runtime &runtime) {
     if (isEmpty(box)) return;
     require(checkIfDeviceMemory(runtime, to, box));
     runtime.submit(stream, [=, &runtime] {
       runtime.note({Activity::DeviceMove, bytesIn(box)});
-      forEachRow(box, [&](size_t y, size_t z) {
-        char *row = to.row(y, z);
-        for (size_t x = 0; x < box.width; x += sizeof value) std::memcpy(row + x, &value, sizeof value);
-      });
+      forEachRow(box, [&](size_t y, size_t z) { fillRow(to.row(y, z), box.width, value); });
     });
   });
 }
