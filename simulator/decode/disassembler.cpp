@@ -28,16 +28,31 @@ LLVMDisasmContextRef createContext(const Gpu &gpu, unsigned waveSize) {
   return context;
 }
 
+using Words = std::array<uint32_t, 5>;
+
+/// LLVM 22 crashes on two kinds of invalid CDNA instruction: a reserved SDWA select, and a literal in VOP3.
+bool crashesLlvm(const Words &words) {
+  constexpr uint32_t Sdwa = 249, Comparison = 0x3e, Vop3 = 0x34, Literal = 255;
+  auto field = [&](unsigned shift, unsigned width) { return words[1] >> shift & ((1u << width) - 1); };
+  if (words[0] >> 26 == Vop3) return field(0, 9) == Literal || field(9, 9) == Literal || field(18, 9) == Literal;
+  return words[0] >> 31 == 0 && (words[0] & 0x1ff) == Sdwa &&
+         (field(16, 3) == 7 || field(24, 3) == 7 ||
+          (words[0] >> 25 != Comparison && (field(8, 3) == 7 || field(11, 2) == 3)));
+}
+
 } // namespace
 
 Disassembler::Disassembler(const Gpu &gpu, unsigned waveSize)
-    : context(createContext(gpu, waveSize), LLVMDisasmDispose) {}
+    : context(createContext(gpu, waveSize), LLVMDisasmDispose), isCdna(gpu.isCdna()) {}
 
 std::optional<Disassembler::Line> Disassembler::read(std::string_view bytes) const {
+  Words padded{}; // It also crashes on a literal that is cut short.
+  bytes.copy(reinterpret_cast<char *>(padded.data()), sizeof padded);
+  if (isCdna && crashesLlvm(padded)) return std::nullopt;
   std::array<char, 512> text{};
-  auto *first = reinterpret_cast<uint8_t *>(const_cast<char *>(bytes.data()));
-  const unsigned size = LLVMDisasmInstruction(context.get(), first, bytes.size(), 0, text.data(), text.size());
-  if (size == 0) return std::nullopt;
+  const unsigned size = LLVMDisasmInstruction(context.get(), reinterpret_cast<uint8_t *>(padded.data()), sizeof padded,
+                                              0, text.data(), text.size());
+  if (size == 0 || size > bytes.size()) return std::nullopt;
   std::string line = text.data();
   line.erase(0, line.find_first_not_of(" \t"));
   line.erase(line.find_last_not_of(' ') + 1);

@@ -24,6 +24,7 @@ public:
 
 private:
   std::unique_ptr<void, void (*)(void *)> context;
+  bool isCdna;
 };
 
 } // namespace regwave::sim
