@@ -1,5 +1,5 @@
-// What the checks cost. Each iteration runs a kernel on one simulator thread without them and with all of them, and
-// the counter "cost" is the ratio of the two best CPU times. Only the launches are timed.
+// What the checks cost. Each iteration runs a kernel on one simulator thread without them and with all of them, through
+// the interpreter, and the counter "cost" is the ratio of the two best CPU times. Only the launches are timed.
 #include "simulator/checks/checks.h"
 #include "benchmarks/main.h"
 #include "host/harness/suite.h"
@@ -21,7 +21,7 @@ double secondsOf(DirectDevice &direct, const Launches &launches, sim::CheckSet e
   std::clock_t total = 0;
   direct.run = [&](const sim::Launch &launch) {
     total -= std::clock();
-    sim::run(direct.memory, launch, {.threads = 1}, observers);
+    sim::run(direct.memory, launch, {.threads = 1, .translate = sim::Translate::Never}, observers);
     total += std::clock();
   };
   launches(direct);

@@ -1,14 +1,13 @@
 // The simulator's own speed. Each iteration runs a kernel on one simulator thread and the same work natively, and the
 // counter "slowdown" is the ratio of their best times.
+#include "benchmarks/main.h"
 #include "kernels/check.h"
-#include "support/error.h"
 #include "support/files.h"
 
 #include <benchmark/benchmark.h>
 
 #include <chrono>
 #include <cstring>
-#include <iostream>
 
 namespace regwave::suite {
 namespace {
@@ -39,30 +38,82 @@ void branchy(float *out, const float *, unsigned, unsigned items) {
   }
 }
 
+/// Keeps 4 x 16 sums in registers, as a library's inner kernel does.
+void gemm(float *out, const float *a, const float *b, unsigned size) {
+  constexpr unsigned Rows = 4, Columns = 16;
+  using Strip = float __attribute__((ext_vector_type(Columns)));
+  std::vector<Strip> panel(size);
+  for (unsigned left = 0; left < size; left += Columns) {
+    for (unsigned j = 0; j < Columns; ++j)
+      for (unsigned k = 0; k < size; ++k) panel[k][j] = b[(left + j) * size + k];
+    for (size_t top = 0; top < size; top += Rows) {
+      Strip sums[Rows] = {};
+      for (size_t k = 0; k < size; ++k)
+        for (size_t i = 0; i < Rows; ++i)
+          sums[i] = __builtin_elementwise_fma(Strip(a[(top + i) * size + k]), panel[k], sums[i]);
+      for (size_t i = 0; i < Rows; ++i) std::memcpy(out + (top + i) * size + left, &sums[i], sizeof(Strip));
+    }
+  }
+}
+
 template <class Work> double secondsOf(Work work) {
   const auto start = std::chrono::steady_clock::now();
   work();
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
+constexpr unsigned WorkgroupSize = 256;
+
+Device deviceFor(const char *kernel) { return {installationRoot() / "share/regwave/benchmarks/throughput.co", kernel}; }
+
+/// Sets `counter` to the best time of `measured` over the best of `reference`.
+void race(benchmark::State &state, const char *counter, auto measured, auto reference) {
+  double bestMeasured = std::numeric_limits<double>::max(), bestReference = bestMeasured;
+  for ([[maybe_unused]] auto iteration : state) {
+    const double seconds = secondsOf(measured);
+    state.SetIterationTime(seconds);
+    bestMeasured = std::min(bestMeasured, seconds);
+    bestReference = std::min(bestReference, secondsOf(reference));
+  }
+  state.counters[counter] = bestMeasured / bestReference;
+  state.SetLabel("the simulator's wall time");
+}
+
 void throughput(benchmark::State &state, const char *kernel, Native native, unsigned items, unsigned parameter) {
-  constexpr unsigned WorkgroupSize = 256;
-  Device device(installationRoot() / "share/regwave/benchmarks/throughput.co", kernel);
+  Device device = deviceFor(kernel);
   const std::vector<float> in = randomFloats(2 * items, 1);
   std::vector<float> expected(items);
   const Buffer<float> deviceIn = device.upload(in), out = device.output<float>(items);
-
-  double bestSimulated = std::numeric_limits<double>::max(), bestNative = bestSimulated;
-  for ([[maybe_unused]] auto iteration : state) {
-    const double simulated =
-        secondsOf([&] { device.launch(items / WorkgroupSize, WorkgroupSize, out, deviceIn, parameter); });
-    state.SetIterationTime(simulated);
-    bestSimulated = std::min(bestSimulated, simulated);
-    bestNative = std::min(bestNative, secondsOf([&] { native(expected.data(), in.data(), parameter, items); }));
-  }
+  race(
+      state, "slowdown", [&] { device.launch(items / WorkgroupSize, WorkgroupSize, out, deviceIn, parameter); },
+      [&] { native(expected.data(), in.data(), parameter, items); });
   expectEqual(out, expected);
-  state.counters["slowdown"] = bestSimulated / bestNative;
-  state.SetLabel("the simulator's wall time");
+}
+
+// With small integers both sums are exact. The simulator does the same work for any ordinary numbers.
+void matrixProduct(benchmark::State &state) {
+  constexpr unsigned Size = 512, Elements = Size * Size, ElementsPerWorkgroup = 4 * 32 * 32;
+  Device device = deviceFor("gemm");
+  const std::vector a = randomIntegers<float>(Elements, 1, -9, 9), b = randomIntegers<float>(Elements, 2, -9, 9);
+  const Buffer<_Float16> deviceA = device.upload(std::vector<_Float16>(a.begin(), a.end())),
+                         deviceB = device.upload(std::vector<_Float16>(b.begin(), b.end()));
+  const Buffer<float> out = device.output<float>(Elements);
+  std::vector<float> expected(Elements);
+  race(
+      state, "slowdown",
+      [&] { device.launch(Elements / ElementsPerWorkgroup, WorkgroupSize, out, deviceA, deviceB, Size); },
+      [&] { gemm(expected.data(), a.data(), b.data(), Size); });
+  expectEqual(out, expected);
+}
+
+void tenfoldGrid(benchmark::State &state) {
+  constexpr unsigned Workgroups = 256, Steps = 256;
+  Device device = deviceFor("alu");
+  const Buffer<float> in = device.upload(randomFloats(10 * Workgroups * WorkgroupSize, 1));
+  const Buffer<float> out = device.output<float>(10 * Workgroups * WorkgroupSize);
+  race(
+      state, "growth", [&] { device.launch(10 * Workgroups, WorkgroupSize, out, in, Steps); },
+      [&] { device.launch(Workgroups, WorkgroupSize, out, in, Steps); });
 }
 
 BENCHMARK_CAPTURE(throughput, alu, "alu", alu, 1 << 14, 2048)->UseManualTime()->Unit(benchmark::kMillisecond);
@@ -71,6 +122,9 @@ BENCHMARK_CAPTURE(throughput, stream, "stream", stream, 1 << 22, 1 << 22)
     ->Unit(benchmark::kMillisecond);
 BENCHMARK_CAPTURE(throughput, branchy, "branchy", branchy, 1 << 16, 0)->UseManualTime()->Unit(benchmark::kMillisecond);
 
+BENCHMARK(matrixProduct)->UseManualTime()->Unit(benchmark::kMillisecond);
+BENCHMARK(tenfoldGrid)->UseManualTime()->Unit(benchmark::kMillisecond);
+
 } // namespace
 } // namespace regwave::suite
 
@@ -78,12 +132,5 @@ int main(int argc, char **argv) {
   using namespace regwave;
   setenv("REGWAVE_THREADS", "1", /*replace=*/0);
   benchmark::Initialize(&argc, argv);
-  if (benchmark::ReportUnrecognizedArguments(argc, argv)) return static_cast<int>(Status::BadInput);
-  try {
-    benchmark::RunSpecifiedBenchmarks();
-    return 0;
-  } catch (const Error &error) {
-    std::cerr << error.what() << '\n';
-    return static_cast<int>(error.status);
-  }
+  return finishMain(argc, argv, [] { benchmark::RunSpecifiedBenchmarks(); });
 }

@@ -1,15 +1,18 @@
 // A decoded instruction: what observers need to know about it, and the code that executes it.
 #pragma once
 
+#include "simulator/formula.h"
 #include "simulator/host_isa.h"
 #include "simulator/wave.h"
 
+#include <functional>
 #include <memory>
 #include <string>
 
 namespace regwave::sim {
 
 struct Footprint;
+struct TranslatedBlock;
 
 enum class Unit : uint8_t { Scalar, Branch, Wait, Vector, Matrix, ScalarMemory, VectorMemory, Lds };
 
@@ -36,6 +39,7 @@ struct WaitCounts {
 
 struct Instruction {
   void execute(Wave &wave) const { invoker(operation.get(), wave); }
+  uint64_t next() const { return address + size; }
 
   /// `action` is called with the wave. It holds the operands in the form that is quickest to use.
   template <class Action> void bind(Action action) {
@@ -49,16 +53,25 @@ struct Instruction {
     invoker = forHost<&invoke<Action>>();
   }
 
+  void (*invoker)(const void *, Wave &) = nullptr;
+  std::shared_ptr<const void> operation;
+
   uint8_t size = 4;
-  uint16_t vgprEnd = 0, agprEnd = 0, sgprEnd = 0; ///< One past the highest register that it names.
+  RegisterCounts registers; ///< One past the highest that it names.
   Traits traits;
   WaitCounts wait;
   Counter counter = Counter::VectorMemory; ///< Of a memory instruction.
   bool returnsData = false;                ///< Of a vector memory instruction.
   bool copiesAgpr = false;
   bool isImplemented = true; ///< Otherwise executing it stops the launch.
+  bool endsBlock = false;    ///< It may jump, stop the wave, change MODE or read the clock.
   uint64_t address = 0;
   mutable const Instruction *following = nullptr; ///< The one after it in memory, once that is decoded.
+  // Of the block that starts here.
+  mutable const TranslatedBlock *translated = nullptr;
+  mutable uint32_t visits = 0;
+  /// Null, or giving nothing, if translated code has to call the action.
+  std::function<std::optional<Formula>(Mode)> formula;
   std::string text;
   /// Null until a check asks for it with footprintOf().
   mutable const Footprint *footprint = nullptr;
@@ -68,9 +81,6 @@ private:
   template <class Action> static void invoke(const void *action, Wave &wave) {
     [[clang::always_inline]] (*static_cast<const Action *>(action))(wave);
   }
-
-  void (*invoker)(const void *, Wave &) = nullptr;
-  std::shared_ptr<const void> operation;
 };
 
 } // namespace regwave::sim

@@ -1,6 +1,7 @@
 #include "simulator/launch.h"
 
 #include "simulator/execute/workgroup.h"
+#include "simulator/translate/translator.h"
 #include "support/error.h"
 
 #include "llvm/Support/Threading.h"
@@ -45,10 +46,12 @@ class Scheduler {
 public:
   Scheduler(Memory &memory, const Launch &launch, const RunOptions &options, unsigned threads,
             std::span<Observer *const> observers)
-      : dispatch(memory, launch), options(options), observers(observers),
+      : dispatch(memory, launch, !observers.empty()), options(options), observers(observers),
         total(options.onlyWorkgroups.empty() ? launch.workgroupCount() : options.onlyWorkgroups.size()),
         batch(std::clamp<uint64_t>(total / (64 * threads), 1, 32)) {
     state.maxInstructions = options.maxInstructions;
+    state.translate = observers.empty() && canTranslate() ? options.translate : Translate::Never;
+    if (state.translate == Translate::Auto) launch.module.translator().launchStarted(launch.kernel);
   }
 
   void work(bool reportsProgress) {

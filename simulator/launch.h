@@ -32,6 +32,9 @@ struct Launch {
   uint64_t workgroupCount() const { return uint64_t{grid[0]} * grid[1] * grid[2]; }
 };
 
+/// When to translate a kernel's code to the host's. It changes no result. A run with observers is never translated.
+enum class Translate { Auto, Never, Always };
+
 struct RunOptions {
   unsigned threads =
       0; ///< 0 uses every core. With 1, the order of atomics does not depend on how the code was compiled.
@@ -39,6 +42,7 @@ struct RunOptions {
   /// Called about once a second, on the launching thread's behalf, while a long launch runs.
   void (*progress)(const Launch &, uint64_t finishedWorkgroups) = nullptr;
   std::span<const uint64_t> onlyWorkgroups{}; ///< By number, along x first. Empty runs the whole grid.
+  Translate translate = Translate::Auto;
 };
 
 /// Throws as bad input, naming the limit, if the hardware would refuse the launch.

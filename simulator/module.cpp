@@ -1,6 +1,7 @@
 #include "simulator/module.h"
 
 #include "simulator/decode/program.h"
+#include "simulator/translate/translator.h"
 #include "support/error.h"
 
 #include <atomic>
@@ -27,6 +28,7 @@ Module::Module(Memory &memory, CodeObject code)
   if (start == MAP_FAILED) throw Error(Status::BadInput, "the code object does not fit in memory");
   image.reset(static_cast<char *>(start));
   decoded = std::make_unique<Program>(codeObject, base());
+  translated = std::make_unique<Translator>(*decoded);
 
   for (const CodeObject::Segment &segment : codeObject.segments) {
     codeObject.bytes.copy(image.get() + segment.address, segment.fileSize, segment.fileOffset);

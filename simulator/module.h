@@ -9,6 +9,7 @@
 namespace regwave::sim {
 
 class Program;
+class Translator;
 
 class Module {
 public:
@@ -22,6 +23,7 @@ public:
   /// Add a symbol's address to this to get its device address.
   uint64_t base() const { return reinterpret_cast<uint64_t>(image.get()); }
   Program &program() const { return *decoded; }
+  Translator &translator() const { return *translated; }
 
 private:
   struct Unmap {
@@ -33,6 +35,7 @@ private:
   CodeObject codeObject;
   std::unique_ptr<char, Unmap> image;
   std::unique_ptr<Program> decoded;
+  std::unique_ptr<Translator> translated;
 };
 
 } // namespace regwave::sim

@@ -10,6 +10,8 @@ namespace regwave::sim {
 class Workgroup;
 
 constexpr unsigned MaxLanes = 64;
+/// The lanes that fit one AVX2 register.
+constexpr unsigned StripLanes = 8;
 
 /// One vector register. Its lanes are contiguous so that the host's vector unit can work on them.
 struct alignas(64) Row : std::array<uint32_t, MaxLanes> {};
@@ -46,15 +48,23 @@ struct Mode {
   bool flushesOutputs(bool single) const { return !(bits >> (single ? 5 : 7) & 1); }
 };
 
+struct RegisterCounts {
+  uint16_t vgprs = 0, agprs = 0, sgprs = 0;
+
+  bool covers(RegisterCounts other) const {
+    return vgprs >= other.vgprs && agprs >= other.agprs && sgprs >= other.sgprs;
+  }
+};
+
 struct Wave {
   /// A waiting wave can go on, but wants another to run first.
   enum class State { Running, Waiting, AtBarrier, Ended };
 
-  uint64_t pc = 0; ///< While an instruction executes, the address of the next one.
+  alignas(64) std::array<uint32_t, sgpr::Count> sgprs{};
   State state = State::Running;
-  std::array<uint32_t, sgpr::Count> sgprs{};
+  uint64_t pc = 0; ///< While an instruction executes, the address of the next one.
   Row *rows = nullptr;
-  unsigned vgprCount = 0, agprCount = 0, sgprCount = 0;
+  RegisterCounts registers;
   unsigned size = MaxLanes;
   unsigned index = 0; ///< Within its workgroup.
   uint64_t executed = 0;

@@ -48,6 +48,7 @@ int run(const RunOptions &options) {
                 .threads = options.threads,
                 .maxInstructions = options.maxInstructions,
                 .checks = checks,
+                .translate = options.translate,
                 .listApproximate = options.approximate},
                runAttached);
   if (process.signal)

@@ -23,7 +23,7 @@ struct RunOptions {
   unsigned threads = 0;
   uint64_t maxInstructions = 0;
   Strings checks;
-  std::string findings;
+  std::string findings, translate;
   bool approximate = false;
 };
 

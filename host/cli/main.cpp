@@ -101,6 +101,8 @@ CLI::App &addRun(CLI::App &app, RunOptions &options) {
   command.prefix_command()->footer("The program and its arguments follow: regwave run [OPTIONS] -- PROGRAM ARGS");
   command.add_option("--arch", options.arch, "The GPU to simulate (default: what the program holds)")->type_name("GPU");
   addCount(command, "--threads", options.threads, "Simulator threads (default: one for each core)");
+  command.add_option("--translate", options.translate, "When to translate kernels to host code (default: auto)")
+      ->check(CLI::IsMember({"auto", "never", "always"}));
   addList(command, "--check", options.checks, CheckHelp);
   command.add_option("--findings", options.findings, "Also write the findings to this file, as JSON")
       ->type_name("FILE");

@@ -109,6 +109,13 @@ void showProgress(const sim::Launch &launch, uint64_t finished) {
                launch.kernel.readableName().c_str(), finished, launch.workgroupCount());
 }
 
+sim::Translate translatePolicy(const std::string &name) {
+  if (name.empty() || name == "auto") return sim::Translate::Auto;
+  if (name == "never") return sim::Translate::Never;
+  if (name == "always") return sim::Translate::Always;
+  throw Error(Status::BadInput, "REGWAVE_TRANSLATE must be auto, never or always, not '" + name + "'");
+}
+
 void runWithProgress(Runtime &runtime, const sim::Launch &launch, std::span<sim::Observer *const> observers) {
   struct ProgressEraser {
     ~ProgressEraser() {
@@ -119,7 +126,8 @@ void runWithProgress(Runtime &runtime, const sim::Launch &launch, std::span<sim:
   sim::run(runtime.memory, launch,
            {.threads = runtime.settings.threads,
             .maxInstructions = runtime.settings.maxInstructions,
-            .progress = isTerminal ? showProgress : nullptr},
+            .progress = isTerminal ? showProgress : nullptr,
+            .translate = translatePolicy(runtime.settings.translate)},
            observers);
 }
 

@@ -13,6 +13,7 @@ template <class Settings, class Visit> void forEachVariable(Settings &settings, 
   visit("REGWAVE_THREADS", settings.threads);
   visit("REGWAVE_MAX_INSTRUCTIONS", settings.maxInstructions);
   visit("REGWAVE_CHECK", settings.checks);
+  visit("REGWAVE_TRANSLATE", settings.translate);
   visit("REGWAVE_APPROXIMATE", settings.listApproximate);
   visit("REGWAVE_MEASURE", settings.measure);
   visit("REGWAVE_DIGEST_MEMORY", settings.digestMemory);

@@ -13,6 +13,7 @@ struct RunSettings {
   unsigned threads = 0;         ///< 0 uses every core.
   uint64_t maxInstructions = 0; ///< Wave instructions for each launch. 0 sets no limit.
   std::string checks;           ///< As for parseChecks().
+  std::string translate;        ///< "auto", "never" or "always". Empty is "auto".
   bool listApproximate = false; ///< Names each approximate instruction that a kernel executes.
   bool measure = false;         ///< Records each launch with its counts and modelled time.
   bool digestMemory = false;    ///< Adds a digest of each buffer and variable to those records.

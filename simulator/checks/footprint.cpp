@@ -283,7 +283,7 @@ Footprint Footprint::indexed(const Wave &wave) const {
       const uint64_t offset = is(kind::Relative) ? m0 >> use.offsetShift & ((uint64_t{1} << use.offsetWidth) - 1)
                               : isEnabled        ? m0 & 0xff
                                                  : 0;
-      if (use.end() + offset <= (use.isScalar() ? FirstScalar + sgpr::Vcc : wave.vgprCount)) use.first += offset;
+      if (use.end() + offset <= (use.isScalar() ? FirstScalar + sgpr::Vcc : wave.registers.vgprs)) use.first += offset;
     }
   if (!is(kind::Relative)) indexed.reads.add({FirstScalar + sgpr::M0, 1, Role::Address});
   return indexed;

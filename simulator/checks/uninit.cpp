@@ -75,8 +75,8 @@ public:
     }
     for (const Wave &wave : waves) {
       WaveState &state = states[wave.index];
-      for (unsigned row = 0; row < wave.vgprCount; ++row) state.rows[row].undefine();
-      for (unsigned row = 0; row < wave.agprCount; ++row) state.rows[FirstAgpr + row].undefine();
+      for (unsigned row = 0; row < wave.registers.vgprs; ++row) state.rows[row].undefine();
+      for (unsigned row = 0; row < wave.registers.agprs; ++row) state.rows[FirstAgpr + row].undefine();
       for (unsigned row = StagingRow; row < RowsPerWave; ++row)
         state.rows[row].undefine(), state.rows[row].define(AllLanes);
       state.rows[0].define(AllLanes);

@@ -16,7 +16,7 @@ Program::Program(const CodeObject &code, uint64_t base)
 }
 
 const Instruction &Program::decode(uint64_t address) {
-  const uint64_t slot = std::rotr(address - start, 2);
+  const uint64_t slot = slotOf(address);
   if (slot >= slots.size()) failBounds("jump to " + hex(address) + ", which is not the address of an instruction");
   const std::scoped_lock lock(decoding);
   if (const Instruction *known = slots[slot].load()) return *known;
@@ -36,6 +36,7 @@ const Instruction &Program::decode(uint64_t address) {
     InstructionSet::of(*code.gpu).decode(firstWord, instruction);
   } catch (const Fault &fault) {
     instruction.isImplemented = false;
+    instruction.formula = nullptr, instruction.endsBlock = true;
     instruction.bind([fault](Wave &) { throw Fault(fault); });
   }
   slots[slot].store(&instruction, std::memory_order_release);

@@ -17,13 +17,16 @@ public:
   /// `base` is where the code object is loaded.
   Program(const CodeObject &code, uint64_t base);
 
-  /// Throws a Fault for an address outside the code, or an instruction that is not implemented.
+  /// Throws a Fault for an address outside the code.
   const Instruction &at(uint64_t address) {
-    // The rotation sends a misaligned address out of range.
-    const uint64_t slot = std::rotr(address - start, 2);
+
+    const uint64_t slot = slotOf(address);
     const Instruction *known = slot < slots.size() ? slots[slot].load(std::memory_order_acquire) : nullptr;
     return known ? *known : decode(address);
   }
+
+  /// Like at(), but null outside the code.
+  const Instruction *find(uint64_t address) { return slotOf(address) < slots.size() ? &at(address) : nullptr; }
 
   /// Like at(), but quicker when `address` is the one after `previous`.
   const Instruction &after(const Instruction &previous, uint64_t address) {
@@ -32,11 +35,13 @@ public:
     if (known && known->address == address) [[likely]]
       return *known;
     const Instruction &found = at(address);
-    if (address == previous.address + previous.size) following.store(&found, std::memory_order_release);
+    if (address == previous.next()) following.store(&found, std::memory_order_release);
     return found;
   }
 
 private:
+  /// The rotation sends a misaligned address out of range.
+  uint64_t slotOf(uint64_t address) const { return std::rotr(address - start, 2); }
   const Instruction &decode(uint64_t address);
 
   const CodeObject &code;

@@ -1,6 +1,8 @@
 #include "simulator/execute/dispatch.h"
 
 #include "simulator/decode/syntax.h"
+#include "simulator/execute/overwritten_rows.h"
+#include "simulator/host_isa.h"
 #include "support/error.h"
 
 #include "llvm/Support/AMDHSAKernelDescriptor.h"
@@ -111,12 +113,26 @@ unsigned setUserSgprs(Wave &wave, const kernel_descriptor_t &descriptor, std::sp
   return total;
 }
 
-std::vector<Row> packedWorkItemIds(const Launch &launch, unsigned waves) {
+/// An axis that the descriptor does not ask for reads as zero, and the compiler counts on that.
+std::vector<Row> packedWorkItemIds(const Launch &launch, const kernel_descriptor_t &descriptor, unsigned waves) {
+  const unsigned lastAxis = AMDHSA_BITS_GET(descriptor.compute_pgm_rsrc2, COMPUTE_PGM_RSRC2_ENABLE_VGPR_WORKITEM_ID);
+  const uint32_t enabled = (uint64_t{1} << 10 * (lastAxis + 1)) - 1;
   const unsigned waveSize = launch.kernel.resources.waveSize, width = launch.workgroup[0], height = launch.workgroup[1];
   std::vector<Row> rows(waves);
   for (unsigned item = 0; item < launch.workgroupSize(); ++item)
-    rows[item / waveSize][item % waveSize] = item % width | item / width % height << 10 | item / width / height << 20;
+    rows[item / waveSize][item % waveSize] =
+        (item % width | item / width % height << 10 | item / width / height << 20) & enabled;
   return rows;
+}
+
+/// Calls of the C library would take longer than the copying.
+void copyRegisters(Wave &wave, const Wave &initial, const Row &ids, std::span<const uint16_t> junkRows) {
+  constexpr unsigned Piece = 64; // One copy of them all would be a slow string instruction.
+  for (unsigned first : {0u, Piece}) __builtin_memcpy_inline(&wave.sgprs[first], &initial.sgprs[first], 4 * Piece);
+  wave.sgprs[sgpr::Scc] = 0, wave.sgprs[sgpr::Mode] = initial.sgprs[sgpr::Mode];
+  Row *rows = wave.rows;
+  for (const unsigned row : junkRows) __builtin_memset_inline(rows[row].data(), Junk & 0xff, sizeof(Row));
+  __builtin_memcpy_inline(rows, &ids, sizeof ids);
 }
 
 } // namespace
@@ -126,14 +142,14 @@ uint64_t scratchBytesPerLane(const Launch &launch) {
   return launch.kernel.usesDynamicStack ? std::max<uint64_t>(fixed, launch.stackBytes) : fixed;
 }
 
-Dispatch::Dispatch(Memory &memory, const Launch &launch) : memory(memory), launch(launch) {
+Dispatch::Dispatch(Memory &memory, const Launch &launch, bool isObserved) : memory(memory), launch(launch) {
   const kernel_descriptor_t descriptor = descriptorOf(launch);
   const Gpu &gpu = *launch.module.code().gpu;
   const ResourceUse &resources = launch.kernel.resources;
   wavesPerWorkgroup = (launch.workgroupSize() + resources.waveSize - 1) / resources.waveSize;
   ldsBytes = resources.ldsBytes + launch.dynamicLdsBytes;
   scratchBytes = scratchBytesPerLane(launch);
-  workItemIds = packedWorkItemIds(launch, wavesPerWorkgroup);
+  workItemIds = packedWorkItemIds(launch, descriptor, wavesPerWorkgroup);
   // A spare row, because the compiler widens loads of the last argument.
   block.resize(2 + (launch.kernel.argumentBytes + sizeof(Row) - 1) / sizeof(Row));
   writePacket();
@@ -146,12 +162,13 @@ Dispatch::Dispatch(Memory &memory, const Launch &launch) : memory(memory), launc
   initial.size = resources.waveSize;
   const unsigned firstAgpr =
       4 * (AMDHSA_BITS_GET(descriptor.compute_pgm_rsrc3, COMPUTE_PGM_RSRC3_GFX90A_ACCUM_OFFSET) + 1);
-  initial.vgprCount = std::min(gpu.hasAgprs() ? firstAgpr : FirstAgpr, resources.vectorRegisters);
-  if (gpu.hasAgprs()) initial.agprCount = std::min(resources.vectorRegisters - initial.vgprCount, FirstAgpr);
+  initial.registers.vgprs = std::min(gpu.hasAgprs() ? firstAgpr : FirstAgpr, resources.vectorRegisters);
+  if (gpu.hasAgprs())
+    initial.registers.agprs = std::min(resources.vectorRegisters - initial.registers.vgprs, FirstAgpr);
   // CDNA counts SGPRs in eights and allocates them in sixteens. An RDNA wave has them all.
   const unsigned sgprBlocks =
       AMDHSA_BITS_GET(descriptor.compute_pgm_rsrc1, COMPUTE_PGM_RSRC1_GRANULATED_WAVEFRONT_SGPR_COUNT);
-  initial.sgprCount = gpu.isCdna() ? 16 * (sgprBlocks / 2 + 1) : gpu.addressableSgprs;
+  initial.registers.sgprs = gpu.isCdna() ? 16 * (sgprBlocks / 2 + 1) : gpu.addressableSgprs;
   std::fill_n(initial.sgprs.begin(), sgpr::Exec, Junk);
   initial.sgprs[sgpr::Mode] = initialMode(gpu, descriptor);
 
@@ -170,10 +187,22 @@ Dispatch::Dispatch(Memory &memory, const Launch &launch) : memory(memory), launc
     presetSgprs[each] = each < next || (each >= sgpr::Exec && each != sgpr::Scc) ||
                         (idsInTrapRegisters && each >= sgpr::FirstTtmp + 7 && each <= sgpr::FirstTtmp + 9);
 
+  lanesOfLastWave = launch.workgroupSize() - (wavesPerWorkgroup - 1) * initial.size;
+  setRegisters = forHost<&copyRegisters>();
+  chooseJunkRows(isObserved);
   memory.adopt({reinterpret_cast<uint64_t>(bytes.data()), bytes.size(), RegionKind::Launch, false});
 }
 
 Dispatch::~Dispatch() { memory.release(block.data()); }
+
+void Dispatch::chooseJunkRows(bool isObserved) {
+  const std::bitset<RowsPerWave> unseen = isObserved ? 0 : overwrittenRows(launch, initial);
+  for (unsigned row = 1; row < FirstAgpr + initial.registers.agprs; ++row) {
+    if (row >= initial.registers.vgprs && row < FirstAgpr) continue;
+    junkRows.push_back(row);
+    if (!unseen[row]) junkRowsOfFullWave.push_back(row);
+  }
+}
 
 void Dispatch::writePacket() {
   constexpr uint16_t KernelDispatch = 2;
@@ -201,11 +230,13 @@ void Dispatch::writeArguments() {
 }
 
 void Dispatch::start(Wave &wave, const Extent &workgroupId) const {
+
+  const unsigned lanes = wave.index + 1 < wavesPerWorkgroup ? initial.size : lanesOfLastWave;
+  setRegisters(wave, initial, workItemIds[wave.index], lanes == initial.size ? junkRowsOfFullWave : junkRows);
   wave.pc = initial.pc;
   wave.state = Wave::State::Running;
-  wave.sgprs = initial.sgprs;
-  wave.size = initial.size, wave.vgprCount = initial.vgprCount, wave.agprCount = initial.agprCount;
-  wave.sgprCount = initial.sgprCount;
+
+  wave.size = initial.size, wave.registers = initial.registers;
   wave.executed = wave.awaitedArrivals = wave.clearedScratchRows = 0;
 
   for (unsigned axis = 0; axis < 3; ++axis)
@@ -217,16 +248,13 @@ void Dispatch::start(Wave &wave, const Extent &workgroupId) const {
     wave.sgprs[sgpr::FirstTtmp + 8] = wave.index << 25;
     wave.sgprs[sgpr::FirstTtmp + 9] = workgroupId[0];
   }
-  const unsigned lanes = std::min(wave.size, launch.workgroupSize() - wave.index * wave.size);
-  wave.setPair(sgpr::Exec, ~uint64_t{0} >> (64 - lanes));
 
-  std::memset(static_cast<void *>(wave.rows), Junk & 0xff, wave.vgprCount * sizeof(Row));
-  std::memset(static_cast<void *>(wave.rows + FirstAgpr), Junk & 0xff, wave.agprCount * sizeof(Row));
-  wave.rows[0] = workItemIds[wave.index];
+  wave.setPair(sgpr::Exec, ~uint64_t{0} >> (64 - lanes));
 }
 
 Extent Dispatch::workgroupId(uint64_t number) const {
   const Extent &grid = launch.grid;
+  if (number < grid[0]) return {static_cast<uint32_t>(number), 0, 0};
   return {static_cast<uint32_t>(number % grid[0]), static_cast<uint32_t>(number / grid[0] % grid[1]),
           static_cast<uint32_t>(number / grid[0] / grid[1])};
 }

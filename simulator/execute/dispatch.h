@@ -11,7 +11,7 @@ namespace regwave::sim {
 
 class Dispatch {
 public:
-  Dispatch(Memory &memory, const Launch &launch);
+  Dispatch(Memory &memory, const Launch &launch, bool isObserved = true);
   ~Dispatch();
   Dispatch(const Dispatch &) = delete;
   Dispatch &operator=(const Dispatch &) = delete;
@@ -34,10 +34,14 @@ public:
 private:
   void writeArguments();
   void writePacket();
+  void chooseJunkRows(bool isObserved);
 
   std::vector<Row> block; ///< The packet and then the arguments, in rows for their alignment.
   Wave initial;
   std::vector<Row> workItemIds; ///< For each wave of a workgroup.
+  std::vector<uint16_t> junkRows, junkRowsOfFullWave;
+  unsigned lanesOfLastWave = 0;
+  void (*setRegisters)(Wave &, const Wave &, const Row &, std::span<const uint16_t>) = nullptr;
   std::array<std::optional<unsigned>, 3> workgroupIdSgprs;
   std::optional<unsigned> workgroupInfoSgpr;
   bool idsInTrapRegisters = false;

@@ -3,6 +3,7 @@
 #include "simulator/decode/program.h"
 #include "simulator/fault.h"
 #include "simulator/finding.h"
+#include "simulator/translate/translator.h"
 
 #include <algorithm>
 #include <utility>
@@ -10,27 +11,29 @@
 namespace regwave::sim {
 namespace {
 
-// After each slice, the wave is watched for one trip round its loop, to see if it is spinning.
-constexpr unsigned SliceInstructions = 1 << 14, LongestSpin = 256;
+// After each slice, the wave is watched for one trip round its loop, to see if it is spinning. That is slow, so
+// the slices of a wave that keeps working grow.
+constexpr unsigned FirstSlice = 1 << 14, LongestSlice = 1 << 20, LongestSpin = 256;
 // A loop that counts while it spins looks like work, so after this many instructions others get a turn regardless.
 constexpr uint64_t Patience = 1 << 25;
 
 [[noreturn]] void failRegisterCount(const Wave &wave, const Instruction &instruction) {
-  if (instruction.sgprEnd > wave.sgprCount)
-    failBounds("use of s" + std::to_string(instruction.sgprEnd - 1) + ", but the kernel descriptor allocates " +
-               std::to_string(wave.sgprCount) + " SGPRs");
-  const bool vgprs = instruction.vgprEnd > wave.vgprCount;
+  if (instruction.registers.sgprs > wave.registers.sgprs)
+    failBounds("use of s" + std::to_string(instruction.registers.sgprs - 1) + ", but the kernel descriptor allocates " +
+               std::to_string(wave.registers.sgprs) + " SGPRs");
+  const bool vgprs = instruction.registers.vgprs > wave.registers.vgprs;
   failBounds(std::string("use of ") + (vgprs ? "v" : "a") +
-             std::to_string((vgprs ? instruction.vgprEnd : instruction.agprEnd) - 1) +
-             ", but the kernel descriptor allocates " + std::to_string(wave.vgprCount) + " VGPRs and " +
-             std::to_string(wave.agprCount) + " AGPRs");
+             std::to_string((vgprs ? instruction.registers.vgprs : instruction.registers.agprs) - 1) +
+             ", but the kernel descriptor allocates " + std::to_string(wave.registers.vgprs) + " VGPRs and " +
+             std::to_string(wave.registers.agprs) + " AGPRs");
 }
 
 } // namespace
 
 Workgroup::Workgroup(const Dispatch &dispatch, LaunchState &state, std::vector<std::unique_ptr<Listener>> listeners)
     : dispatch(dispatch), state(state), listeners(std::move(listeners)), lds(dispatch.ldsBytes),
-      waves(dispatch.wavesPerWorkgroup), rows(std::make_unique_for_overwrite<Row[]>(waves.size() * RowsPerWave)) {
+      program(dispatch.launch.module.program()), waves(dispatch.wavesPerWorkgroup),
+      rows(std::make_unique_for_overwrite<Row[]>(waves.size() * RowsPerWave)) {
   const size_t scratchRows = (dispatch.scratchBytes + 3) / 4;
   scratch = std::make_unique_for_overwrite<Row[]>(waves.size() * scratchRows);
   for (unsigned i = 0; i < waves.size(); ++i)
@@ -48,21 +51,24 @@ const Region *Workgroup::lookUpRegion(uint64_t address, uint64_t bytes) {
 void Workgroup::start(uint64_t workgroupNumber) {
   number = workgroupNumber;
   const Extent id = dispatch.workgroupId(number);
-  std::ranges::fill(lds, 0);
+  if (!lds.empty()) std::ranges::fill(lds, 0);
   barrierSignals = 0;
   for (Wave &wave : waves) dispatch.start(wave, id);
-  current = nullptr;
+  frame.current = nullptr;
   for (const auto &listener : listeners) listener->workgroupStarted(waves);
 }
 
 bool Workgroup::advance() {
   using State = Wave::State;
-  auto any = [&](State wanted) { return std::ranges::count(waves, wanted, &Wave::state) != 0; };
   for (executed = 0; executed < Patience;) {
-    for (Wave &wave : waves)
+    bool anyUnfinished = false, anyAtBarrier = false;
+    for (Wave &wave : waves) {
       if (wave.state == State::Running || wave.state == State::Waiting) takeTurn(wave);
-    if (any(State::Waiting) || any(State::Running)) return false;
-    if (!any(State::AtBarrier)) {
+      anyUnfinished |= wave.state == State::Running || wave.state == State::Waiting;
+      anyAtBarrier |= wave.state == State::AtBarrier;
+    }
+    if (anyUnfinished) return false;
+    if (!anyAtBarrier) {
       for (const auto &listener : listeners) listener->workgroupFinished();
       return true;
     }
@@ -75,27 +81,45 @@ bool Workgroup::advance() {
   return false;
 }
 
-template <bool Observed> unsigned Workgroup::interpret(Wave &wave, unsigned budget) {
-  Program &program = dispatch.launch.module.program();
-  if (wave.state != Wave::State::Running) return 0;
-  const Instruction *instruction = &program.at(wave.pc);
-  const unsigned vgprs = wave.vgprCount, agprs = wave.agprCount, sgprs = wave.sgprCount;
-  for (unsigned count = 1;; ++count) {
-    current = instruction;
-    if (instruction->vgprEnd > vgprs || instruction->agprEnd > agprs || instruction->sgprEnd > sgprs) [[unlikely]]
+/// Runs to the end of the block.
+template <bool Observed> void Workgroup::interpret(Wave &wave, const Instruction *instruction) {
+
+  const RegisterCounts allocated = wave.registers;
+  for (;; instruction = &program.after(*instruction, wave.pc)) {
+    frame.current = instruction;
+    if (!allocated.covers(instruction->registers)) [[unlikely]]
       failRegisterCount(wave, *instruction);
     if constexpr (Observed)
       for (const auto &listener : listeners) listener->issued(wave, *instruction);
-    wave.pc = instruction->address + instruction->size;
+    wave.pc = instruction->next();
     ++wave.executed;
     instruction->execute(wave);
-    if (count == budget || wave.state != Wave::State::Running) return count;
-    instruction = &program.after(*instruction, wave.pc);
+    if (instruction->endsBlock || wave.executed == frame.limit) return;
   }
 }
 
+/// False if the interpreter has to run the block.
+bool Workgroup::runTranslated(Wave &wave, const Instruction &first) {
+  const std::atomic_ref translated(first.translated);
+  if (!translated.load(std::memory_order_relaxed))
+    dispatch.launch.module.translator().visit(first, wave, state.translate);
+  const TranslatedBlock *block = translated.load(std::memory_order_acquire);
+  if (!block || !wave.registers.covers(block->registers)) return false;
+  const uint64_t before = wave.executed;
+  block->code(wave, frame, block->number);
+  return wave.executed != before;
+}
+
 void Workgroup::execute(Wave &wave, unsigned budget) {
-  const unsigned count = listeners.empty() ? interpret<false>(wave, budget) : interpret<true>(wave, budget);
+
+  const bool translates = state.translate != Translate::Never && budget > 1;
+  const uint64_t before = wave.executed;
+  for (frame.limit = before + budget; wave.state == Wave::State::Running && wave.executed < frame.limit;) {
+    const Instruction &first = program.at(wave.pc);
+    if (translates && runTranslated(wave, first)) continue;
+    listeners.empty() ? interpret<false>(wave, &first) : interpret<true>(wave, &first);
+  }
+  const uint64_t count = wave.executed - before;
   executed += count;
   if (state.maxInstructions && state.executed.fetch_add(count) + count > state.maxInstructions)
     throw Fault(Status::Finding, "the launch passed the limit of " + std::to_string(state.maxInstructions) +
@@ -105,7 +129,7 @@ void Workgroup::execute(Wave &wave, unsigned budget) {
 /// Whether the wave comes back to where it is with the same registers.
 bool Workgroup::spins(Wave &wave) {
   const Wave before = wave;
-  rowsBefore.assign(wave.rows, wave.rows + wave.vgprCount);
+  rowsBefore.assign(wave.rows, wave.rows + wave.registers.vgprs);
   for (unsigned step = 0; step < LongestSpin && wave.state == Wave::State::Running; ++step) {
     execute(wave, 1);
     if (wave.pc == before.pc)
@@ -119,13 +143,14 @@ void Workgroup::takeTurn(Wave &wave) {
   try {
     const uint64_t end = wave.executed + Patience;
     bool suspect = std::exchange(wave.state, State::Running) == State::Waiting;
-    for (; wave.state == State::Running && wave.executed < end && !state.stopped.load(std::memory_order_relaxed);
-         suspect = true) {
+    for (unsigned slice = FirstSlice;
+         wave.state == State::Running && wave.executed < end && !state.stopped.load(std::memory_order_relaxed);
+         suspect = true, slice = std::min(2 * slice, LongestSlice)) {
       if (suspect && spins(wave) && wave.state == State::Running) wave.state = State::Waiting;
-      execute(wave, SliceInstructions);
+      execute(wave, slice);
     }
   } catch (const Fault &fault) {
-    throw Stop(fault.status, Finding(fault.check, fault.what(), wave, current, fault.lane));
+    throw Stop(fault.status, Finding(fault.check, fault.what(), wave, frame.current, fault.lane));
   }
 }
 

@@ -1,4 +1,4 @@
-// Room for one workgroup at a time, and the interpreter that runs it.
+// Room for one workgroup at a time, and the loop that runs it, through the interpreter or translated code.
 //
 // A wave runs until it ends, reaches a barrier or waits for another. So the order of the waves' memory accesses
 // does not depend on how many instructions the compiler put between them.
@@ -6,6 +6,7 @@
 
 #include "simulator/execute/dispatch.h"
 #include "simulator/observer.h"
+#include "simulator/translate/translation.h"
 
 #include <atomic>
 
@@ -14,6 +15,7 @@ namespace regwave::sim {
 /// What the threads of one launch share.
 struct LaunchState {
   uint64_t maxInstructions = 0;
+  Translate translate = Translate::Never;
   std::atomic<uint64_t> executed = 0; ///< Kept only under a limit.
   std::atomic<bool> stopped = false;
   std::atomic<uint64_t> gridArrivals = 0;
@@ -35,7 +37,7 @@ public:
   bool advance();
 
   /// The region that holds the bytes, or null. The result is valid until the next call.
-  const Region *regionOf(uint64_t address, uint64_t bytes) {
+  [[gnu::always_inline]] const Region *regionOf(uint64_t address, uint64_t bytes) {
     for (const Region &region : recentRegions)
       if (region.contains(address, bytes)) return &region;
     return lookUpRegion(address, bytes);
@@ -43,7 +45,7 @@ public:
 
   /// Tells the listeners about an access of the instruction that is executing.
   void announce(const Wave &wave, const MemoryAccess &access) const {
-    for (const auto &listener : listeners) listener->accessed(wave, *current, access);
+    for (const auto &listener : listeners) listener->accessed(wave, *frame.current, access);
   }
 
   const Dispatch &dispatch;
@@ -57,18 +59,21 @@ public:
 
 private:
   const Region *lookUpRegion(uint64_t address, uint64_t bytes);
-  template <bool Observed> unsigned interpret(Wave &wave, unsigned budget);
+  template <bool Observed> void interpret(Wave &wave, const Instruction *first);
+  bool runTranslated(Wave &wave, const Instruction &first);
   void execute(Wave &wave, unsigned budget);
   bool spins(Wave &wave);
   void takeTurn(Wave &wave);
 
+  Program &program;
   uint64_t executed = 0; ///< Since advance() was called.
   std::vector<Row> rowsBefore;
   std::vector<Wave> waves;
   std::unique_ptr<Row[]> rows, scratch;
-  const Instruction *current = nullptr;
+
   std::array<Region, 8> recentRegions;
   unsigned oldestRegion = 0;
+  Frame frame;
 };
 
 } // namespace regwave::sim

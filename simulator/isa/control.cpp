@@ -12,10 +12,13 @@ u64 branchTarget(const Syntax &syntax, const Instruction &instruction) {
   return instruction.address + instruction.size + 4 * i64{static_cast<i16>(syntax.firstWord)};
 }
 
-template <class Condition> void defineBranch(InstructionSet &set, std::string_view mnemonic, Condition) {
-  set.define(mnemonic, Branch, [](Syntax &syntax, Instruction &instruction) {
-    instruction.bind([target = branchTarget(syntax, instruction)](Wave &wave) {
-      if (Condition{}(wave)) wave.pc = target;
+void defineBranch(InstructionSet &set, std::string_view mnemonic, std::optional<unsigned> tested, bool ifZero) {
+  set.define(mnemonic, Branch, [=](Syntax &syntax, Instruction &instruction) {
+    const Formula::Jump jump{branchTarget(syntax, instruction), tested, ifZero};
+    instruction.formula = [jump](Mode) { return Formula{.jump = jump}; };
+    instruction.bind([jump](Wave &wave) {
+      if (!jump.tested || jump.ifZero == !(jump.tested == sgpr::Scc ? wave.sgprs[sgpr::Scc] : wave.mask(*jump.tested)))
+        wave.pc = jump.target;
     });
   });
 }
@@ -23,13 +26,12 @@ template <class Condition> void defineBranch(InstructionSet &set, std::string_vi
 } // namespace
 
 void defineControl(InstructionSet &set) {
-  defineBranch(set, "s_branch", [](const Wave &) { return true; });
-  defineBranch(set, "s_cbranch_scc0", [](const Wave &wave) { return !wave.sgprs[sgpr::Scc]; });
-  defineBranch(set, "s_cbranch_scc1", [](const Wave &wave) { return wave.sgprs[sgpr::Scc]; });
-  defineBranch(set, "s_cbranch_vccz", [](const Wave &wave) { return !wave.mask(sgpr::Vcc); });
-  defineBranch(set, "s_cbranch_vccnz", [](const Wave &wave) { return wave.mask(sgpr::Vcc); });
-  defineBranch(set, "s_cbranch_execz", [](const Wave &wave) { return !wave.exec(); });
-  defineBranch(set, "s_cbranch_execnz", [](const Wave &wave) { return wave.exec(); });
+  defineBranch(set, "s_branch", std::nullopt, false);
+  for (const bool ifZero : {false, true}) {
+    defineBranch(set, ifZero ? "s_cbranch_scc0" : "s_cbranch_scc1", sgpr::Scc, ifZero);
+    defineBranch(set, ifZero ? "s_cbranch_vccz" : "s_cbranch_vccnz", sgpr::Vcc, ifZero);
+    defineBranch(set, ifZero ? "s_cbranch_execz" : "s_cbranch_execnz", sgpr::Exec, ifZero);
+  }
 
   set.define("s_getpc_b64", {Unit::Scalar}, [](Syntax &syntax, Instruction &instruction) {
     instruction.bind([result = syntax.scalar(0)](Wave &wave) { wave.setPair(result, wave.pc); });

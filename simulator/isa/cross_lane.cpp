@@ -69,16 +69,23 @@ struct RelativeMove {
 /// What a lane gets from a source lane that is inactive.
 enum class Inactive { Zero, Value, Nothing };
 
-template <class From> void gather(Wave &wave, unsigned result, unsigned source, Inactive inactive, From from) {
-  const u64 exec = wave.exec(), readable = inactive == Inactive::Value ? ~u64{0} : exec;
-  Row gathered;
-  for (unsigned lane = 0; lane < MaxLanes; ++lane) {
-    const unsigned other = from(lane);
-    gathered[lane] = readable >> other & 1        ? wave.rows[source][other]
-                     : inactive == Inactive::Zero ? 0
-                                                  : wave.rows[result][lane];
+template <class From>
+[[gnu::always_inline]] inline void gather(Wave &wave, unsigned result, unsigned source, Inactive inactive, From from) {
+  const u64 exec = wave.exec();
+  Row lanes;
+  for (unsigned lane = 0; lane < MaxLanes; ++lane) lanes[lane] = from(lane);
+  // Of a wave32, the upper lanes do not matter.
+  if (wave.size == 32) std::copy_n(lanes.begin(), 32, lanes.begin() + 32);
+  Row gathered = gatherLanes(wave.rows[source], lanes);
+  if (inactive != Inactive::Value && exec != wave.allLanes()) {
+    const Row &otherwise = inactive == Inactive::Zero ? Zeros : wave.rows[result];
+    for (unsigned lane = 0; lane < MaxLanes; ++lane)
+      gathered[lane] = exec >> lanes[lane] & 1 ? gathered[lane] : otherwise[lane];
   }
-  copyLanes(wave.rows[result], gathered, exec);
+  if (exec == ~u64{0})
+    wave.rows[result] = gathered;
+  else
+    copyLanes(wave.rows[result], gathered, exec);
 }
 
 /// Each lane picks from its own row of 16, or from the neighbouring row.
@@ -86,7 +93,7 @@ void bindRowPermute(Syntax &syntax, Instruction &instruction) {
   const unsigned across = syntax.mnemonic.starts_with("v_permlanex") ? 16 : 0, controls = syntax.bitList("op_sel");
   const Inactive inactive = controls & 1 ? Inactive::Value : controls & 2 ? Inactive::Zero : Inactive::Nothing;
   auto bindWith = [&](auto pick) {
-    instruction.bind([=, result = syntax.row(0), source = syntax.row(1)](Wave &wave) {
+    instruction.bindVectorised([=, result = syntax.row(0), source = syntax.row(1)](Wave &wave) {
       gather(wave, result, source, inactive,
              [&](unsigned lane) { return ((lane & ~15) ^ across) | (pick(wave, lane) & 15); });
     });

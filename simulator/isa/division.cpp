@@ -39,7 +39,8 @@ template <class W> W sumRoundedToOdd(W a, W b) {
 
 template <class T>
 constexpr auto lastStep = [](T a, T b, T estimate, bool wasScaled) -> T {
-  if (!wasScaled || !isFinite(a) || !isFinite(b) || !isFinite(estimate)) return fusedMultiplyAdd(a, b, estimate);
+  if (!wasScaled || !isFinite(a) || !isFinite(b) || !isFinite(estimate)) [[likely]]
+    return fusedMultiplyAdd(a, b, estimate);
   const T factor = biasedExponent(estimate) > Format<T>::Bias ? Step<T> : 1 / Step<T>;
   return sumRoundedToOdd<Wider<T>>(Wider<T>{a} * b, estimate) * factor;
 };

@@ -12,9 +12,9 @@ namespace {
 void countRegisters(const Syntax &syntax, Instruction &instruction) {
   for (const Operand &operand : syntax.operands) {
     if (operand.kind == Operand::Kind::Scalar && operand.index < sgpr::FlatScratch)
-      instruction.sgprEnd = std::max<unsigned>(instruction.sgprEnd, operand.index + operand.count);
+      instruction.registers.sgprs = std::max<unsigned>(instruction.registers.sgprs, operand.index + operand.count);
     if (operand.kind != Operand::Kind::Vector) continue;
-    uint16_t &end = operand.index < FirstAgpr ? instruction.vgprEnd : instruction.agprEnd;
+    uint16_t &end = operand.index < FirstAgpr ? instruction.registers.vgprs : instruction.registers.agprs;
     end = std::max<unsigned>(end, operand.index % FirstAgpr + operand.count);
   }
 }
@@ -24,6 +24,12 @@ Counter counterOf(const Gpu &gpu, const Instruction &instruction) {
     return gpu.isCdna() || instruction.returnsData ? Counter::VectorMemory : Counter::Stores;
   const bool apart = instruction.traits.unit == Unit::ScalarMemory && gpu.architecture == Architecture::Rdna4;
   return apart ? Counter::ScalarMemory : Counter::Lds;
+}
+
+/// Those without a formula include all that change MODE or the wave's state, or read the clock.
+bool endsBlock(const Instruction &instruction) {
+  const Unit unit = instruction.traits.unit;
+  return unit == Unit::Branch || ((unit == Unit::Scalar || unit == Unit::Wait) && !instruction.formula);
 }
 
 } // namespace
@@ -80,6 +86,7 @@ void InstructionSet::bind(Syntax &syntax, Instruction &instruction) const {
   instruction.copiesAgpr = syntax.mnemonic.starts_with("v_accvgpr_");
   definition->bind(syntax, instruction);
   instruction.counter = counterOf(gpu, instruction);
+  instruction.endsBlock = endsBlock(instruction);
   syntax.requireUnderstood();
 }
 
@@ -97,6 +104,12 @@ void InstructionSet::decode(uint32_t firstWord, Instruction &instruction) const 
   bind(first, x);
   bind(second, y);
   instruction.traits = x.traits;
+  instruction.formula = [x = x.formula, y = y.formula](Mode mode) {
+    std::optional<Formula> both = x(mode), other = y(mode);
+    if (!both || !other) return std::optional<Formula>();
+    both->join(*other);
+    return both;
+  };
   const unsigned written = first.row(0);
   const bool feedsSecond = std::ranges::any_of(second.operands, [&](const Operand &operand) {
     return operand.kind == Operand::Kind::Vector && operand.index == written;

@@ -1,6 +1,7 @@
 // Loads, stores and atomics in the workgroup's local data share.
 #include "simulator/isa/atomics.h"
 #include "simulator/isa/instruction_set.h"
+#include "simulator/isa/quick_transfer.h"
 #include "simulator/isa/rows.h"
 
 namespace regwave::sim {
@@ -11,10 +12,14 @@ using Part = Transfer::Part;
 constexpr Traits Lds{Unit::Lds};
 constexpr AccessKind Load = AccessKind::Load, Store = AccessKind::Store;
 
-[[gnu::always_inline]] inline void access(Wave &wave, const Transfer &transfer, const Row &base, u32 offset) {
+[[gnu::noinline]] void access(Wave &wave, const Transfer &transfer, const Row &base, u32 offset) {
   Addresses addresses;
   for (unsigned lane = 0; lane < MaxLanes; ++lane) addresses[lane] = static_cast<u32>(base[lane] + offset);
   perform(wave, transfer, AddressSpace::Lds, wave.exec(), addresses);
+}
+
+void access(Wave &wave, const QuickTransfer &quick, const Row &base, u32 offset) {
+  if (!quick.inLds(wave, {base, offset})) access(wave, quick.transfer, base, offset);
 }
 
 /// The operands are: the result if there is one, the address, and up to two values.
@@ -29,9 +34,8 @@ void defineSingle(InstructionSet &set, const std::string &mnemonic, const Transf
     if (next < syntax.operands.size()) transfer.second = syntax.row(next);
     // Unlike other memory, CDNA's LDS has the value to expect first.
     if (syntax.mnemonic.starts_with("ds_cmpst_")) std::swap(transfer.data, transfer.second);
-    instruction.bindVectorised([transfer, address, offset = syntax.number("offset").value_or(0)](Wave &wave) {
-      access(wave, transfer, wave.rows[address], offset);
-    });
+    instruction.bind([quick = QuickTransfer(transfer), address, offset = syntax.number("offset").value_or(0)](
+                         Wave &wave) { access(wave, quick, wave.rows[address], offset); });
   });
 }
 
@@ -44,17 +48,21 @@ std::array<u32, 2> offsetsOf(Syntax &syntax, unsigned unit) {
 void defineDouble(InstructionSet &set, const std::string &mnemonic, const Transfer &operation, unsigned scale) {
   set.define(mnemonic, Lds, [operation, scale](Syntax &syntax, Instruction &instruction) {
     std::array<Transfer, 2> transfers = {operation, operation};
-    const std::array offsets = offsetsOf(syntax, operation.bytes * scale);
+    std::array offsets = offsetsOf(syntax, operation.bytes * scale);
     for (unsigned i = 0; i < 2; ++i) {
       if (operation.kind == Load)
         transfers[i].result = syntax.row(0) + i * operation.bytes / 4;
       else
         transfers[i].data = syntax.row(1 + i);
     }
-    instruction.bindVectorised([transfers, offsets, address = syntax.row(operation.kind == Load)](Wave &wave) {
-      const Row base = wave.rows[address]; // The first load may overwrite it.
-      for (unsigned i = 0; i < 2; ++i) access(wave, transfers[i], base, offsets[i]);
-    });
+    const unsigned address = syntax.row(operation.kind == Load);
+    // A load that overwrites the address goes last.
+    if (operation.kind == Load && address - transfers[0].result < operation.bytes / 4)
+      std::swap(transfers[0], transfers[1]), std::swap(offsets[0], offsets[1]);
+    instruction.bind(
+        [quick = std::array{QuickTransfer(transfers[0]), QuickTransfer(transfers[1])}, offsets, address](Wave &wave) {
+          for (unsigned i = 0; i < 2; ++i) access(wave, quick[i], wave.rows[address], offsets[i]);
+        });
   });
 }
 

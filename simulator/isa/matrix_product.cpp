@@ -158,24 +158,30 @@ void store(const MatrixProduct &product, f64 sum, Row *row, unsigned lane, unsig
   std::array<Row, MaxResultRows> results;
   std::copy_n(&wave.rows[product.destination], resultRows, results.begin());
 
+  const bool inFloatRegisters = product.size >= Strip && product.c.format->name == "f32" && !product.c.absolute &&
+                                !product.c.negated[0] && product.c.registers.kind == Operand::Kind::Vector;
   std::array<Term, MaxDepth> terms;
   for (unsigned line = 0; line < lines; ++line)
     for (unsigned first = 0; first < product.size; first += Strip) {
       for (unsigned k = 0; k < product.a.places.size(); ++k) {
-        unsigned kOfB = k;
-        if (const auto &indices = product.indices)
-          kOfB = 4 * (k / 2) +
-                 (bitsAt(wave, indices->registers, indices->places[k].lane + line, indices->places[k].bit) & 3);
-        const unsigned inA = k * lines + line, inB = kOfB * lines + line / product.size * product.size + first;
+        const unsigned inA = k * lines + line;
+        const unsigned inB = product.depthInB(wave, line, k) * lines + line / product.size * product.size + first;
         terms[k] = {a.values[inA], a.exponents[inA], &b.values[inB], &b.exponents[inB]};
       }
       const auto [lane, bit] = product.c.places[line];
       const unsigned columns = std::min(product.size, Strip);
       Columns<f64> sums{};
-      for (unsigned j = 0; j < columns; ++j) sums[j] = addendAt(wave, product.c, lane + first + j, bit);
+      if (inFloatRegisters)
+        for (unsigned j = 0; j < Strip; ++j)
+          sums[j] = fromBits<f32>(wave.rows[product.c.registers.index + bit / 32][lane + first + j]);
+      else
+        for (unsigned j = 0; j < columns; ++j) sums[j] = addendAt(wave, product.c, lane + first + j, bit);
       addProducts(product, terms.data(), sums);
-      for (unsigned j = 0; j < columns; ++j)
-        store(product, withOneNan(sums[j]), &results[bit / 32], lane + first + j, bit % 32);
+      if (inFloatRegisters)
+        for (unsigned j = 0; j < Strip; ++j) results[bit / 32][lane + first + j] = toBits<f32>(withOneNan(sums[j]));
+      else
+        for (unsigned j = 0; j < columns; ++j)
+          store(product, withOneNan(sums[j]), &results[bit / 32], lane + first + j, bit % 32);
     }
   std::copy_n(results.begin(), resultRows, &wave.rows[product.destination]);
 }
@@ -192,7 +198,10 @@ std::vector<Place> deal(unsigned count, unsigned run, const std::vector<unsigned
 }
 
 void bindProduct(MatrixProduct product, Instruction &instruction) {
-  instruction.bindVectorised([product = std::move(product)](Wave &wave) { multiply(product, wave); });
+  const QuickProduct quick = quickProductFor(product);
+  instruction.bindVectorised([quick, product = std::move(product)](Wave &wave) {
+    if (!quick || !quick(product, wave)) multiply(product, wave);
+  });
 }
 
 } // namespace regwave::sim

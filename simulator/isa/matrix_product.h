@@ -61,7 +61,20 @@ struct MatrixProduct {
   Summation summation = Summation::Exact;
   unsigned groupSize = 1;
   bool saturates = false;
+
+  /// The k of B that meets the kth stored value of a line of A.
+  unsigned depthInB(const Wave &wave, unsigned line, unsigned k) const {
+    if (!indices) return k;
+    const auto [lane, bit] = indices->places[k];
+    return 4 * (k / 2) + (wave.rows[indices->registers.index + bit / 32][lane + line] >> bit % 32 & 3);
+  }
 };
+
+/// Returns false, having changed nothing, if a value is too large, too small or not finite.
+using QuickProduct = bool (*)(const MatrixProduct &, Wave &);
+
+/// Null if this kind of product has no quick way.
+QuickProduct quickProductFor(const MatrixProduct &product);
 
 void bindProduct(MatrixProduct product, Instruction &instruction);
 

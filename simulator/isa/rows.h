@@ -14,6 +14,7 @@ template <class Generate> constexpr Row makeRow(Generate generate) {
 }
 
 inline constexpr Row LaneIds = makeRow([](unsigned lane) { return lane; });
+inline constexpr Row Zeros{};
 inline constexpr Row LaneOffsets = makeRow([](unsigned lane) { return 4 * lane; });
 inline constexpr Row LaneBits = makeRow([](unsigned lane) { return 1u << lane % 32; });
 
@@ -36,6 +37,19 @@ template <class Visit> [[gnu::always_inline]] inline void forEachLane(uint64_t m
   // Hidden from the optimiser, which would make masked stores of it. AMD's CPUs are several times slower at those.
   asm("" : "+m"(select));
   for (unsigned lane = 0; lane < MaxLanes; ++lane) to[lane] ^= (to[lane] ^ from[lane]) & select[lane];
+}
+
+/// `lanes` holds lane numbers. Broadcasts are common, and spare the loads.
+[[gnu::always_inline]] inline Row gatherLanes(const Row &from, const Row &lanes) {
+  uint32_t differences = 0;
+  for (const uint32_t lane : lanes) differences |= lane ^ lanes[0];
+  Row gathered;
+  if (!differences)
+    gathered.fill(from[lanes[0]]);
+  else
+#pragma clang loop unroll_count(8) vectorize(disable)
+    for (unsigned lane = 0; lane < MaxLanes; ++lane) gathered[lane] = from[lanes[lane]];
+  return gathered;
 }
 
 /// Each lane of `flags` is all zeros or all ones.

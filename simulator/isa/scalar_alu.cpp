@@ -24,6 +24,28 @@ ScalarOperands::ScalarOperands(const Syntax &syntax, bool hasDestination, std::i
   }
 }
 
+void writeScalar(Formula &formula, unsigned index, Terms value, ValueType type) {
+  formula.writes.push_back({Formula::Write::Kind::Scalar, index, value[0]});
+  if (isWide(type)) formula.writes.push_back({Formula::Write::Kind::Scalar, index + 1, value[1]});
+}
+
+void describeScalar(Instruction &instruction, const ScalarOperands &operands, Meaning meaning,
+                    std::array<ValueType, 3> sources, ValueType result, bool hasFlag) {
+  instruction.formula = [=](Mode) {
+    Formula formula;
+    auto source = [&](unsigned i) { return operands.sources[i].terms(sources[i]); };
+    const auto [value, flag] = formula.apply(meaning, {source(0), source(1), source(2)});
+    if (result != ValueType::None) writeScalar(formula, operands.destination, value, result);
+    if (hasFlag) writeScalar(formula, sgpr::Scc, {flag}, ValueType::Int32);
+    return formula;
+  };
+}
+
+void defineScalar(InstructionSet &set, std::string_view mnemonic, Meaning meaning,
+                  void (*bind)(Meaning, Syntax &, Instruction &)) {
+  set.define(mnemonic, {Unit::Scalar}, std::bind_front(bind, meaning));
+}
+
 namespace {
 
 template <class T> Flagged<T> nonZero(T value) { return {value, value != 0}; }
@@ -90,22 +112,40 @@ template <class T> void defineOrdered(InstructionSet &set, const std::string &ty
   defineCompare<T>(set, "le" + type, std::less_equal());
 }
 
+void describeExecUpdate(Instruction &instruction, const ScalarOperands &operands, Meaning meaning, ValueType type,
+                        bool savesOld) {
+  instruction.formula = [=](Mode) {
+    Formula formula;
+    const Terms before = ScalarSource(sgpr::Exec).terms(type);
+    const auto [after, flag] = formula.apply(meaning, {operands.sources[0].terms(type), before});
+    writeScalar(formula, operands.destination, savesOld ? before : after, type);
+    writeScalar(formula, sgpr::Exec, after, type);
+    writeScalar(formula, sgpr::Scc, {flag}, ValueType::Int32);
+    return formula;
+  };
+}
+
+template <class T, class Logic> constexpr auto flaggedLogic = [](T a, T b) { return nonZero<T>(Logic{}(a, b)); };
+
 /// EXEC becomes logic(source, EXEC). The destination gets the old EXEC, or for "wrexec" the new one.
 template <class T, class Logic> void defineExecUpdate(InstructionSet &set, const std::string &mnemonic, Logic) {
-  set.define(
-      mnemonic, {Unit::Scalar}, +[](Syntax &syntax, Instruction &instruction) {
-        const bool savesOld = syntax.mnemonic.find("saveexec") != std::string::npos;
-        instruction.bind([savesOld, operands = ScalarOperands(syntax, true, {valueTypeOf<T>()})](Wave &wave) {
-          const T before = wave.pair(sgpr::Exec), after = Logic{}(operands.sources[0].read<T>(wave), before);
-          writeScalar(wave, operands.destination, savesOld ? before : after);
-          writeScalar(wave, sgpr::Exec, nonZero(after));
-        });
-      });
+  defineScalar(set, mnemonic, meaningOf<decltype(flaggedLogic<T, Logic>)>(__FILE_NAME__),
+               [](Meaning meaning, Syntax &syntax, Instruction &instruction) {
+                 const bool savesOld = syntax.mnemonic.find("saveexec") != std::string::npos;
+                 const ScalarOperands operands(syntax, true, {valueTypeOf<T>()});
+                 instruction.bind([savesOld, operands](Wave &wave) {
+                   const T before = wave.pair(sgpr::Exec);
+                   const Flagged<T> after = flaggedLogic<T, Logic>(operands.sources[0].read<T>(wave), before);
+                   writeScalar(wave, operands.destination, savesOld ? before : after.value);
+                   writeScalar(wave, sgpr::Exec, after);
+                 });
+                 describeExecUpdate(instruction, operands, meaning, valueTypeOf<T>(), savesOld);
+               });
 }
 
 template <class T, class Logic> void defineLogic(InstructionSet &set, const std::string &name, Logic logic) {
   const std::string bits = "_b" + std::to_string(Width<T>);
-  scalar(set, name + bits, [](T a, T b) { return nonZero<T>(Logic{}(a, b)); });
+  scalar(set, name + bits, flaggedLogic<T, Logic>);
   defineExecUpdate<T>(set, name + "_saveexec" + bits, logic);
 }
 

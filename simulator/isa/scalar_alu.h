@@ -3,7 +3,7 @@
 #pragma once
 
 #include "simulator/isa/instruction_set.h"
-#include "simulator/isa/values.h"
+#include "simulator/isa/meaning.h"
 
 namespace regwave::sim {
 
@@ -17,6 +17,10 @@ public:
   template <class T> T read(const Wave &wave) const {
     if (index == Constant) return fromBits<T>(constant);
     return fromBits<T>(sizeof(T) == 8 ? wave.pair(index) : wave.sgprs[index]);
+  }
+
+  Terms terms(ValueType type) const {
+    return index == Constant ? constantTerms(constant) : registerTerms(Term::Kind::Scalar, index, type);
   }
 
 private:
@@ -47,22 +51,32 @@ struct ScalarOperands {
   ScalarOperands(const Syntax &syntax, bool hasDestination, std::initializer_list<ValueType> types);
 };
 
-template <class Meaning, class R, class... A, size_t... I>
-void bindScalar(const Syntax &syntax, Instruction &instruction, R (*)(A...), std::index_sequence<I...>) {
+/// Adds to the formula what writeScalar() does.
+void writeScalar(Formula &formula, unsigned index, Terms value, ValueType type);
+
+void describeScalar(Instruction &instruction, const ScalarOperands &operands, Meaning meaning,
+                    std::array<ValueType, 3> sources, ValueType result, bool hasFlag);
+
+template <class Lambda, class R, class... A, size_t... I>
+void bindScalar(const Syntax &syntax, Instruction &instruction, Meaning meaning, R (*)(A...),
+                std::index_sequence<I...>) {
   const ScalarOperands operands(syntax, !std::is_same_v<R, bool>, {valueTypeOf<A>()...});
   instruction.bind([operands](Wave &wave) {
-    writeScalar(wave, operands.destination, Meaning{}(operands.sources[I].template read<A>(wave)...));
+    writeScalar(wave, operands.destination, Lambda{}(operands.sources[I].template read<A>(wave)...));
   });
+  describeScalar(instruction, operands, meaning, {valueTypeOf<A>()...}, resultTypeOf<R>(), ResultOf<R>::HasFlag);
 }
 
-template <class R, class... A> std::index_sequence_for<A...> positionsOf(R (*)(A...)) { return {}; }
+/// One type of binder serves every lambda, which keeps the build short.
+void defineScalar(InstructionSet &set, std::string_view mnemonic, Meaning meaning,
+                  void (*bind)(Meaning, Syntax &, Instruction &));
 
-template <class Meaning> void scalar(InstructionSet &set, std::string_view mnemonic, Meaning) {
-  set.define(
-      mnemonic, {Unit::Scalar}, +[](Syntax &syntax, Instruction &instruction) {
-        SignatureOf<Meaning> *signature = nullptr;
-        bindScalar<Meaning>(syntax, instruction, signature, positionsOf(signature));
-      });
+template <class Lambda>
+void scalar(InstructionSet &set, std::string_view mnemonic, Lambda, const char *file = __builtin_FILE_NAME()) {
+  defineScalar(set, mnemonic, meaningOf<Lambda>(file), [](Meaning meaning, Syntax &syntax, Instruction &instruction) {
+    SignatureOf<Lambda> *signature = nullptr;
+    bindScalar<Lambda>(syntax, instruction, meaning, signature, positionsOf(signature));
+  });
 }
 
 } // namespace regwave::sim

@@ -27,8 +27,16 @@ struct ScalarLoad {
 
   u64 totalOffset(const Wave &wave) const { return offset + variableOffset.read<u32>(wave); }
 
+  /// For whole dwords in one allocation, with nobody to tell. Otherwise false.
+  template <unsigned Bytes> [[gnu::always_inline]] bool readQuickly(Wave &wave, u64 address) const {
+    if (Bytes < 4 || address % 4 || !wave.workgroup->listeners.empty() || !wave.workgroup->regionOf(address, Bytes))
+      return false;
+    std::memcpy(&wave.sgprs[result], reinterpret_cast<const void *>(address), Bytes);
+    return true;
+  }
+
   /// Reads `wanted` bytes, and clears the rest of the result.
-  void read(Wave &wave, u64 unaligned, unsigned wanted) const {
+  [[gnu::noinline]] void read(Wave &wave, u64 unaligned, unsigned wanted) const {
     Workgroup &workgroup = *wave.workgroup;
     const u64 address = unaligned & -u64{std::min(bytes, 4u)};
     unsigned available = wanted;
@@ -46,15 +54,16 @@ struct ScalarLoad {
   }
 };
 
-void defineLoad(InstructionSet &set, const std::string &size, unsigned bytes) {
+template <unsigned Bytes> void defineLoad(InstructionSet &set, const std::string &size) {
   const bool isSigned = size.starts_with('s');
   set.define("s_load_" + size, ScalarMemory, [=](Syntax &syntax, Instruction &instruction) {
-    instruction.bind([load = ScalarLoad(syntax, bytes, isSigned)](Wave &wave) {
-      load.read(wave, wave.pair(load.base) + load.totalOffset(wave), load.bytes);
+    instruction.bind([load = ScalarLoad(syntax, Bytes, isSigned)](Wave &wave) {
+      const u64 address = wave.pair(load.base) + load.totalOffset(wave);
+      if (!load.readQuickly<Bytes>(wave, address)) load.read(wave, address, Bytes);
     });
   });
   set.define("s_buffer_load_" + size, ScalarMemory, [=](Syntax &syntax, Instruction &instruction) {
-    instruction.bind([load = ScalarLoad(syntax, bytes, isSigned)](Wave &wave) {
+    instruction.bind([load = ScalarLoad(syntax, Bytes, isSigned)](Wave &wave) {
       const u64 stride = std::max(bitField(wave.sgprs[load.base + 1], 16, 14), 1u);
       const u64 end = stride * wave.sgprs[load.base + 2], offset = load.totalOffset(wave);
       const u64 inRange = offset < end ? (end - offset + 3) / 4 * 4 : 0;
@@ -66,9 +75,9 @@ void defineLoad(InstructionSet &set, const std::string &size, unsigned bytes) {
 } // namespace
 
 void defineScalarMemory(InstructionSet &set) {
-  defineLoad(set, "ubyte", 1), defineLoad(set, "sbyte", 1), defineLoad(set, "ushort", 2), defineLoad(set, "sshort", 2);
-  defineLoad(set, "dword", 4);
-  for (unsigned dwords : {2, 3, 4, 8, 16}) defineLoad(set, "dwordx" + std::to_string(dwords), 4 * dwords);
+  defineLoad<1>(set, "ubyte"), defineLoad<1>(set, "sbyte"), defineLoad<2>(set, "ushort"), defineLoad<2>(set, "sshort");
+  defineLoad<4>(set, "dword"), defineLoad<8>(set, "dwordx2"), defineLoad<12>(set, "dwordx3");
+  defineLoad<16>(set, "dwordx4"), defineLoad<32>(set, "dwordx8"), defineLoad<64>(set, "dwordx16");
 }
 
 } // namespace regwave::sim

@@ -12,6 +12,7 @@ constexpr Traits Wait{Unit::Wait};
 void bindNothing(Syntax &syntax, Instruction &instruction) {
   syntax.ignoreModifiers();
   instruction.bind([](Wave &) {});
+  instruction.formula = [](Mode) { return Formula(); };
 }
 
 void defineStateChange(InstructionSet &set, std::string_view mnemonic, Wave::State state) {

@@ -33,12 +33,6 @@ struct Span {
   return span;
 }
 
-[[gnu::always_inline]] inline bool hasStride(const Addresses &addresses, unsigned count, u64 stride) {
-  u64 differences = 0, expected = addresses[0];
-  for (unsigned lane = 0; lane < count; ++lane, expected += stride) differences |= addresses[lane] ^ expected;
-  return differences == 0;
-}
-
 void checkEachLane(Wave &wave, const Transfer &transfer, AddressSpace space, u64 lanes, const Addresses &addresses) {
   Workgroup &workgroup = *wave.workgroup;
   forEachLane(lanes, [&](unsigned lane) {
@@ -191,49 +185,21 @@ void moveEachLane(Wave &wave, const Transfer &transfer, AddressSpace name, u64 l
   (transfer.bytes == 2 ? storeEach<u16, Space> : storeEach<u32, Space>)(wave, transfer, lanes, space);
 }
 
-/// All lanes use the same dwords of their scratch, as spills do, so whole rows move.
-[[gnu::always_inline]] inline void moveScratchRows(Wave &wave, const Transfer &transfer, u64 lanes, u64 address) {
-  for (unsigned word = 0; word < transfer.bytes / 4; ++word) {
-    Row &slot = wave.scratch[address / 4 + word];
-    if (transfer.kind == AccessKind::Load)
-      copyLanes(wave.rows[transfer.result + word], slot, lanes);
-    else
-      copyLanes(slot, wave.rows[transfer.data + word], lanes);
-  }
-}
-
 void checkAndMove(Wave &wave, const Transfer &transfer, AddressSpace space, u64 lanes, const Addresses &addresses) {
   Workgroup &workgroup = *wave.workgroup;
-  const bool movesDwords = transfer.bytes >= 4 && transfer.kind != AccessKind::Atomic;
-  const bool isOneRow = movesDwords && transfer.bytes == 4 && space != AddressSpace::Scratch && lanes == ~u64{0} &&
-                        addresses[1] == addresses[0] + 4 && hasStride(addresses, MaxLanes, 4);
-  const Span span = isOneRow ? Span{static_cast<i64>(addresses.front()), static_cast<i64>(addresses.back())}
-                             : spanOf(lanes, addresses);
+  const Span span = spanOf(lanes, addresses);
   if (!allows(workgroup, transfer, space, span)) checkEachLane(wave, transfer, space, lanes, addresses);
   workgroup.announce(wave, {space, transfer.kind, transfer.bytes, lanes, addresses, &transfer});
 
-  const bool isUniform = movesDwords && span.lowest == span.highest;
   if (space == AddressSpace::Scratch) {
     while (4 * u64{wave.clearedScratchRows} < static_cast<u64>(span.highest) + transfer.bytes)
       wave.scratch[wave.clearedScratchRows++] = {};
-    if (isUniform && span.lowest % 4 == 0) return moveScratchRows(wave, transfer, lanes, span.lowest);
+
     if (transfer.kind == AccessKind::Atomic && transfer.bytes == 8) failUnsupported("a 64-bit atomic on scratch");
     return moveEachLane(wave, transfer, space, lanes, Interleaved{wave.scratch, addresses});
   }
   const Linear linear{space == AddressSpace::Lds ? reinterpret_cast<u64>(workgroup.lds.data()) : 0, addresses};
-  // The next waves are likely to go on from here, too slowly for the host to see the stream.
-  if (isOneRow && space == AddressSpace::Global)
-    for (unsigned line = 0; line < sizeof(Row); line += 64) __builtin_prefetch(linear.at(0, 2 * sizeof(Row) + line));
-  if (isOneRow && transfer.kind == AccessKind::Load) {
-    std::memcpy(wave.rows[transfer.result].data(), linear.at(0, 0), sizeof(Row));
-  } else if (isOneRow) {
-    std::memcpy(linear.at(0, 0), wave.rows[transfer.data].data(), sizeof(Row));
-  } else if (isUniform && transfer.kind == AccessKind::Load && lanes == wave.allLanes()) {
-    for (unsigned word = 0; word < transfer.bytes / 4; ++word)
-      wave.rows[transfer.result + word].fill(linear.read<u32>(0, 4 * word));
-  } else {
-    moveEachLane(wave, transfer, space, lanes, linear);
-  }
+  moveEachLane(wave, transfer, space, lanes, linear);
 }
 
 std::string describeMiss(const Memory &memory, u64 address, unsigned bytes) {
@@ -269,7 +235,7 @@ void perform(Wave &wave, const Transfer &transfer, AddressSpace space, u64 lanes
 }
 
 void loadZeros(Wave &wave, const Transfer &transfer, u64 lanes) {
-  static constexpr std::array<u32, 4> Zeros{};
+
   static constexpr Addresses AtStart{};
   if (lanes) load(wave, transfer, lanes, Linear{reinterpret_cast<u64>(Zeros.data()), AtStart});
 }

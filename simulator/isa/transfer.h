@@ -1,5 +1,5 @@
-// Moves data between a wave's registers and memory. Every vector memory and LDS instruction works out its addresses
-// and comes here, so this is the one place that checks bounds and tells observers.
+// Moves data between a wave's registers and memory. Every vector memory and LDS instruction comes here, unless
+// quick_transfer.h can serve it. So this is the one place that reports a bad access.
 #pragma once
 
 #include "simulator/isa/values.h"

@@ -8,6 +8,7 @@
 #include <bit>
 #include <limits>
 #include <type_traits>
+#include <utility>
 
 namespace regwave::sim {
 
@@ -100,6 +101,7 @@ template <class T> constexpr ValueType valueTypeOf() {
 /// The result and parameter types of a lambda, as the function type R(A...).
 template <class Lambda, class R, class... A> R (*signatureOf(R (Lambda::*)(A...) const))(A...);
 template <class Lambda> using SignatureOf = std::remove_pointer_t<decltype(signatureOf(&Lambda::operator()))>;
+template <class R, class... A> std::index_sequence_for<A...> positionsOf(R (*)(A...)) { return {}; }
 
 // Bit operations that both ALUs have.
 

@@ -8,11 +8,9 @@
 #pragma once
 
 #include "simulator/isa/instruction_set.h"
-#include "simulator/isa/values.h"
+#include "simulator/isa/meaning.h"
 
 namespace regwave::sim {
-
-constexpr unsigned MaxSources = 4;
 
 /// A 64-bit value has two rows. A result may be the same row as a source.
 struct LaneRows {
@@ -22,11 +20,15 @@ struct LaneRows {
   unsigned lanes; ///< 32 or 64.
 };
 
-using LaneLoop = void (*)(const LaneRows &);
+/// A lambda in the form that the interpreter runs, and in the form that the translator reads.
+struct LaneCode {
+  void (*loop)(const LaneRows &) = nullptr;
+  Meaning meaning;
+};
 
 struct LaneFunction {
-  LaneLoop loop;
-  LaneLoop saturatingLoop; ///< Null unless the result is Exact or Carried.
+  LaneCode plain;
+  LaneCode saturating; ///< Empty unless the result is Exact or Carried.
   ValueType result;
   bool hasFlag;
   std::array<ValueType, MaxSources> sources;
@@ -55,47 +57,12 @@ enum Form : unsigned {
 
 namespace detail {
 
-template <class R> struct ResultOf {
-  static constexpr ValueType Type = valueTypeOf<R>();
-  static constexpr bool HasFlag = false, CanSaturate = false;
-  template <bool> static void store(const LaneRows &rows, unsigned lane, R result) {
-    (*rows.result[0])[lane] = toBits(result);
-    if constexpr (sizeof(R) == 8) (*rows.result[1])[lane] = toBits(result) >> 32;
-  }
-};
-
-template <> struct ResultOf<bool> {
-  static constexpr ValueType Type = ValueType::None;
-  static constexpr bool HasFlag = true, CanSaturate = false;
-  template <bool> static void store(const LaneRows &rows, unsigned lane, bool flag) {
-    (*rows.flags)[lane] = -static_cast<u32>(flag);
-  }
-};
-
-template <class T> struct ResultOf<Flagged<T>> {
-  static constexpr ValueType Type = valueTypeOf<T>();
-  static constexpr bool HasFlag = true, CanSaturate = false;
-  template <bool> static void store(const LaneRows &rows, unsigned lane, Flagged<T> result) {
-    ResultOf<T>::template store<false>(rows, lane, result.value);
-    ResultOf<bool>::store<false>(rows, lane, result.flag);
-  }
-};
-
-template <class T> struct ResultOf<Carried<T>> {
-  static constexpr ValueType Type = valueTypeOf<T>();
-  static constexpr bool HasFlag = true, CanSaturate = true;
-  template <bool Saturate> static void store(const LaneRows &rows, unsigned lane, Carried<T> result) {
-    ResultOf<Flagged<T>>::template store<false>(rows, lane, {Saturate ? result.saturated : result.value, result.flag});
-  }
-};
-
-template <class T> struct ResultOf<Exact<T>> {
-  static constexpr ValueType Type = valueTypeOf<T>();
-  static constexpr bool HasFlag = false, CanSaturate = true;
-  template <bool Saturate> static void store(const LaneRows &rows, unsigned lane, Exact<T> result) {
-    ResultOf<T>::template store<false>(rows, lane, Saturate ? result.saturated() : result.wrapped());
-  }
-};
+template <bool Saturate, class R> void storeLane(const LaneRows &rows, unsigned lane, R result) {
+  const auto [value, flag] = ResultOf<R>::template split<Saturate>(result);
+  if constexpr (resultTypeOf<R>() != ValueType::None) (*rows.result[0])[lane] = toBits(value);
+  if constexpr (sizeof value == 8) (*rows.result[1])[lane] = toBits(value) >> 32;
+  if constexpr (ResultOf<R>::HasFlag) (*rows.flags)[lane] = -static_cast<u32>(flag);
+}
 
 template <class T> T loadLane(const std::array<const Row *, 2> &rows, unsigned lane) {
   if constexpr (sizeof(T) == 8)
@@ -104,28 +71,29 @@ template <class T> T loadLane(const std::array<const Row *, 2> &rows, unsigned l
     return fromBits<T>((*rows[0])[lane]);
 }
 
-template <class Meaning, class Signature, class Positions = void> struct Lanes;
+template <class Lambda, class Signature, class Positions = void> struct Lanes;
 
-template <class Meaning, class R, class... A>
-struct Lanes<Meaning, R(A...), void> : Lanes<Meaning, R(A...), std::index_sequence_for<A...>> {};
+template <class Lambda, class R, class... A>
+struct Lanes<Lambda, R(A...), void> : Lanes<Lambda, R(A...), std::index_sequence_for<A...>> {};
 
-template <class Meaning, class R, class... A, size_t... I> struct Lanes<Meaning, R(A...), std::index_sequence<I...>> {
-  using Result = ResultOf<R>;
-
+template <class Lambda, class R, class... A, size_t... I> struct Lanes<Lambda, R(A...), std::index_sequence<I...>> {
   template <bool Saturate> static void loop(const LaneRows &given) {
     const LaneRows rows = given;
     const size_t lanes = rows.lanes == 32 ? 32 : 64;
     // Rows are the same or apart, and a lane reads before it writes.
 #pragma clang loop vectorize(assume_safety)
     for (size_t lane = 0; lane < lanes; ++lane) {
-      [[clang::always_inline]] Result::template store<Saturate>(rows, lane,
-                                                                Meaning{}(loadLane<A>(rows.sources[I], lane)...));
+      [[clang::always_inline]] storeLane<Saturate>(rows, lane, Lambda{}(loadLane<A>(rows.sources[I], lane)...));
     }
   }
 
-  static LaneFunction describe() {
-    LaneFunction function{forHost<&loop<false>>(), nullptr, Result::Type, Result::HasFlag, {valueTypeOf<A>()...}};
-    if constexpr (Result::CanSaturate) function.saturatingLoop = forHost<&loop<true>>();
+  template <bool Saturate> static LaneCode code(const char *file) {
+    return {forHost<&loop<Saturate>>(), meaningOf<Lambda, Saturate>(file)};
+  }
+
+  static LaneFunction describe(const char *file) {
+    LaneFunction function{code<false>(file), {}, resultTypeOf<R>(), ResultOf<R>::HasFlag, {valueTypeOf<A>()...}};
+    if constexpr (ResultOf<R>::CanSaturate) function.saturating = code<true>(file);
     return function;
   }
 };
@@ -139,9 +107,10 @@ constexpr Traits FullRate{Unit::Vector, 4}, QuarterRate{Unit::Vector, 16};
 constexpr Traits Transcendental{Unit::Vector, 16, Accuracy::Approximate};
 constexpr Traits FullRateApproximate{Unit::Vector, 4, Accuracy::Approximate};
 
-template <class Meaning>
-void vector(InstructionSet &set, std::string_view mnemonic, Meaning, unsigned form = Plain, Traits traits = FullRate) {
-  defineVector(set, mnemonic, detail::Lanes<Meaning, SignatureOf<Meaning>>::describe(), form, traits);
+template <class Lambda>
+void vector(InstructionSet &set, std::string_view mnemonic, Lambda, unsigned form = Plain, Traits traits = FullRate,
+            const char *file = __builtin_FILE_NAME()) {
+  defineVector(set, mnemonic, detail::Lanes<Lambda, SignatureOf<Lambda>>::describe(file), form, traits);
 }
 
 } // namespace regwave::sim

@@ -12,6 +12,7 @@ constexpr Field LowHalf{0, 16}, UpperHalf{16, 16};
 u32 signBit(ValueType type) { return isNarrow(type) ? 0x8000 : 0x80000000; }
 
 Source sourceFrom(const Operand &operand, ValueType type) {
+  if (type == ValueType::Mask && operand.kind == Operand::Kind::Vector) failUnsupported("a vector register as a mask");
   Source source{.type = type, .index = static_cast<u16>(operand.index), .signExtend = operand.signExtend};
   if (operand.kind == Operand::Kind::Vector) source.kind = Source::Kind::Vector;
   if (operand.kind == Operand::Kind::Scalar) source.kind = Source::Kind::Scalar;
@@ -169,12 +170,12 @@ private:
   }
 
   void readOutputModifiers() {
-    operation.loop = function.loop;
+    operation.lanes = function.plain;
     if (isFloat(function.result) || function.result == ValueType::HalfPair) {
       operation.clamp = syntax.flag("clamp") && !(form & IgnoresClamp);
       operation.outputScale = f32(syntax.number("mul").value_or(1)) / f32(syntax.number("div").value_or(1));
-    } else if (function.saturatingLoop && syntax.flag("clamp")) {
-      operation.loop = function.saturatingLoop;
+    } else if (function.saturating.loop && syntax.flag("clamp")) {
+      operation.lanes = function.saturating;
     } else if (form & IgnoresClamp) {
       syntax.flag("clamp");
     }
@@ -202,6 +203,7 @@ void defineVector(InstructionSet &set, std::string_view mnemonic, const LaneFunc
     VectorOperation operation = Binding(syntax, function, form).build();
     operation.modifiesInAnyMode = isRdna4;
     bindOperation(operation, instruction);
+    instruction.formula = std::bind_front(formulaOf, operation);
   });
 }
 

@@ -24,17 +24,26 @@ constexpr auto legacyUnfused = [](f32 a, f32 b, f32 c) {
 template <class T> using Exponent = std::conditional_t<sizeof(T) == 2, i16, i32>;
 
 template <class T> T scaled(T a, i32 exponent) {
-  if constexpr (sizeof(T) == 8) return std::ldexp(a, exponent);
+  if constexpr (sizeof(T) == 8) {
+    // Only a power of two that is a normal number can be multiplied by.
+    if (exponent < -1022 || exponent > 1023) [[unlikely]]
+      return std::ldexp(a, exponent);
+    return a * powerOfTwo(exponent);
+  }
   // The product is exact in double precision, so it is rounded once.
   const f64 product = f64{a} * powerOfTwo(std::clamp(exponent, -400, 400));
   if constexpr (sizeof(T) == 2) return toHalf(product);
   return static_cast<T>(product);
 }
 
+/// Like frexp().
 template <class T> std::pair<T, int> splitExponent(T a) {
-  int exponent = 0;
-  const T mantissa = isFinite(a) ? static_cast<T>(std::frexp(Native<T>{a}, &exponent)) : a;
-  return {mantissa, exponent};
+  using F = Format<T>;
+  if (!isFinite(a) || isZero(a)) return {a, 0};
+  const bool isDenormal = biasedExponent(a) == 0;
+  const T normal = isDenormal ? a * T(u64{1} << F::MantissaBits) : a;
+  return {fromBits<T>((toBits(normal) & ~F::Infinity) | toBits(T(0.5))),
+          biasedExponent(normal) - (F::Bias - 1) - (isDenormal ? F::MantissaBits : 0)};
 }
 
 template <class T> void defineForEveryPrecision(InstructionSet &set) {

@@ -73,8 +73,10 @@ void defineProducts(InstructionSet &set) {
   vector(set, "v_mad_legacy_u16", multiplyAdd<u16>);
   vector(set, "v_mad_legacy_i16", multiplyAdd<i16>);
   constexpr auto multiplyAddUnsigned = [](u32 a, u32 b, u64 c) {
-    const u64 sum = u64{a} * b + c;
-    return Carried<u64>{sum, sum < c, sum < c ? ~u64{0} : sum};
+    const u32 low = a * b + static_cast<u32>(c), upper = c >> 32;
+    // The upper half of a product is at most 2^32 - 2, so it has room for the carry.
+    const u32 high = static_cast<u32>(u64{a} * b >> 32) + (low < static_cast<u32>(c)) + upper;
+    return Carried<u64>{joined(high, low), high < upper, high < upper ? ~u64{0} : joined(high, low)};
   };
   // The flag is bit 64 of the true sum.
   constexpr auto multiplyAddSigned = [](i32 a, i32 b, i64 c) {

@@ -1,6 +1,7 @@
 // Global, flat, scratch and buffer instructions. They share their operations, and differ in how they form addresses.
 #include "simulator/fault.h"
 #include "simulator/isa/atomics.h"
+#include "simulator/isa/quick_transfer.h"
 #include "simulator/isa/rows.h"
 #include "simulator/isa/scalar_alu.h"
 #include "simulator/isa/vector_operation.h"
@@ -114,7 +115,17 @@ template <Segment Where> struct FlatAddress {
       for (unsigned lane = 0; lane < MaxLanes; ++lane) addresses[lane] = base + (low[lane] | u64{high[lane]} << 32);
   }
 
-  [[gnu::always_inline]] void access(Wave &wave, const Transfer &transfer) const {
+  [[gnu::always_inline]] bool accessQuickly(Wave &wave, const QuickTransfer &quick) const {
+    const bool hasScalar = scalar.kind == Operand::Kind::Scalar, hasVector = vector.kind == Operand::Kind::Vector;
+    const Row *rows = hasVector ? &wave.rows[vector.index] : &Zeros;
+    if (Where == Segment::Scratch)
+      return quick.inScratch(wave, {*rows, static_cast<u32>(offset + (hasScalar ? wave.sgprs[scalar.index] : 0))});
+    if (!hasVector) return false;
+    return hasScalar ? quick.inGlobal(wave, wave.pair(scalar.index) + offset, {*rows})
+                     : quick.atAddresses(wave, rows, offset, Where == Segment::Flat);
+  }
+
+  [[gnu::noinline]] void access(Wave &wave, const Transfer &transfer) const {
     Addresses addresses;
     compute(wave, addresses);
     if (Where == Segment::Flat) return performFlat(wave, transfer, wave.exec(), addresses);
@@ -138,13 +149,15 @@ template <Segment Where> FlatAddress<Where> readOperands(Transfer &transfer, Syn
 
 template <Segment Where> void bindFlat(Transfer transfer, Syntax &syntax, Instruction &instruction) {
   const FlatAddress<Where> address = readOperands<Where>(transfer, syntax, instruction);
-  instruction.bindVectorised([transfer, address](Wave &wave) { address.access(wave, transfer); });
+  instruction.bind([quick = QuickTransfer(transfer), address](Wave &wave) {
+    if (!address.accessQuickly(wave, quick)) address.access(wave, quick.transfer);
+  });
 }
 
 /// Up to 32 registers and as many dwords. M0 has a bit for each that moves, and the others need not exist.
 template <Segment Where> void bindBlock(Transfer transfer, Syntax &syntax, Instruction &instruction) {
   const FlatAddress<Where> first = readOperands<Where>(transfer, syntax, instruction);
-  instruction.vgprEnd = first.vector.index + first.vector.count;
+  instruction.registers.vgprs = first.vector.index + first.vector.count;
   instruction.bind([transfer, first](Wave &wave) {
     forEachLane(wave.sgprs[sgpr::M0], [&](unsigned word) {
       Transfer one = transfer;
@@ -203,6 +216,9 @@ struct Resource {
     if (isCdna && addsLane) stride |= format << 14;
   }
 
+  /// Whether it is a plain range of bytes, when used without an index.
+  bool isRaw() const { return format && !addsLane && !swizzleBytes && (isCdna || rangeRule == 3); }
+
   /// CDNA tells the kind of buffer from its use. RDNA has a field for it. Without a format, nothing is bound.
   bool holds(bool hasIndex, u32 index, u64 offset, u32 scalarOffset, unsigned bytes) const {
     if (!format && !addsLane) return false;
@@ -223,6 +239,7 @@ struct Resource {
 /// The buffer's own range check is no fault: a lane outside it reads zero and writes nothing.
 struct BufferAccess {
   Transfer transfer;
+  QuickTransfer quick{transfer};
   bool isCdna, hasIndex, hasOffset, toLds;
   unsigned vector = 0, resource = 0;
   ScalarSource scalarOffset;
@@ -239,11 +256,13 @@ struct BufferAccess {
     vector = syntax.operand(next++).index;
     resource = syntax.scalar(next++);
     scalarOffset = ScalarSource(syntax.operand(next), ValueType::Int32);
+    quick.transfer = transfer;
   }
 
   /// The scalar part of the address counts the bytes of the whole wave, and the rest those of one lane.
   [[gnu::always_inline]] void accessScratch(Wave &wave, u64 base, const Row &offsets) const {
     const u32 frame = (base - ScratchBufferBase) / MaxLanes + offset;
+    if (quick.inScratch(wave, {offsets, frame})) return;
     Addresses addresses;
     for (unsigned lane = 0; lane < MaxLanes; ++lane) addresses[lane] = static_cast<u32>(frame + offsets[lane]);
     perform(wave, transfer, AddressSpace::Scratch, wave.exec(), addresses);
@@ -251,11 +270,16 @@ struct BufferAccess {
 
   void operator()(Wave &wave) const {
     const Resource buffer(wave, resource, isCdna);
-    const Row indices = hasIndex ? wave.rows[vector] : Row{},
-              offsets = hasOffset ? wave.rows[vector + hasIndex] : Row{};
+    const Row &givenOffsets = hasOffset ? wave.rows[vector + hasIndex] : Zeros;
     const u32 start = scalarOffset.read<u32>(wave);
     const u64 base = buffer.base + start;
-    if (buffer.base >> 40 == ScratchBufferBase >> 40) return accessScratch(wave, base, offsets);
+    if (buffer.base >> 40 == ScratchBufferBase >> 40) return accessScratch(wave, base, givenOffsets);
+    // Observers are told of a buffer access a dword at a time.
+    if (!hasIndex && !toLds && buffer.isRaw() && wave.workgroup->listeners.empty() &&
+        quick.inGlobal(wave, base, {givenOffsets, offset}, i64{buffer.records} - (isCdna ? 0 : start) - transfer.bytes))
+      return;
+    // Copies, since a load may overwrite them.
+    const Row indices = hasIndex ? wave.rows[vector] : Zeros, offsets = givenOffsets;
     // Each dword of a wide load or store is checked on its own.
     Transfer piece = transfer;
     if (transfer.kind != AccessKind::Atomic) piece.bytes = std::min(transfer.bytes, 4u);

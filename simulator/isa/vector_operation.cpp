@@ -3,7 +3,7 @@
 
 #include "simulator/execute/workgroup.h"
 #include "simulator/fault.h"
-#include "simulator/isa/floats.h"
+#include "simulator/isa/modifiers.h"
 #include "simulator/isa/rows.h"
 
 #include <cfenv>
@@ -14,25 +14,24 @@ namespace {
 using Kind = Source::Kind;
 using Value = std::array<Row, 2>;
 
-template <class T, class Change> [[gnu::always_inline]] inline void changeEach(Value &value, Change change) {
-  for (unsigned lane = 0; lane < MaxLanes; ++lane) {
-    const u64 bits = toBits<T>(change(fromBits<T>(value[0][lane] | (sizeof(T) == 8 ? u64{value[1][lane]} << 32 : 0))));
-    value[0][lane] = bits;
-    if (sizeof(T) == 8) value[1][lane] = bits >> 32;
+/// The `Value` of modifiers.h.
+struct InRows {
+  Value &rows;
+
+  template <class Lambda> [[gnu::always_inline]] void change(Lambda lambda, auto... constants) const {
+    changeAs(static_cast<SignatureOf<Lambda> *>(nullptr), lambda, constants...);
   }
-}
 
-template <class Change> [[gnu::always_inline]] inline void changeFloats(ValueType type, Value &value, Change change) {
-  if (type == ValueType::Half) changeEach<f16>(value, change);
-  if (type == ValueType::HalfPair)
-    changeEach<HalfPair>(value, [&](HalfPair a) { return HalfPair{change(a.low), change(a.high)}; });
-  if (type == ValueType::Float) changeEach<f32>(value, change);
-  if (type == ValueType::Double) changeEach<f64>(value, change);
-}
-
-[[gnu::always_inline]] inline void flushDenormals(ValueType type, Value &value) {
-  changeFloats(type, value, [](auto a) { return flushed(a); });
-}
+  template <class R, class T, class... Rest>
+  [[gnu::always_inline]] void changeAs(R (*)(T, Rest...), auto lambda, Rest... constants) const {
+    Value &value = rows;
+    for (unsigned lane = 0; lane < MaxLanes; ++lane) {
+      const u64 bits = toBits(lambda(detail::loadLane<T>({&value[0], &value[1]}, lane), constants...));
+      value[0][lane] = bits;
+      if (sizeof(R) == 8) value[1][lane] = bits >> 32;
+    }
+  }
+};
 
 /// Points `rows` at the source. Anything but a vector register is first spread over the lanes of `spare`.
 [[gnu::always_inline]] inline void locate(const Wave &wave, const Source &source, std::array<const Row *, 2> &rows,
@@ -60,19 +59,6 @@ template <class Change> [[gnu::always_inline]] inline void changeFloats(ValueTyp
   rows = {&spare[0], &spare[1]};
 }
 
-[[gnu::always_inline]] inline void modify(const Source &source, Value &value) {
-  const unsigned left = 32 - source.field.width - source.field.shift, right = 32 - source.field.width;
-  if (right && source.signExtend) changeEach<i32>(value, [=](i32 a) { return a << left >> right; });
-  if (right && !source.signExtend) changeEach<u32>(value, [=](u32 a) { return a << left >> right; });
-  if (source.halves != Source::InPlace)
-    changeEach<u32>(value, [low = source.halves % 2 * 16, high = source.halves / 2 * 16](u32 a) {
-      return (a >> low & 0xffff) | a >> high << 16;
-    });
-  const u32 keep = ~source.clearBits, flip = source.flipBits;
-  for (u32 &word : value[isWide(source.type)]) word = (word & keep) ^ flip;
-  if (source.widenHalf) changeEach<u32>(value, [](u32 a) { return toBits<f32>(fromBits<f16>(a)); });
-}
-
 /// Returns the lanes that may be written.
 u64 permute(const LanePermutation &dpp, u64 exec, unsigned words, Value &value) {
   const Value before = value;
@@ -93,22 +79,6 @@ struct Workspace {
   u64 lanes;
 };
 
-[[gnu::always_inline]] inline void finishFloats(const VectorOperation &operation, Mode mode, Value &result) {
-  const ValueType type = operation.resultType;
-  const bool flushes = mode.flushesOutputs(type == ValueType::Float);
-  const bool scales = operation.outputScale != 1 && (operation.modifiesInAnyMode || (flushes && !mode.has(Mode::Ieee)));
-  if (scales)
-    changeFloats(type, result, [scale = operation.outputScale]<class T>(T a) {
-      return biasedExponent(a) == 0 ? T(0) : T(a * T(scale));
-    });
-  if (flushes || scales) flushDenormals(type, result);
-  if (operation.clamp)
-    changeFloats(type, result, [nanToZero = operation.modifiesInAnyMode || mode.has(Mode::Dx10Clamp)]<class T>(T a) {
-      if (isNan(a)) return nanToZero ? T(0) : a;
-      return isNegative(a) ? T(0) : fromBits<T>(std::min(toBits(a), toBits(T(1))));
-    });
-}
-
 /// Rounds as the wave's mode says, for as long as it lives.
 class RoundingScope {
 public:
@@ -128,8 +98,8 @@ private:
                                                  unsigned rounding, Value &result) {
   const RoundingScope scope(rounding);
   rows.result = {&result[0], &result[1]};
-  operation.loop(rows);
-  finishFloats(operation, mode, result);
+  operation.lanes.loop(rows);
+  finishFloats(operation, mode, InRows{result});
 }
 
 /// MODE.FP16_OVFL. Rounding toward zero tells an overflow from a true infinity.
@@ -153,30 +123,24 @@ private:
     Value &spare = space.sources[i];
     locate(wave, source, rows.sources[i], spare);
     const bool permutes = i == 0 && operation.dpp;
-    const bool flushes =
-        isFloat(source.type) && !operation.keepsDenormals && mode.flushesInputs(source.type == ValueType::Float);
+    const bool flushes = flushesSource(operation, source, mode);
     if (!permutes && !flushes && !source.isModified()) continue;
     moveToSpare(source, rows.sources[i], spare);
     if (permutes) space.lanes = permute(*operation.dpp, wave.exec(), 1 + isWide(source.type), spare);
-    if (source.isModified()) modify(source, spare);
-    if (flushes) flushDenormals(source.type, spare);
+    modify(source, InRows{spare});
+    if (flushes) flushDenormals(source.type, InRows{spare});
   }
   const ValueType type = operation.resultType;
-  if (!isFloat(type) && type != ValueType::HalfPair) return operation.loop(rows);
+  if (!isFloat(type) && type != ValueType::HalfPair) return operation.lanes.loop(rows);
   computeFloats(operation, rows, mode, operation.roundsToNearest ? 0 : mode.rounding(type == ValueType::Float),
                 space.result);
   if (mode.has(Mode::Fp16Overflow) && (type == ValueType::Half || type == ValueType::HalfPair))
     limitOverflows(operation, rows, mode, space.result[0]);
 }
 
-[[gnu::always_inline]] inline void placeInField(const VectorOperation &operation, const Row &before, Row &result) {
-  using Unused = VectorOperation::Unused;
-  const unsigned shift = operation.resultField.shift, spare = 32 - operation.resultField.width;
-  const u32 field = ~0u >> spare << shift;
-  const u32 keep = operation.unused == Unused::Keep ? ~field : 0;
-  const u32 take = operation.unused == Unused::SignExtend ? ~0u : field;
-  for (unsigned lane = 0; lane < MaxLanes; ++lane)
-    result[lane] = ((static_cast<i32>(result[lane] << spare) >> spare << shift) & take) | (before[lane] & keep);
+[[gnu::always_inline]] inline void placeInField(const VectorOperation &operation, const Row &before, Value &result) {
+  const u32 kept = moveToField(operation, InRows{result});
+  for (unsigned lane = 0; lane < MaxLanes; ++lane) result[0][lane] = withKeptBits(result[0][lane], before[lane], kept);
 }
 
 [[gnu::always_inline]] inline void commit(const VectorOperation &operation, Wave &wave, const Workspace &space,
@@ -201,8 +165,9 @@ void executeInFull(const VectorOperation &operation, Wave &wave) {
   }
   if (operation.highSources && !isNarrow(operation.resultType)) space.result[1] = high;
   if (operation.highSources && isNarrow(operation.resultType))
-    for (unsigned lane = 0; lane < MaxLanes; ++lane) space.result[0][lane] |= high[lane] << 16;
-  if (!operation.resultField.isWhole()) placeInField(operation, wave.rows[operation.destination], space.result[0]);
+    for (unsigned lane = 0; lane < MaxLanes; ++lane)
+      space.result[0][lane] = joinedHalves(space.result[0][lane], high[lane]);
+  if (!operation.resultField.isWhole()) placeInField(operation, wave.rows[operation.destination], space.result);
   commit(operation, wave, space, operation.resultRows());
 }
 
@@ -277,7 +242,7 @@ struct Unmodified {
       else
         locate(wave, operation.sources[i], rows.sources[i], space.sources[i]);
     }
-    operation.loop(rows);
+    operation.lanes.loop(rows);
     commit(operation, wave, space, inPlace ? 0 : resultRows);
   }
 };
@@ -309,7 +274,7 @@ template <unsigned SourceCount> struct Unmasked {
       if (source.kind == Kind::Scalar) [[unlikely]]
         locateValue(wave, source, i, rows);
     }
-    operation.loop(rows);
+    operation.lanes.loop(rows);
   }
 };
 
@@ -318,9 +283,9 @@ template <unsigned SourceCount> struct Unmasked {
 unsigned indexedRow(const Wave &wave, unsigned row, u32 offset, unsigned count) {
   if (row >= FirstAgpr) failUnsupported("indexing of AGPRs");
   const u64 indexed = u64{row} + offset;
-  if (indexed + count > wave.vgprCount)
+  if (indexed + count > wave.registers.vgprs)
     failBounds("indexed access to v" + std::to_string(indexed) + ", but the kernel has " +
-               std::to_string(wave.vgprCount) + " VGPRs");
+               std::to_string(wave.registers.vgprs) + " VGPRs");
   return indexed;
 }
 

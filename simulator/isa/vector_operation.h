@@ -1,5 +1,5 @@
 // A vector ALU instruction with its operands and modifiers resolved. vector_binding.cpp makes one from assembly,
-// and vector_operation.cpp executes it.
+// vector_operation.cpp executes it, and vector_formula.cpp describes it to the translator.
 #pragma once
 
 #include "simulator/isa/vector_alu.h"
@@ -46,7 +46,7 @@ struct VectorOperation {
   static constexpr u16 Nowhere = 0xffff;
   using Sources = std::array<Source, MaxSources>;
 
-  LaneLoop loop = nullptr;
+  LaneCode lanes;
   unsigned sourceCount = 0;
   Sources sources;
   std::optional<Sources> highSources; ///< Of a packed instruction.
@@ -68,6 +68,9 @@ struct VectorOperation {
 };
 
 void bindOperation(const VectorOperation &operation, Instruction &instruction);
+
+/// Empty if the translator must leave the instruction to the interpreter.
+std::optional<Formula> formulaOf(const VectorOperation &operation, Mode mode);
 
 /// `row` plus `offset`. Throws a Fault unless the kernel has `count` VGPRs from there.
 unsigned indexedRow(const Wave &wave, unsigned row, u32 offset, unsigned count);

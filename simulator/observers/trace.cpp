@@ -58,7 +58,7 @@ public:
     traced = waves[index].workgroup->number == workgroup ? &waves[index] : nullptr;
     if (!traced) return;
     scalars = traced->sgprs;
-    rows.assign(traced->rows, traced->rows + FirstAgpr + traced->agprCount);
+    rows.assign(traced->rows, traced->rows + FirstAgpr + traced->registers.agprs);
   }
 
   void issued(const Wave &wave, const Instruction &instruction) override {
@@ -90,8 +90,8 @@ private:
     for (unsigned i = 0; i < sgpr::Discard; ++i)
       if (scalars[i] != traced->sgprs[i]) out << Indent << scalarName(i) << " = " << digits(traced->sgprs[i]) << '\n';
     scalars = traced->sgprs;
-    for (unsigned i = 0; i < traced->vgprCount; ++i) printRow('v', i, i);
-    for (unsigned i = 0; i < traced->agprCount; ++i) printRow('a', i, FirstAgpr + i);
+    for (unsigned i = 0; i < traced->registers.vgprs; ++i) printRow('v', i, i);
+    for (unsigned i = 0; i < traced->registers.agprs; ++i) printRow('a', i, FirstAgpr + i);
     for (const Write &write : std::exchange(writes, {})) printWrite(write);
   }
 

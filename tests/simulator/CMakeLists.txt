@@ -3,7 +3,8 @@ target_link_libraries(regwave_simulator_fixture PUBLIC regwave_simulator regwave
 target_compile_options(regwave_simulator_fixture PRIVATE -O0)
 
 regwave_test(simulator_test
-  SOURCES compiled_test.cpp coverage_test.cpp launch_test.cpp observers_test.cpp random_c_test.cpp timing_test.cpp
+  SOURCES compiled_test.cpp coverage_test.cpp launch_test.cpp observers_test.cpp quick_paths_test.cpp
+    random_c_test.cpp random_instructions.cpp timing_test.cpp translation_test.cpp
   LIBRARIES regwave_simulator_fixture regwave_llvm ${CMAKE_DL_LIBS})
 
 # These run in one process, so that it can tell whether any instruction was left out.
@@ -20,5 +21,5 @@ regwave_test(checks_test SOURCES checks/cases.cpp checks/values_test.cpp checks/
 
 # The other tests run the AVX2 code wherever the CPU has it.
 add_test(NAME Instructions.WithoutAvx2 COMMAND instruction_test --gtest_filter=-IntegerRules*:*Calculator*)
-add_test(NAME Simulator.WithoutAvx2 COMMAND simulator_test --gtest_filter=*halfx2:*doublex1)
+add_test(NAME Simulator.WithoutAvx2 COMMAND simulator_test --gtest_filter=*halfx2:*doublex1:Quick*)
 set_tests_properties(Instructions.WithoutAvx2 Simulator.WithoutAvx2 PROPERTIES ENVIRONMENT REGWAVE_PORTABLE=1)

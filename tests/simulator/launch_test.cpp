@@ -41,6 +41,14 @@ TEST_P(OnEveryTarget, RunsEveryWorkItemOnceWithItsIdsAndSizes) {
   }
 }
 
+// AMDGPUUsage, "Initial Kernel Execution State".
+TEST(Launch, LeavesOutTheIdsThatTheDescriptorDoesNotAskFor) {
+  Device device(assemble("s_load_dwordx2 s[4:5], s[0:1], 0\nv_mov_b32 v1, 0\nglobal_atomic_or v1, v0, s[4:5]"));
+  const std::span bits = device.buffer<u32>(1);
+  device.run(device.launchOf({1, 1, 1}, {8, 4, 2}, {bits.data()}));
+  EXPECT_EQ(bits[0], 7u);
+}
+
 TEST(Launch, PreloadsArgumentsIntoSgprs) {
   Device device(compileIr(R"(
 define amdgpu_kernel void @k(ptr addrspace(1) inreg %out, i64 inreg %value) #0 {
@@ -259,7 +267,12 @@ TEST(Faults, EveryKindOfAccessIsChecked) {
       {"s_mov_b32 m0, 500\ns_movreld_b32 s0, 0", "indexed access to s500"},
       {"s_setpc_b64 s[4:5]", "not the address of an instruction"},
   };
-  for (const auto &[body, cause] : cases) expectError(faultOf(body), Status::Finding, {"bounds: ", cause});
+  for (const auto &[body, cause] : cases) {
+    const Error error = faultOf(body);
+    expectError(error, Status::Finding, {"bounds: ", cause});
+    const std::string_view place = std::strchr(error.what(), '\n');
+    expectError(faultOf(body, {.translate = Translate::Always}), Status::Finding, {"bounds: ", cause, place});
+  }
 }
 
 TEST(Faults, AnEndlessLoopStopsAtTheLimit) {
@@ -274,6 +287,9 @@ TEST(Faults, WhatIsNotImplementedIsNamed) {
   expectError(faultOf("v_qsad_pk_u16_u8 v[2:3], v[0:1], 0, 0 clamp"), Status::Unsupported, {"'clamp' on v_qsad"});
   expectError(faultOf("s_getreg_b32 s6, hwreg(HW_REG_IB_STS)"), Status::Unsupported, {"HW_REG_IB_STS"});
   expectError(faultOf(".long 0xffffffff"), Status::BadInput, {"not a valid gfx942 instruction", "0xffffffff"});
+  // A reserved SDWA select, and a literal in VOP3P.
+  for (const char *code : {".long 0x7e0002f9, 0x00070600", ".long 0xd3870000, 0x000210ff"})
+    expectError(faultOf(code), Status::BadInput, {"not a valid gfx942 instruction"});
 }
 
 TEST(Faults, HaveTheSourceLineWithDebugInformation) {

@@ -196,11 +196,17 @@ public:
     Device device(readFile(folder / "gpu.so"));
     const std::span deviceIn = device.buffer<u64>(in.size()), out = device.buffer<u64>(expected.size());
     std::ranges::copy(in, deviceIn.begin());
-    device.run(device.launchOf({Items / 64, 1, 1}, {64, 1, 1}, {out.data(), deviceIn.data()}), {.threads = 1});
-    const size_t slot = std::ranges::mismatch(out, expected).in1 - out.begin();
-    if (slot == out.size()) return;
-    ADD_FAILURE() << statements[slot % Expressions] << "gives item " << slot / Expressions << std::hex << " 0x"
-                  << out[slot] << ", not 0x" << expected[slot];
+    for (const Translate translate : {Translate::Never, Translate::Always}) {
+      // Translating the long, plain code of -O0 takes a while and shows little.
+      if (translate == Translate::Always && level == 0) continue;
+      std::ranges::fill(out, 0);
+      device.run(device.launchOf({Items / 64, 1, 1}, {64, 1, 1}, {out.data(), deviceIn.data()}),
+                 {.threads = 1, .translate = translate});
+      const size_t slot = std::ranges::mismatch(out, expected).in1 - out.begin();
+      ASSERT_EQ(slot, out.size()) << statements[slot % Expressions] << "gives item " << slot / Expressions << std::hex
+                                  << " 0x" << out[slot] << ", not 0x" << expected[slot]
+                                  << (translate == Translate::Always ? ", translated" : "");
+    }
   }
 
 private:

@@ -1,0 +1,70 @@
+// The usual case of a load or a store: every active lane is inside one allocation. Addresses
+// then need only 32 bits, and one comparison checks them all. Whatever else comes is left to transfer.h.
+#pragma once
+
+#include "simulator/execute/workgroup.h"
+#include "simulator/isa/transfer.h"
+
+namespace regwave::sim {
+
+/// A lane's offset is its word of `low` plus `bias`, wrapped to 32 bits.
+struct Offsets {
+  const Row &low;
+  u32 bias = 0;
+  const Row *high = nullptr; ///< If given, it must be the same in every active lane.
+};
+
+/// The offsets at which an access may start, and the host's address for offset 0.
+struct Window {
+  u64 origin;
+  i64 first, last;
+  AddressSpace space;
+};
+
+/// Each function returns false, having changed nothing, if the access is not the usual case.
+class QuickTransfer {
+public:
+  using Mover = bool (*)(Wave &, const Transfer &, const Offsets &, const Window &);
+
+  explicit QuickTransfer(const Transfer &transfer);
+
+  /// `base` is added to each offset, which must be at most `limit`.
+  [[gnu::always_inline]] bool inGlobal(Wave &wave, u64 base, const Offsets &offsets, i64 limit = ~u32{0}) const {
+    const Region *region =
+        wave.workgroup->regionOf(base + (offsets.low[firstActive(wave)] + offsets.bias), transfer.bytes);
+    if (!region || (!region->writable && transfer.kind != AccessKind::Load)) return false;
+    const i64 first = region->address - base, last = first + static_cast<i64>(region->size - transfer.bytes);
+    return linear(wave, transfer, offsets, {base, first, std::min(last, limit), AddressSpace::Global});
+  }
+
+  [[gnu::always_inline]] bool inLds(Wave &wave, const Offsets &offsets, i64 first = 0) const {
+    const std::vector<char> &lds = wave.workgroup->lds;
+    return linear(wave, transfer, offsets,
+                  {reinterpret_cast<u64>(lds.data()), first, std::ssize(lds) - transfer.bytes, AddressSpace::Lds});
+  }
+
+  [[gnu::always_inline]] bool inScratch(Wave &wave, const Offsets &offsets, i64 first = 0) const {
+    const i64 size = std::min(wave.workgroup->dispatch.scratchBytes, 4 * wave.clearedScratchRows);
+    return interleaved(wave, transfer, offsets,
+                       {reinterpret_cast<u64>(wave.scratch), first, size - transfer.bytes, AddressSpace::Scratch});
+  }
+
+  /// Each lane's address is `offset` plus its 64 bits of `rows`.
+  [[gnu::always_inline]] bool atAddresses(Wave &wave, const Row *rows, i64 offset, bool isFlat) const {
+    const u64 base = u64{rows[1][firstActive(wave)]} << 32;
+    // An offset that carries would take the address out of its aperture.
+    const Offsets inAperture{rows[0], static_cast<u32>(offset), &rows[1]};
+    if (isFlat && base == LdsAperture) return inLds(wave, inAperture, offset);
+    if (isFlat && base == ScratchAperture) return inScratch(wave, inAperture, offset);
+    return inGlobal(wave, base + offset, {rows[0], 0, &rows[1]});
+  }
+
+  Transfer transfer;
+
+private:
+  static unsigned firstActive(const Wave &wave) { return std::countr_zero(wave.exec()) % MaxLanes; }
+
+  Mover linear, interleaved;
+};
+
+} // namespace regwave::sim

@@ -1,0 +1,60 @@
+// Decides which of a module's blocks to translate, and when. Safe to use from several threads.
+//
+// The interpreter counts its visits to each block. The counts so far, and the share of the grid that is still to run,
+// give a forecast. Blocks are translated once interpreting them is forecast to take longer than compiling them.
+#pragma once
+
+#include "simulator/launch.h"
+#include "simulator/translate/translation.h"
+
+#include <atomic>
+#include <mutex>
+
+namespace regwave::sim {
+
+class Translator {
+public:
+  explicit Translator(Program &program) : program(program) {}
+
+  void launchStarted(const Kernel &kernel);
+
+  /// Counts a visit to the block at `first`, which has no translation, and may give it one.
+  void visit(const Instruction &first, const Wave &wave, Translate policy) {
+    // Two threads may count as one.
+    const std::atomic_ref visits(first.visits);
+    const uint32_t earlier = visits.load(std::memory_order_relaxed);
+    visits.store(earlier + 1, std::memory_order_relaxed);
+    if (earlier == FewestVisits || earlier % VisitsBetweenReviews == VisitsBetweenReviews - 1 ||
+        policy == Translate::Always)
+      review(first, wave, policy);
+  }
+
+private:
+  static constexpr uint32_t FewestVisits = 2, VisitsBetweenReviews = 256;
+
+  struct Candidate {
+    const Instruction *first;
+    Mode mode;
+    bool wasAlwaysFull = true; ///< At each review.
+    uint32_t visitsBeforeLaunch = 0;
+    size_t length = 0;
+  };
+
+  struct History {
+    uint64_t launches = 0;
+    std::map<uint64_t, Candidate> candidates; ///< By address.
+  };
+
+  void review(const Instruction &first, const Wave &wave, Translate policy);
+  std::vector<Block> blocksWorthTranslating(const Instruction &visited, const Wave &wave);
+  std::vector<Block> blocksReachableFrom(const Instruction &first, const Wave &wave) const;
+  Block blockAt(const Instruction &first, Mode mode, const Wave &wave) const;
+  void install(std::vector<Block> blocks, unsigned waveSize);
+
+  Program &program;
+  std::mutex mutex;
+  std::map<const Kernel *, History> histories;
+  std::vector<std::unique_ptr<Translation>> translations;
+};
+
+} // namespace regwave::sim

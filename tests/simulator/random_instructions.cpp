@@ -1,0 +1,94 @@
+#include "tests/simulator/random_instructions.h"
+
+#include "simulator/decode/disassembler.h"
+#include "simulator/fault.h"
+#include "simulator/isa/instruction_set.h"
+
+namespace regwave::testing {
+namespace {
+
+/// The fields are those of the manuals' chapter "Microcode Formats".
+class Encoder {
+public:
+  Encoder(bool isCdna, std::mt19937_64 &random) : isCdna(isCdna), random(random) {}
+
+  /// The last word serves as a literal.
+  std::array<u32, 3> encode(u32 turn) {
+    constexpr u32 Sdwa = 249;
+    const u32 opcode = turn / 8, literal = random();
+    const u32 first = isCdna && below(3) == 0 ? Sdwa : source();
+    const u32 extension = first == Sdwa ? (sparse(32) & 0x3f3f3f00) | vgpr() : literal;
+    const u32 threeSources =
+        sparse(5) << 27 | (below(2) ? source() << 18 : 0) | (below(4) ? source() << 9 : 0) | source();
+    switch (turn % 8) {
+    case 0: return {opcode % 64 << 25 | vgpr() << 17 | vgpr() << 9 | first, extension};
+    case 1: return {0x3f << 25 | vgpr() << 17 | opcode % 128 << 9 | first, extension};
+    case 2: return {0x3e << 25 | opcode % 256 << 17 | vgpr() << 9 | first, extension};
+    case 3: return {2u << 30 | opcode % 128 << 23 | scalar() << 16 | scalarSource() << 8 | scalarSource(), literal};
+    case 4:
+      return {below(4) ? 0x17du << 23 | scalar() << 16 | opcode % 128 << 8 | scalarSource()
+                       : 0x17eu << 23 | opcode % 32 << 16 | scalarSource() << 8 | scalarSource(),
+              literal};
+    case 5:
+      if (isCdna) return {0x1a7u << 23 | opcode % 64 << 16 | sparse(8) << 8 | vgpr(), threeSources, literal};
+      if (below(2)) return {0xccu << 24 | below(64) << 16 | sparse(8) << 8 | vgpr(), threeSources, literal};
+      return {0x32u << 26 | below(512) << 17 | vgpr() << 9 | source(),
+              vgpr() << 24 | vgpr() / 2 << 17 | vgpr() << 9 | source(), literal};
+    default:
+      return {(isCdna ? 0x34u : 0x35u) << 26 | (2 * opcode + turn % 2) % 1024 << 16 |
+                  (below(4) ? sparse(8) : scalar()) << 8 | vgpr(),
+              threeSources, literal};
+    }
+  }
+
+private:
+  u32 below(u32 end) { return random() % end; }
+  u32 sparse(unsigned bits) { return below(3) == 0 ? 0 : random() & random() & lowBits<u32>(bits); }
+  u32 vgpr() { return below(RandomVgprs - 3) & ~below(2); }
+  u32 scalar() { return below(3) ? below(RandomSgprs - 1) & ~below(2) : below(3) ? sgpr::Vcc : sgpr::Exec; }
+  u32 scalarSource() { return below(3) ? scalar() : below(2) ? 128 + below(80) : below(2) ? 240 + below(8) : 255; }
+  u32 source() { return below(3) ? 256 + vgpr() : scalarSource(); }
+
+  bool isCdna;
+  std::mt19937_64 &random;
+};
+
+/// With odd operands, gfx950's mixed-format MFMA and RDNA4's barrier instructions do. Neither has a formula.
+bool mayCrashDisassembler(u32 word) {
+  const u32 matrix = (word >> 16) - 0xd3ac, barrier = (word >> 8 & 0xff) - 0x4e;
+  return matrix < 3 || (word >> 23 == 0x17d && barrier < 10);
+}
+
+} // namespace
+
+std::vector<Instruction> randomInstructions(const Target &target, unsigned each, std::mt19937_64 &random) {
+  const Gpu &gpu = gpuNamed(target.gpu);
+  Disassembler disassembler(gpu, target.waveSize);
+  Encoder encoder(gpu.isCdna(), random);
+  std::map<std::string, unsigned> counts;
+  std::vector<Instruction> instructions;
+  for (u32 turn = 0; turn < 100'000 * each; ++turn) {
+    const std::array words = encoder.encode(turn);
+    if (mayCrashDisassembler(words[0])) continue;
+    const auto line = disassembler.read({reinterpret_cast<const char *>(words.data()), sizeof words});
+    if (!line || line->text.find("/*") != std::string::npos) continue;
+    unsigned &count = counts[line->text.substr(0, line->text.find(' '))];
+    if (count == each) continue;
+    Instruction instruction;
+    instruction.text = line->text;
+    try {
+      InstructionSet::of(gpu).decode(words[0], instruction);
+    } catch (const Fault &) {
+      continue;
+    }
+    if (!instruction.formula || instruction.endsBlock ||
+        !RegisterCounts{RandomVgprs, 0, RandomSgprs}.covers(instruction.registers))
+      continue;
+    instructions.push_back(std::move(instruction));
+    ++count;
+  }
+  std::ranges::shuffle(instructions, random);
+  return instructions;
+}
+
+} // namespace regwave::testing

@@ -1,0 +1,17 @@
+// Random ALU instructions with random operands and modifiers, found by disassembling random encodings.
+#pragma once
+
+#include "simulator/instruction.h"
+#include "tests/simulator/fixture.h"
+
+#include <random>
+
+namespace regwave::testing {
+
+/// The instructions name no registers past these, and so often use one another's results.
+constexpr unsigned RandomVgprs = 12, RandomSgprs = 12;
+
+/// Up to `each` of every mnemonic that has a formula, in random order.
+std::vector<Instruction> randomInstructions(const Target &target, unsigned each, std::mt19937_64 &random);
+
+} // namespace regwave::testing

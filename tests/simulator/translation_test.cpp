@@ -1,0 +1,178 @@
+// Translated code must leave the same bits as the interpreter, which the other tests hold to the manuals.
+#include "simulator/decode/program.h"
+#include "tests/simulator/random_instructions.h"
+
+namespace regwave::testing {
+namespace {
+
+struct Registers {
+  std::array<u32, sgpr::Discard> scalars{};
+  std::array<Row, RandomVgprs> rows{};
+
+  static Registers of(const Wave &wave) {
+    Registers registers;
+    std::copy_n(wave.sgprs.begin(), sgpr::Discard, registers.scalars.begin());
+    std::copy_n(wave.rows, RandomVgprs, registers.rows.begin());
+    return registers;
+  }
+
+  void giveTo(Wave &wave) const {
+    std::ranges::copy(scalars, wave.sgprs.begin());
+    std::ranges::copy(rows, wave.rows);
+  }
+
+  /// Empty if there is none.
+  std::string firstDifference(const Registers &other) const {
+    auto describe = [](const std::string &place, u32 got, u32 wanted) {
+      return (std::ostringstream() << place << std::hex << " is " << got << ", not " << wanted).str();
+    };
+    if (std::memcmp(&scalars, &other.scalars, sizeof scalars) == 0 && rows == other.rows) return "";
+    for (unsigned i = 0; i < scalars.size(); ++i)
+      if (scalars[i] != other.scalars[i]) return describe("s" + std::to_string(i), scalars[i], other.scalars[i]);
+    for (unsigned i = 0;; ++i)
+      for (unsigned lane = 0; lane < MaxLanes; ++lane)
+        if (rows[i][lane] != other.rows[i][lane])
+          return describe("lane " + std::to_string(lane) + " of v" + std::to_string(i), rows[i][lane],
+                          other.rows[i][lane]);
+  }
+};
+
+/// One NaN in an active lane sends a run back to the interpreter, so some states have few lanes and some no NaNs.
+std::vector<Registers> randomStates(std::mt19937_64 &random) {
+  constexpr u32 Edges[] = {0,          1,          2,          31,         32,         0x8000,
+                           0xffff,     0x7c00,     0x7d01,     0xfe00,     0x3c00bc00, 0x00800000,
+                           0x007fffff, 0x3f800000, 0xbf000000, 0x4f000000, 0x7f7fffff, 0x7f800000,
+                           0xff800000, 0x7f800001, 0x7ff00000, 0x7fffffff, 0x80000000, 0xffffffff};
+  std::vector<Registers> states(64);
+  for (unsigned n = 0; n < states.size(); ++n) {
+    auto word = [&]() -> u32 {
+      const u32 ordinary = 0x3c003c00 + (random() & 0x07ff07ff);
+      if (n % 4 < 2) return ordinary | (n % 4 ? random() & 0x80008000 : 0);
+      return random() % 2 ? Edges[random() % std::size(Edges)] : random() % 2 ? random() : ordinary;
+    };
+    Registers &state = states[n];
+    std::ranges::generate(state.scalars, word);
+    for (Row &row : state.rows) std::ranges::generate(row, word);
+    const u64 masks[] = {~u64{0}, random(), random() & random() & random() & random(), u64{1} << random() % 32,
+                         random() >> random() % 64 << random() % 64};
+    const u64 exec = n == 0 ? 0 : masks[n % std::size(masks)], vcc = random();
+    std::memcpy(&state.scalars[sgpr::Exec], &exec, sizeof exec);
+    std::memcpy(&state.scalars[sgpr::Vcc], &vcc, sizeof vcc);
+    state.scalars[sgpr::Scc] = random() % 2;
+  }
+  return states;
+}
+
+class Translated : public ::testing::TestWithParam<Target> {
+  void SetUp() override {
+    if (!canTranslate()) GTEST_SKIP() << "this CPU lacks AVX2";
+  }
+};
+
+INSTANTIATE_TEST_SUITE_P(Targets, Translated, ::testing::ValuesIn(everyTarget),
+                         [](const auto &info) { return info.param.name(); });
+
+TEST_P(Translated, RandomInstructionsGiveTheInterpretersBits) {
+  const char *seed = std::getenv("REGWAVE_SEED");
+  std::mt19937_64 random(seed ? std::stoi(seed) : 1);
+  std::vector<Instruction> instructions = randomInstructions(GetParam(), 1, random);
+  ASSERT_GT(instructions.size(), 700u);
+  uint64_t interpreted = 0;
+  for (Instruction &instruction : instructions) {
+    instruction.address = 4096 + 8 * (&instruction - instructions.data()); // Apart, so that no block runs into another.
+    instruction.bind([original = instruction, &interpreted](Wave &wave) { ++interpreted, original.execute(wave); });
+  }
+
+  Bench bench("", GetParam());
+  const u32 usual = bench.s(sgpr::Mode);
+  const u32 modes[] = {usual, usual, usual, usual & ~Mode::Denormals, (usual & ~(0x60 | Mode::Ieee)) ^ Mode::Dx10Clamp};
+  std::vector<Block> blocks;
+  for (const Instruction &instruction : instructions) {
+    if (blocks.empty() || random() % 5 == 0)
+      blocks.push_back({{}, {modes[random() % std::size(modes)]}, random() % 3 == 0});
+    blocks.back().instructions.push_back(&instruction);
+  }
+  const std::unique_ptr<Translation> translation = translate(blocks, GetParam().waveSize);
+
+  const auto frame = std::make_unique<Frame>();
+  frame->limit = ~u64{0};
+  uint64_t byTranslation = 0, all = 0;
+  std::vector<Registers> states = randomStates(random);
+  for (const Block &block : blocks)
+    for (Registers &state : states) {
+      state.scalars[sgpr::Mode] = &state == &states.back() ? usual | 5 : block.mode.bits;
+      state.giveTo(bench.wave);
+      for (const Instruction *instruction : block.instructions) instruction->execute(bench.wave);
+      const Registers wanted = Registers::of(bench.wave);
+      state.giveTo(bench.wave);
+      interpreted = 0;
+      translation->blocks[0].code(bench.wave, *frame, &block - blocks.data());
+      all += block.instructions.size(), byTranslation += block.instructions.size() - interpreted;
+      const std::string difference = Registers::of(bench.wave).firstDifference(wanted);
+      if (difference.empty()) continue;
+      std::string code;
+      for (const Instruction *instruction : block.instructions) code += "\n  " + instruction->text;
+      ADD_FAILURE() << difference << " from state " << &state - states.data() << " in mode " << std::hex
+                    << block.mode.bits << " after" << code;
+      break;
+    }
+  RecordProperty("instructions", instructions.size());
+  RecordProperty("percent_translated", 100 * byTranslation / all);
+  EXPECT_GT(byTranslation, all / 2) << "the test compares the interpreter with itself";
+}
+
+/// Adds 1 to each work-item's word `trips` times, in lanes that branch apart, and stores the wave's clock after it.
+std::string countingLoop(unsigned trips) {
+  return "s_load_dwordx2 s[4:5], s[0:1], 0\nv_lshlrev_b32 v1, 3, v0\nv_mov_b32 v2, 0\n"
+         "v_add_u32 v3, " +
+         std::to_string(trips) + R"(, v0
+    s_mov_b64 s[6:7], exec
+  again:
+    v_add_u32 v2, 1, v2
+    v_cmpx_lt_u32 vcc, v2, v3
+    s_cbranch_execnz again
+    s_mov_b64 exec, s[6:7]
+    s_memtime s[8:9]
+    v_mov_b32 v3, s8
+    global_store_dwordx2 v1, v[2:3], s[4:5])";
+}
+
+struct LoopRun {
+  std::vector<u32> words;
+  bool wasTranslated = false;
+
+  LoopRun(unsigned trips, unsigned workgroups, const RunOptions &options) {
+    Device device(assemble(countingLoop(trips), {}, 8));
+    const std::span out = device.buffer<u32>(2 * 100);
+    device.run(device.launchOf({workgroups, 1, 1}, {100, 1, 1}, {out.data()}), options);
+    words.assign(out.begin(), out.end());
+    const auto text = std::ranges::find_if(device.module.code().segments, &CodeObject::Segment::executable);
+    for (auto *each = device.module.program().find(device.module.base() + text->address); each;
+         each = device.module.program().find(each->next()))
+      wasTranslated |= each->translated != nullptr;
+  }
+};
+
+TEST(Translator, KeepsResultsAndClocksOnAnyNumberOfThreads) {
+  if (!canTranslate()) GTEST_SKIP() << "this CPU lacks AVX2";
+  const LoopRun interpreted(30'000, 1, {.translate = Translate::Never});
+  EXPECT_FALSE(interpreted.wasTranslated);
+  for (unsigned item = 0; item < 100; ++item) EXPECT_EQ(interpreted.words[2 * item], 30'000 + item);
+  for (const Translate policy : {Translate::Always, Translate::Auto}) {
+    const LoopRun translated(30'000, 32, {.threads = 4, .translate = policy});
+    EXPECT_TRUE(translated.wasTranslated);
+    EXPECT_EQ(translated.words, interpreted.words);
+  }
+}
+
+TEST(Translator, LeavesAShortRunToTheInterpreter) { EXPECT_FALSE(LoopRun(1000, 16, {.threads = 1}).wasTranslated); }
+
+TEST(Translator, StopsAtTheSameInstructionUnderALimit) {
+  auto message = [](Translate policy) -> std::string {
+    return errorOf([&] { LoopRun(1 << 30, 1, {.maxInstructions = 100'000, .translate = policy}); }).what();
+  };
+  EXPECT_EQ(message(Translate::Always), message(Translate::Never));
+}
+
+} // namespace
+} // namespace regwave::testing
