@@ -34,6 +34,12 @@ void bindWriteLane(Syntax &syntax, Instruction &instruction) {
 void bindSwap(Syntax &syntax, Instruction &instruction) {
   const u32 field = syntax.mnemonic == "v_swap_b16" ? 0xffff : ~0u;
   const unsigned firstShift = 16 * syntax.operand(0).highHalf, secondShift = 16 * syntax.operand(1).highHalf;
+  if (field == ~0u)
+    instruction.formula = [first = syntax.row(0), second = syntax.row(1)](Mode mode) -> std::optional<Formula> {
+      if (mode.has(Mode::GprIndexing)) return std::nullopt;
+      return Formula{.writes = {{Formula::Write::Kind::Row, first, {Term::Kind::Row, second}},
+                                {Formula::Write::Kind::Row, second, {Term::Kind::Row, first}}}};
+    };
   instruction.bind([=, first = syntax.row(0), second = syntax.row(1)](Wave &wave) {
     refuseIndexing(wave);
     forEachLane(wave.exec(), [&](unsigned lane) {

@@ -19,7 +19,7 @@ constexpr AccessKind Load = AccessKind::Load, Store = AccessKind::Store;
 }
 
 void access(Wave &wave, const QuickTransfer &quick, const Row &base, u32 offset) {
-  if (!quick.inLds(wave, {base, offset})) access(wave, quick.transfer, base, offset);
+  if (!quick.inLds(wave, {wave.exec(), base, offset})) access(wave, quick.transfer, base, offset);
 }
 
 /// The operands are: the result if there is one, the address, and up to two values.

@@ -2,6 +2,7 @@
 // most are: even in a two-dimensional workgroup, eight neighbours lie in one row.
 #include "simulator/isa/quick_transfer.h"
 
+#include "simulator/isa/rows.h"
 #include "simulator/isa/strips.h"
 
 namespace regwave::sim {
@@ -168,7 +169,7 @@ template <AccessKind Kind, unsigned Bytes>
   const u64 base = window.space == AddressSpace::Global ? window.origin : 0;
   Addresses addresses;
   for (unsigned lane = 0; lane < MaxLanes; ++lane) addresses[lane] = base + (offsets.low[lane] + offsets.bias);
-  wave.workgroup->announce(wave, {window.space, transfer.kind, transfer.bytes, wave.exec(), addresses, &transfer});
+  wave.workgroup->announce(wave, {window.space, transfer.kind, transfer.bytes, offsets.lanes, addresses, &transfer});
 }
 
 /// The next waves are likely to go on from these bytes, too slowly for the host to see the stream.
@@ -205,7 +206,7 @@ template <AccessKind Kind, unsigned Lanes>
 
 template <AccessKind Kind, unsigned Bytes>
 bool moveLinear(Wave &wave, const Transfer &transfer, const Offsets &offsets, const Window &window) {
-  const u64 exec = wave.exec();
+  const u64 exec = offsets.lanes;
   if (!exec) return false;
   if (Bytes == 4 && exec == ~u64{0} && moveRow<Kind, 64>(wave, transfer, offsets, window)) return true;
   if (Bytes == 4 && exec == ~u32{0} && moveRow<Kind, 32>(wave, transfer, offsets, window)) return true;
@@ -223,7 +224,7 @@ bool moveLinear(Wave &wave, const Transfer &transfer, const Offsets &offsets, co
 /// In scratch the lanes' dwords alternate, so each dword moves on its own.
 template <AccessKind Kind, unsigned Bytes>
 bool moveInterleaved(Wave &wave, const Transfer &transfer, const Offsets &offsets, const Window &window) {
-  const u64 exec = wave.exec();
+  const u64 exec = offsets.lanes;
   Row resolved;
   if (!exec || !resolve<Bytes>(exec, offsets, window, resolved)) return false;
   announce(wave, transfer, offsets, window);
@@ -249,11 +250,29 @@ void choose(const Transfer &transfer, QuickTransfer::Mover &linear, QuickTransfe
   (consider.template operator()<Bytes>(), ...);
 }
 
+u64 lanesThatHold(const Row &row, u32 value) {
+  Row flags;
+  for (unsigned lane = 0; lane < MaxLanes; ++lane) flags[lane] = -static_cast<u32>(row[lane] == value);
+  return packFlags(flags);
+}
+
 } // namespace
 
 QuickTransfer::QuickTransfer(const Transfer &transfer) : transfer(transfer), linear(decline), interleaved(decline) {
   choose<AccessKind::Load, 1, 2, 4, 8, 12, 16>(transfer, linear, interleaved);
   choose<AccessKind::Store, 1, 2, 4, 8, 12, 16>(transfer, linear, interleaved);
+}
+
+u64 QuickTransfer::inEachSpace(Wave &wave, const Row *rows, i64 offset) const {
+  static const auto find = forHost<&lanesThatHold>();
+  const u64 exec = wave.exec();
+  // Observers expect one event for each space.
+  if (!wave.workgroup->listeners.empty()) return exec;
+  const u64 lds = exec & find(rows[1], LdsAperture >> 32), scratch = exec & find(rows[1], ScratchAperture >> 32);
+  u64 left = 0;
+  for (const u64 lanes : {exec & ~lds & ~scratch, lds, scratch})
+    if (lanes && !atAddresses(wave, lanes, rows, offset, true)) left |= lanes;
+  return left;
 }
 
 } // namespace regwave::sim

@@ -9,9 +9,12 @@ namespace regwave::sim {
 
 /// A lane's offset is its word of `low` plus `bias`, wrapped to 32 bits.
 struct Offsets {
+  u64 lanes; ///< The active ones.
   const Row &low;
   u32 bias = 0;
   const Row *high = nullptr; ///< If given, it must be the same in every active lane.
+
+  unsigned firstLane() const { return std::countr_zero(lanes) % MaxLanes; }
 };
 
 /// The offsets at which an access may start, and the host's address for offset 0.
@@ -21,7 +24,7 @@ struct Window {
   AddressSpace space;
 };
 
-/// Each function returns false, having changed nothing, if the access is not the usual case.
+/// Each function that gives a bool returns false, having changed nothing, if the access is not the usual case.
 class QuickTransfer {
 public:
   using Mover = bool (*)(Wave &, const Transfer &, const Offsets &, const Window &);
@@ -31,7 +34,7 @@ public:
   /// `base` is added to each offset, which must be at most `limit`.
   [[gnu::always_inline]] bool inGlobal(Wave &wave, u64 base, const Offsets &offsets, i64 limit = ~u32{0}) const {
     const Region *region =
-        wave.workgroup->regionOf(base + (offsets.low[firstActive(wave)] + offsets.bias), transfer.bytes);
+        wave.workgroup->regionOf(base + (offsets.low[offsets.firstLane()] + offsets.bias), transfer.bytes);
     if (!region || (!region->writable && transfer.kind != AccessKind::Load)) return false;
     const i64 first = region->address - base, last = first + static_cast<i64>(region->size - transfer.bytes);
     return linear(wave, transfer, offsets, {base, first, std::min(last, limit), AddressSpace::Global});
@@ -50,20 +53,21 @@ public:
   }
 
   /// Each lane's address is `offset` plus its 64 bits of `rows`.
-  [[gnu::always_inline]] bool atAddresses(Wave &wave, const Row *rows, i64 offset, bool isFlat) const {
-    const u64 base = u64{rows[1][firstActive(wave)]} << 32;
+  [[gnu::always_inline]] bool atAddresses(Wave &wave, u64 lanes, const Row *rows, i64 offset, bool isFlat) const {
+    const Offsets given{lanes, rows[0], 0, &rows[1]}, inAperture{lanes, rows[0], static_cast<u32>(offset), &rows[1]};
+    const u64 base = u64{rows[1][given.firstLane()]} << 32;
     // An offset that carries would take the address out of its aperture.
-    const Offsets inAperture{rows[0], static_cast<u32>(offset), &rows[1]};
     if (isFlat && base == LdsAperture) return inLds(wave, inAperture, offset);
     if (isFlat && base == ScratchAperture) return inScratch(wave, inAperture, offset);
-    return inGlobal(wave, base + offset, {rows[0], 0, &rows[1]});
+    return inGlobal(wave, base + offset, given);
   }
+
+  /// For a flat access whose lanes are in several spaces. Returns those that it could not serve.
+  u64 inEachSpace(Wave &wave, const Row *rows, i64 offset) const;
 
   Transfer transfer;
 
 private:
-  static unsigned firstActive(const Wave &wave) { return std::countr_zero(wave.exec()) % MaxLanes; }
-
   Mover linear, interleaved;
 };
 

@@ -119,18 +119,18 @@ template <Segment Where> struct FlatAddress {
     const bool hasScalar = scalar.kind == Operand::Kind::Scalar, hasVector = vector.kind == Operand::Kind::Vector;
     const Row *rows = hasVector ? &wave.rows[vector.index] : &Zeros;
     if (Where == Segment::Scratch)
-      return quick.inScratch(wave, {*rows, static_cast<u32>(offset + (hasScalar ? wave.sgprs[scalar.index] : 0))});
+      return quick.inScratch(
+          wave, {wave.exec(), *rows, static_cast<u32>(offset + (hasScalar ? wave.sgprs[scalar.index] : 0))});
     if (!hasVector) return false;
-    return hasScalar ? quick.inGlobal(wave, wave.pair(scalar.index) + offset, {*rows})
-                     : quick.atAddresses(wave, rows, offset, Where == Segment::Flat);
+    return hasScalar ? quick.inGlobal(wave, wave.pair(scalar.index) + offset, {wave.exec(), *rows})
+                     : quick.atAddresses(wave, wave.exec(), rows, offset, Where == Segment::Flat);
   }
 
-  [[gnu::noinline]] void access(Wave &wave, const Transfer &transfer) const {
+  [[gnu::noinline]] void access(Wave &wave, const Transfer &transfer, u64 lanes) const {
     Addresses addresses;
     compute(wave, addresses);
-    if (Where == Segment::Flat) return performFlat(wave, transfer, wave.exec(), addresses);
-    perform(wave, transfer, Where == Segment::Global ? AddressSpace::Global : AddressSpace::Scratch, wave.exec(),
-            addresses);
+    if (Where == Segment::Flat) return performFlat(wave, transfer, lanes, addresses);
+    perform(wave, transfer, Where == Segment::Global ? AddressSpace::Global : AddressSpace::Scratch, lanes, addresses);
   }
 };
 
@@ -150,7 +150,10 @@ template <Segment Where> FlatAddress<Where> readOperands(Transfer &transfer, Syn
 template <Segment Where> void bindFlat(Transfer transfer, Syntax &syntax, Instruction &instruction) {
   const FlatAddress<Where> address = readOperands<Where>(transfer, syntax, instruction);
   instruction.bind([quick = QuickTransfer(transfer), address](Wave &wave) {
-    if (!address.accessQuickly(wave, quick)) address.access(wave, quick.transfer);
+    if (address.accessQuickly(wave, quick)) return;
+    const u64 left = Where == Segment::Flat ? quick.inEachSpace(wave, &wave.rows[address.vector.index], address.offset)
+                                            : wave.exec();
+    if (left) address.access(wave, quick.transfer, left);
   });
 }
 
@@ -163,7 +166,7 @@ template <Segment Where> void bindBlock(Transfer transfer, Syntax &syntax, Instr
       Transfer one = transfer;
       unsigned &row = one.kind == AccessKind::Load ? one.result : one.data;
       row = indexedRow(wave, row, word, 1);
-      FlatAddress<Where>{first.vector, first.scalar, first.offset + 4 * word}.access(wave, one);
+      FlatAddress<Where>{first.vector, first.scalar, first.offset + 4 * word}.access(wave, one, wave.exec());
     });
   });
 }
@@ -194,7 +197,7 @@ template <Segment Where> void bindLoadToLds(Transfer transfer, Syntax &syntax, I
   transfer.result = StagingRow;
   const FlatAddress<Where> address{syntax.operand(0), syntax.operand(1), syntax.number("offset").value_or(0)};
   instruction.bind([transfer, address](Wave &wave) {
-    address.access(wave, transfer);
+    address.access(wave, transfer, wave.exec());
     storeStagedInLds(wave, address.offset, transfer.bytes);
   });
 }
@@ -262,7 +265,7 @@ struct BufferAccess {
   /// The scalar part of the address counts the bytes of the whole wave, and the rest those of one lane.
   [[gnu::always_inline]] void accessScratch(Wave &wave, u64 base, const Row &offsets) const {
     const u32 frame = (base - ScratchBufferBase) / MaxLanes + offset;
-    if (quick.inScratch(wave, {offsets, frame})) return;
+    if (quick.inScratch(wave, {wave.exec(), offsets, frame})) return;
     Addresses addresses;
     for (unsigned lane = 0; lane < MaxLanes; ++lane) addresses[lane] = static_cast<u32>(frame + offsets[lane]);
     perform(wave, transfer, AddressSpace::Scratch, wave.exec(), addresses);
@@ -276,7 +279,8 @@ struct BufferAccess {
     if (buffer.base >> 40 == ScratchBufferBase >> 40) return accessScratch(wave, base, givenOffsets);
     // Observers are told of a buffer access a dword at a time.
     if (!hasIndex && !toLds && buffer.isRaw() && wave.workgroup->listeners.empty() &&
-        quick.inGlobal(wave, base, {givenOffsets, offset}, i64{buffer.records} - (isCdna ? 0 : start) - transfer.bytes))
+        quick.inGlobal(wave, base, {wave.exec(), givenOffsets, offset},
+                       i64{buffer.records} - (isCdna ? 0 : start) - transfer.bytes))
       return;
     // Copies, since a load may overwrite them.
     const Row indices = hasIndex ? wave.rows[vector] : Zeros, offsets = givenOffsets;

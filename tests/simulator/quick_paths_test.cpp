@@ -28,9 +28,9 @@ public:
     const u32 seed = random();
     scramble(seed);
     const QuickTransfer quick(transfer);
-    const bool tookIt = space == AddressSpace::Global ? quick.inGlobal(bench.wave, base, {offsets})
-                        : space == AddressSpace::Lds  ? quick.inLds(bench.wave, {offsets})
-                                                      : quick.inScratch(bench.wave, {offsets});
+    const bool tookIt = space == AddressSpace::Global ? quick.inGlobal(bench.wave, base, {exec, offsets})
+                        : space == AddressSpace::Lds  ? quick.inLds(bench.wave, {exec, offsets})
+                                                      : quick.inScratch(bench.wave, {exec, offsets});
     const std::string after = state();
     scramble(seed);
     if (tookIt) EXPECT_NO_THROW(perform(bench.wave, transfer, space, exec, addresses));

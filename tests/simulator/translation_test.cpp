@@ -53,7 +53,7 @@ std::vector<Registers> randomStates(std::mt19937_64 &random) {
     Registers &state = states[n];
     std::ranges::generate(state.scalars, word);
     for (Row &row : state.rows) std::ranges::generate(row, word);
-    const u64 masks[] = {~u64{0}, random(), random() & random() & random() & random(), u64{1} << random() % 32,
+    const u64 masks[] = {~u64{0}, random(), random() & 0x1008100010480102, u64{1} << random() % 32,
                          random() >> random() % 64 << random() % 64};
     const u64 exec = n == 0 ? 0 : masks[n % std::size(masks)], vcc = random();
     std::memcpy(&state.scalars[sgpr::Exec], &exec, sizeof exec);
