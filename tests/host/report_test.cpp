@@ -38,7 +38,7 @@ TEST(Results, ReadAFileFromBeforeRevisionsWereRecorded) {
                                        "old");
   EXPECT_EQ(results.cells.at(0).kernels.at(0)[metricNamed("vgprs")], 10);
   EXPECT_THAT(errorOf([&] { asLnt({&results, 1}); }).what(), HasSubstr("--revision"));
-  for (const char *file : {"results/suite.json", "results/allocators.json"})
+  for (const char *file : {"results/suite.json", "results/mfma.json", "results/allocators.json"})
     EXPECT_GT(parseResults(readFile(sourcePath(file)), file).cells.size(), 100u);
 }
 
