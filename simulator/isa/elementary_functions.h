@@ -10,10 +10,17 @@ namespace regwave::sim {
 
 /// The sum of `Terms` terms, where the first is 1 and term n is the one before times x * Ratio(n).
 template <int Terms, auto Ratio> f64 powerSeries(f64 x) {
-  f64 total = 1;
+  constexpr auto Coefficients = [] {
+    std::array<f64, Terms> all{1};
+    for (int n = 1; n < Terms; ++n) all[n] = all[n - 1] * Ratio(n);
+    return all;
+  }();
+  // The even and the odd terms are summed apart, so that the host works on both at once.
+  std::array<f64, 2> sums;
 #pragma clang loop unroll(full)
-  for (int n = Terms - 1; n > 0; --n) total = 1 + total * (x * Ratio(n));
-  return total;
+  for (int n = Terms - 1; n >= 0; --n)
+    sums[n % 2] = n + 2 >= Terms ? Coefficients[n] : std::fma(sums[n % 2], x * x, Coefficients[n]);
+  return std::fma(sums[1], x, sums[0]);
 }
 
 inline f64 twoToThe(f64 a) {
