@@ -3,6 +3,8 @@
 // A quotient n / d comes from Newton-Raphson steps. v_div_scale moves d and n away from the denormals, and flags the
 // lanes where it moved only one of them; v_div_fmas undoes that in the last step; v_div_fixup handles the special
 // values. docs/isa-errata.md says where this departs from the manual's pseudocode.
+//
+// Each starts with the case of ordinary numbers, which is all that the translator takes from it.
 #include "simulator/isa/floats.h"
 #include "simulator/isa/vector_alu.h"
 
@@ -19,6 +21,9 @@ constexpr auto scale = [](T a, T denominator, T numerator) -> Flagged<T> {
   constexpr int HugeGap = sizeof(T) == 4 ? 96 : 768, TinyExponent = sizeof(T) == 4 ? 24 : 53;
   const int above = biasedExponent(numerator), below = biasedExponent(denominator);
   const bool huge = above - below >= HugeGap, tiny = below - above >= HugeGap;
+  if (!huge && !tiny && above > TinyExponent && below > 0 && below < Format<T>::MaxExponent - 2 && !std::isnan(a))
+      [[likely]]
+    return {a, false};
   const bool isDenominator = toBits(a) == toBits(denominator);
   const T factor = huge                                  ? (isDenominator ? Step<T> : 1)
                    : below >= Format<T>::MaxExponent - 2 ? (tiny && !isDenominator ? 1 : 1 / Step<T>)
@@ -39,15 +44,21 @@ template <class W> W sumRoundedToOdd(W a, W b) {
 
 template <class T>
 constexpr auto lastStep = [](T a, T b, T estimate, bool wasScaled) -> T {
-  if (!wasScaled || !isFinite(a) || !isFinite(b) || !isFinite(estimate)) [[likely]]
+  if (!wasScaled) [[likely]]
     return fusedMultiplyAdd(a, b, estimate);
+  if (!isFinite(a) || !isFinite(b) || !isFinite(estimate)) return fusedMultiplyAdd(a, b, estimate);
   const T factor = biasedExponent(estimate) > Format<T>::Bias ? Step<T> : 1 / Step<T>;
   return sumRoundedToOdd<Wider<T>>(Wider<T>{a} * b, estimate) * factor;
 };
 
+template <class T> bool isNormal(T a) { return biasedExponent(a) - 1u < Format<T>::MaxExponent - 1u; }
+
 template <class T>
 constexpr auto fixUp = [](T quotient, T denominator, T numerator, Mode mode) -> T {
   const bool negative = isNegative(denominator) != isNegative(numerator);
+  const int gap = biasedExponent(numerator) - biasedExponent(denominator);
+  if (isNormal(numerator) && isNormal(denominator) && isFinite(quotient) && gap > -Format<T>::Bias) [[likely]]
+    return withSign<T>(negative, magnitudeBits(quotient));
   if (isNan(numerator)) return quieted(numerator);
   if (isNan(denominator)) return quieted(denominator);
   if ((isZero(denominator) && isZero(numerator)) || (isInfinite(denominator) && isInfinite(numerator)))
@@ -56,7 +67,7 @@ constexpr auto fixUp = [](T quotient, T denominator, T numerator, Mode mode) -> 
   if (isInfinite(denominator) || isZero(numerator)) return withSign<T>(negative, 0);
   const unsigned rounding = mode.rounding(sizeof(T) == 4);
   const bool roundsAway = rounding == (negative ? 2 : 1);
-  const int gap = biasedExponent(numerator) - biasedExponent(denominator);
+
   if (sizeof(T) > 2 && gap < -(Format<T>::Bias + Format<T>::MantissaBits)) return withSign<T>(negative, roundsAway);
   const bool staysFinite = (rounding != 0 && !roundsAway) || (sizeof(T) == 2 && mode.has(Mode::Fp16Overflow));
   return withSign<T>(negative, std::min<BitsOf<T>>(magnitudeBits(quotient), Format<T>::Infinity - staysFinite));

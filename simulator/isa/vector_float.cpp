@@ -70,7 +70,8 @@ template <class T> void defineForEveryPrecision(InstructionSet &set) {
 /// The correctly rounded result stands in for the hardware's approximation. Single precision has no denormals.
 template <class T, class Function> void defineApproximate(InstructionSet &set, const std::string &name, Function) {
   constexpr auto meaning = [](T a) -> T {
-    if (isNan(a)) return quieted(a);
+    if (isNan(a)) [[unlikely]]
+      return quieted(a);
     if constexpr (sizeof(T) == 2)
       return toHalf(Function{}(f64{a}));
     else if constexpr (sizeof(T) == 4)

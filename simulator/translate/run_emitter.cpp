@@ -148,7 +148,7 @@ void RunEmitter::write(const Formula::Write &write, Value *value) {
 void RunEmitter::collectDoubts() {
   Value *lanes = stripWidener.takeDoubts();
   if (!lanes) return;
-  lanes = inLoop.CreateAnd(lanes, active);
+  lanes = inLoop.CreateAnd(lanes, stripWidener.asWords(active));
   doubts = doubts ? inLoop.CreateOr(doubts, lanes) : lanes;
 }
 
@@ -231,7 +231,7 @@ void RunEmitter::finishLoop(BasicBlock *next) {
       if (!mask) mask = gather(each.flags, true);
       each.flags = mask;
     }
-  Value *anyDoubt = doubts ? gather(doubts, false) : nullptr;
+  Value *anyDoubt = doubts ? gather(inLoop.CreateIsNeg(doubts), false) : nullptr;
 
   const auto [first, end] = stripsToVisit();
   firstLane->addIncoming(first, before.GetInsertBlock());

@@ -55,6 +55,8 @@ Value *Widener::select(Value *condition, Value *ifTrue, Value *ifFalse) {
 
 Value *Widener::isSet(Value *word) { return simplified(builder.CreateIsNotNull(word)); }
 
+Value *Widener::asWords(Value *bits) { return builder.CreateSExt(spread(bits), stripOf(builder.getInt32Ty())); }
+
 Value *Widener::join(Value *low, Value *high) {
   Type *wide = builder.getInt64Ty();
   return simplified(
@@ -161,7 +163,7 @@ Widener::Results Widener::call(const LaneProgram &program, const Arguments &argu
 
 Value *Widener::takeDoubts() {
   Value *doubts = std::exchange(strays, nullptr);
-  if (doubts) doubts = builder.CreateFreeze(spread(doubts));
+  if (doubts) doubts = builder.CreateFreeze(asWords(doubts));
   while (!suspects.empty()) {
     // One comparison tests two values.
     Value *first = suspects.pop_back_val();
@@ -169,7 +171,7 @@ Value *Widener::takeDoubts() {
         !suspects.empty() && suspects.back()->getType() == first->getType() ? suspects.pop_back_val() : first;
     Value *isNan = simplified(builder.CreateFCmpUNO(first, second));
     if (match(isNan, m_Zero())) continue;
-    isNan = builder.CreateFreeze(spread(isNan));
+    isNan = builder.CreateFreeze(asWords(isNan));
     doubts = doubts ? builder.CreateOr(doubts, isNan) : isNan;
   }
   return doubts;

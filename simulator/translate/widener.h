@@ -25,12 +25,14 @@ public:
 
   Results call(const LaneProgram &program, const Arguments &arguments);
 
-  /// The lanes whose results since the last call of this may be wrong. Null if there can be none.
+  /// As words, the lanes whose results since the last call of this may be wrong. Null if there can be none.
   llvm::Value *takeDoubts();
 
   llvm::Value *spread(llvm::Value *value);
   llvm::Value *select(llvm::Value *condition, llvm::Value *ifTrue, llvm::Value *ifFalse);
   llvm::Value *isSet(llvm::Value *word);
+  /// All ones or all zeros in each lane, which is how the host keeps them.
+  llvm::Value *asWords(llvm::Value *bits);
   llvm::Value *join(llvm::Value *low, llvm::Value *high);
 
 private:
