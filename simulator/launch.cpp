@@ -4,14 +4,13 @@
 #include "simulator/translate/translator.h"
 #include "support/error.h"
 
-#include "llvm/Support/Threading.h"
+#include "llvm/Support/ThreadPool.h"
 
 #include <algorithm>
 #include <cfenv>
 #include <chrono>
 #include <deque>
 #include <mutex>
-#include <thread>
 
 namespace regwave::sim {
 namespace {
@@ -133,6 +132,26 @@ private:
   uint64_t failedWorkgroup = 0;
 };
 
+/// Threads are kept between launches, and a short launch does not wait for those that wake too late to help.
+void workTogether(Scheduler &scheduler, unsigned threads) {
+  constexpr unsigned MaxThreads = 4096;
+  // Never destroyed, because a HIP program may launch from a static destructor.
+  static auto &pool = *new llvm::DefaultThreadPool(llvm::hardware_concurrency(MaxThreads));
+  struct Gate {
+    std::shared_mutex mutex;
+    bool isOpen = true;
+  };
+  const auto gate = std::make_shared<Gate>();
+  for (unsigned i = 1; i < threads; ++i)
+    pool.async([gate, &scheduler] {
+      const std::shared_lock lock(gate->mutex);
+      if (gate->isOpen) scheduler.work(false);
+    });
+  scheduler.work(true);
+  const std::unique_lock lock(gate->mutex);
+  gate->isOpen = false;
+}
+
 } // namespace
 
 void validate(const Launch &launch) {
@@ -169,11 +188,7 @@ void run(Memory &memory, const Launch &launch, const RunOptions &options, std::s
   const unsigned threads = std::min<uint64_t>(options.threads ? options.threads : cores, launch.workgroupCount());
   for (Observer *observer : observers) observer->launchStarted(memory, launch);
   Scheduler scheduler(memory, launch, options, threads, observers);
-  {
-    std::vector<std::jthread> helpers;
-    for (unsigned i = 1; i < threads; ++i) helpers.emplace_back([&] { scheduler.work(false); });
-    scheduler.work(true);
-  }
+  workTogether(scheduler, threads);
   scheduler.finish();
 }
 
