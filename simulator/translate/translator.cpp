@@ -8,8 +8,8 @@
 namespace regwave::sim {
 namespace {
 
-// What compiling costs, in instructions that the interpreter runs in that time.
-constexpr double CostOfInstruction = 30'000, CostOfCall = 300'000, CostOfFirstCall = 1'000'000;
+// What compiling costs, in instructions that must be translated to save that time.
+constexpr double CostOfInstruction = 70'000, CostOfCall = 600'000, CostOfFirstCall = 1'800'000;
 
 /// A forecast from less work than this has seen too little of the kernel, which would be translated in scraps.
 constexpr double LeastEvidence = 100'000;
