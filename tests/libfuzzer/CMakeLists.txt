@@ -1,4 +1,11 @@
 # libFuzzer programs for the readers of untrusted input. Each compiles its reader's own files again, with sanitisers.
+if(NOT REGWAVE_LIBFUZZER)
+  # Never built. It gives clang-tidy these files' flags, which it would otherwise guess.
+  add_library(reader_fuzzers OBJECT EXCLUDE_FROM_ALL allocator_options.cpp bundle.cpp code_object.cpp launch_file.cpp)
+  target_link_libraries(reader_fuzzers PRIVATE regwave_target regwave_llvm)
+  return()
+endif()
+
 function(reader_fuzzer name)
   list(TRANSFORM ARGN PREPEND "${PROJECT_SOURCE_DIR}/")
   add_executable(fuzz_${name} ${name}.cpp ${ARGN})
