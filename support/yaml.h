@@ -1,33 +1,47 @@
-// Reads a file that people write into a struct that has llvm::yaml::MappingTraits.
+// The files that people write, as a checked YAML tree. Every error starts with the file and the line.
 #pragma once
 
-#include "support/error.h"
-
-#include "llvm/Support/YAMLTraits.h"
+#include <span>
+#include <string>
+#include <vector>
 
 namespace regwave {
 
-/// Throws "`origin`:LINE: the first problem" as bad input.
-template <class Document> Document parseYaml(llvm::StringRef text, const std::string &origin) {
-  std::string problem;
-  auto keepFirst = [](const llvm::SMDiagnostic &diagnostic, void *context) {
-    auto &kept = *static_cast<std::string *>(context);
-    if (kept.empty()) kept = std::to_string(diagnostic.getLineNo()) + ": " + diagnostic.getMessage().str();
-  };
-  llvm::yaml::Input input(text, nullptr, keepFirst, &problem);
-  Document document;
-  input >> document;
-  if (!problem.empty()) throw Error(Status::BadInput, origin + ":" + problem);
-  if (input.error() || !document.version) throw Error(Status::BadInput, origin + " is empty, or has no version");
-  return document;
-}
+struct YamlNode {
+  enum class Kind { Scalar, List, Map };
+  using Words = std::vector<std::string_view>;
 
-/// Maps the `version` key. False, with the error set, unless it is `known`.
-inline bool mapVersion(llvm::yaml::IO &io, unsigned &version, unsigned known) {
-  io.mapRequired("version", version);
-  // An empty document has no node to put an error on.
-  if (version && version != known) io.setError("this regwave reads version " + llvm::Twine(known) + " of the format");
-  return version == known;
-}
+  const std::string *origin;
+  unsigned line = 1;
+  Kind kind = Kind::Scalar;
+  std::string key{}; ///< In its map, or that of the list which holds it.
+  std::string scalar{};
+  std::vector<YamlNode> children{};
+
+  [[noreturn]] void fail(const std::string &message) const;
+
+  const std::string &text() const;
+  const std::string &oneOf(const Words &choices) const;
+  bool flag() const;
+  /// In decimal, even with a 0 in front.
+  unsigned wholeNumber(unsigned least, unsigned most) const;
+  double number(double least, double most) const;
+  /// A lone value counts as a list of one.
+  std::span<const YamlNode> items() const;
+  std::span<const YamlNode> entries() const;
+
+  /// Null if the map lacks the key.
+  const YamlNode *find(std::string_view name) const;
+  const YamlNode &operator[](std::string_view name) const;
+  /// Refuses any other key, so that a misspelt one is not ignored.
+  void allowKeys(const Words &names) const;
+};
+
+/// `origin` must outlive the tree. Throws as bad input for anything but one document without aliases, with a `format`
+/// key of that value unless it is empty. Throws as unsupported if its `version` key is not `version`.
+YamlNode readYaml(std::string_view text, const std::string &origin, std::string_view format, unsigned version);
+
+/// A value that reads back as `text`.
+std::string quoteYaml(const std::string &text);
 
 } // namespace regwave

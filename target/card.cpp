@@ -1,18 +1,18 @@
 #include "target/card.h"
 
+#include "support/error.h"
 #include "support/files.h"
 #include "support/yaml.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
-#include <cmath>
-
 namespace regwave {
 namespace {
 
 constexpr unsigned FormatVersion = 1;
 constexpr size_t MaxFileBytes = 1 << 16;
+constexpr double LeastRate = 1e-3, MostRate = 1e6;
 
 constexpr std::string_view BuiltInFiles[] = {
 #include "target/card_files.inc"
@@ -60,47 +60,6 @@ constexpr RateField RateFields[] = {
     {"copy_microseconds", &Rates::copyMicroseconds},
 };
 
-struct Entry {
-  double value = 0;
-  std::optional<double> start;
-  std::string source;
-};
-
-struct CardFile {
-  unsigned version = 0;
-  std::string name, gpu, basedOn;
-  std::map<std::string_view, std::optional<Entry>> entries;
-};
-
-} // namespace
-} // namespace regwave
-
-template <> struct llvm::yaml::MappingTraits<regwave::Entry> {
-  static void mapping(IO &io, regwave::Entry &entry) {
-    io.mapRequired("value", entry.value);
-    io.mapOptional("start", entry.start);
-    io.mapRequired("source", entry.source);
-  }
-};
-
-template <> struct llvm::yaml::MappingTraits<regwave::CardFile> {
-  static void mapping(IO &io, regwave::CardFile &file) {
-    using namespace regwave;
-    if (!mapVersion(io, file.version, FormatVersion)) return;
-    io.mapRequired("name", file.name);
-    io.mapRequired("gpu", file.gpu);
-    io.mapOptional("based_on", file.basedOn);
-    // The reader keeps the keys, which are literals.
-    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage)
-    auto map = [&](std::string_view key) { io.mapOptional(key.data(), file.entries[key]); };
-    for (const SizeField &field : SizeFields) map(field.key);
-    for (const RateField &field : RateFields) map(field.key);
-  }
-};
-
-namespace regwave {
-namespace {
-
 const Card *findCard(std::span<const Card> cards, llvm::StringRef name) {
   const auto found = llvm::find_if(cards, [&](const Card &card) { return name.equals_insensitive(card.name); });
   return found == cards.end() ? nullptr : &*found;
@@ -110,36 +69,48 @@ std::string namesOf(std::span<const Card> cards) {
   return llvm::join(llvm::map_range(cards, [](const Card &card) { return card.name; }), ", ");
 }
 
-Card readCard(std::string_view text, const std::string &origin, std::span<const Card> known) {
-  auto refuse = [&](const llvm::Twine &why) { throw Error(Status::BadInput, (origin + ": " + why).str()); };
-  CardFile file = parseYaml<CardFile>(text, origin);
-  const Card *base = findCard(known, file.basedOn);
-  if (!base && !file.basedOn.empty()) refuse("based_on must be one of " + namesOf(known));
-  Card card = base ? *base : Card{};
-  card.name = file.name;
-  card.gpu = &gpuNamed(file.gpu);
-  for (const auto &[key, entry] : file.entries)
-    if (!entry && !base) refuse(llvm::Twine(key) + " is missing, and there is no based_on to take it from");
-
-  for (const auto &[key, member, least, most] : SizeFields) {
-    const std::optional<Entry> &entry = file.entries[key];
-    if (!entry) continue;
-    if (entry->value < least || entry->value > most || entry->value != std::floor(entry->value))
-      refuse(llvm::formatv("{0} must be a whole number from {1} to {2}", key, least, most));
-    card.*member = entry->value;
-  }
-  for (const auto &[key, member] : RateFields) {
-    const std::optional<Entry> &entry = file.entries[key];
-    if (!entry) continue;
-    card.rates.*member = entry->value;
-    card.start.*member = entry->start.value_or(entry->value);
-    for (const double rate : {card.rates.*member, card.start.*member})
-      if (std::isnan(rate) || rate < 1e-3 || rate > 1e6) refuse(llvm::Twine(key) + " must be from 0.001 to 1000000");
-  }
-  return card;
+/// Null if the card takes the figure from its base.
+const YamlNode *figureIn(const YamlNode &card, std::string_view key) {
+  const YamlNode *figure = card.find(key);
+  if (!figure && !card.find("based_on"))
+    card.fail(std::string(key) + " is missing, and there is no based_on to take it from");
+  if (!figure) return nullptr;
+  figure->allowKeys({"value", "start", "source"});
+  if ((*figure)["source"].text().empty()) figure->fail(figure->key + " has an empty source");
+  return figure;
 }
 
-std::string quoted(const std::string &text) { return '"' + llvm::yaml::escape(text) + '"'; }
+/// Under the figure's own name, which errors then give.
+YamlNode partOf(const YamlNode &figure, std::string_view key) {
+  YamlNode part = figure[key];
+  part.key = figure.key;
+  return part;
+}
+
+Card readCard(std::string_view text, const std::string &origin, std::span<const Card> known) {
+  const YamlNode root = readYaml(text, origin, /*format=*/"", FormatVersion);
+  YamlNode::Words keys{"version", "name", "gpu", "based_on"};
+  for (const SizeField &field : SizeFields) keys.push_back(field.key);
+  for (const RateField &field : RateFields) keys.push_back(field.key);
+  root.allowKeys(keys);
+
+  Card card;
+  if (const YamlNode *basedOn = root.find("based_on")) {
+    const Card *base = findCard(known, basedOn->text());
+    if (!base) basedOn->fail("based_on must be one of " + namesOf(known));
+    card = *base;
+  }
+  card.name = root["name"].text();
+  card.gpu = &gpuNamed(root["gpu"].text());
+  for (const auto &[key, member, least, most] : SizeFields)
+    if (const YamlNode *figure = figureIn(root, key)) card.*member = partOf(*figure, "value").wholeNumber(least, most);
+  for (const auto &[key, member] : RateFields)
+    if (const YamlNode *figure = figureIn(root, key)) {
+      card.rates.*member = partOf(*figure, "value").number(LeastRate, MostRate);
+      card.start.*member = partOf(*figure, figure->find("start") ? "start" : "value").number(LeastRate, MostRate);
+    }
+  return card;
+}
 
 } // namespace
 
@@ -175,16 +146,16 @@ Card cardNamed(const std::string &name) {
 std::string cardFileWith(const Card &base, const Rates &rates, const std::string &source) {
   const Card *builtIn = findCard(allCards(), base.name);
   const Card &parent = builtIn ? *builtIn : cardOf(*base.gpu);
-  const std::string inherited = quoted("As on " + base.name);
+  const std::string inherited = quoteYaml("As on " + base.name);
   std::string text = llvm::formatv("version: {0}\nname: {1}\ngpu: {2}\nbased_on: {3}\n", FormatVersion,
-                                   quoted(base.name), base.gpu->name, parent.name);
+                                   quoteYaml(base.name), base.gpu->name, parent.name);
   for (const SizeField &field : SizeFields)
     if (base.*field.member != parent.*field.member)
       text += llvm::formatv("{0}: {{value: {1}, source: {2}}\n", field.key, base.*field.member, inherited);
   for (const auto &[key, member] : RateFields)
     if (rates.*member != parent.rates.*member || base.start.*member != parent.start.*member)
       text += llvm::formatv("{0}: {{value: {1:F3}, start: {2:F3}, source: {3}}\n", key, rates.*member,
-                            base.start.*member, rates.*member == base.rates.*member ? inherited : quoted(source));
+                            base.start.*member, rates.*member == base.rates.*member ? inherited : quoteYaml(source));
   return text;
 }
 

@@ -1,5 +1,7 @@
 #include "target/occupancy.h"
 
+#include "llvm/Support/MathExtras.h"
+
 #include <algorithm>
 
 namespace regwave {
@@ -9,13 +11,11 @@ constexpr unsigned CdnaSgprFile = 800;
 constexpr unsigned CdnaExtraSgprs = 6; // VCC, FLAT_SCRATCH and XNACK_MASK
 constexpr unsigned RdnaExtraSgprs = 2; // VCC
 
-unsigned divideUp(unsigned value, unsigned divisor) { return (value + divisor - 1) / divisor; }
-
 unsigned waveSlots(const Gpu &gpu) { return gpu.maxWavesPerSimd * Gpu::SimdsPerComputeUnit; }
 
 unsigned wavesByVgprs(const Gpu &gpu, const ResourceUse &use) {
   const unsigned granule = gpu.vgprGranule(use.waveSize);
-  const unsigned allocated = divideUp(std::max(use.vectorRegisters, 1u), granule) * granule;
+  const unsigned allocated = llvm::alignTo(std::max(use.vectorRegisters, 1u), granule);
   return std::clamp(gpu.vgprFile(use.waveSize) / allocated, 1u, gpu.maxWavesPerSimd);
 }
 
@@ -31,13 +31,13 @@ unsigned groupsThatFit(const Gpu &gpu, unsigned ldsBytes, unsigned wavesPerGroup
 
 // Like LLVM, this tries both ends of the range of sizes, and lets the small end grow into the slots that it leaves.
 unsigned wavesByWorkgroups(const Gpu &gpu, const ResourceUse &use, unsigned ldsBytes) {
-  const unsigned small = divideUp(use.minWorkgroupSize, use.waveSize);
-  const unsigned large = divideUp(use.maxWorkgroupSize, use.waveSize);
+  const unsigned small = llvm::divideCeil(use.minWorkgroupSize, use.waveSize);
+  const unsigned large = llvm::divideCeil(use.maxWorkgroupSize, use.waveSize);
   const unsigned smallGroups = groupsThatFit(gpu, ldsBytes, small);
   if (smallGroups == 0) return 1;
   unsigned waves = large * groupsThatFit(gpu, ldsBytes, large);
   if (waves < small * smallGroups) waves = smallGroups * std::min(large, waveSlots(gpu) / smallGroups);
-  return std::clamp(divideUp(waves, Gpu::SimdsPerComputeUnit), 1u, gpu.maxWavesPerSimd);
+  return std::clamp(llvm::divideCeil(waves, Gpu::SimdsPerComputeUnit), 1u, gpu.maxWavesPerSimd);
 }
 
 } // namespace
@@ -52,12 +52,12 @@ Occupancy occupancy(const Gpu &gpu, const ResourceUse &use) {
 }
 
 unsigned residentWorkgroups(const Gpu &gpu, const ResourceUse &use) {
-  const unsigned wavesPerGroup = divideUp(use.maxWorkgroupSize, use.waveSize);
+  const unsigned wavesPerGroup = llvm::divideCeil(use.maxWorkgroupSize, use.waveSize);
   const unsigned slots = std::min(wavesByVgprs(gpu, use), wavesBySgprs(gpu, use)) * Gpu::SimdsPerComputeUnit;
   return std::min(slots / wavesPerGroup, groupsThatFit(gpu, use.ldsBytes, wavesPerGroup));
 }
 
-unsigned vectorRegisters(unsigned vgprs, unsigned agprs) { return agprs ? divideUp(vgprs, 4) * 4 + agprs : vgprs; }
+unsigned vectorRegisters(unsigned vgprs, unsigned agprs) { return agprs ? llvm::alignTo(vgprs, 4u) + agprs : vgprs; }
 
 unsigned vectorRegisterBudget(const Gpu &gpu, unsigned waveSize, unsigned waves) {
   const unsigned granule = gpu.vgprGranule(waveSize);

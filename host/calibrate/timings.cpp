@@ -1,6 +1,10 @@
 #include "host/calibrate/timings.h"
 
+#include "support/error.h"
 #include "support/yaml.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
 
 namespace regwave {
 namespace {
@@ -8,52 +12,38 @@ namespace {
 constexpr unsigned FormatVersion = 1;
 constexpr size_t MaxFileBytes = 1 << 20;
 
-struct TimingsFile {
-  unsigned version = 0;
-  std::vector<Timing> timings;
-};
+Timing readTiming(const YamlNode &node, const Path &folder) {
+  node.allowKeys({"program", "arguments", "milliseconds", "group", "whole"});
+  const Path program = folder / node["program"].text();
+  Timing timing{.program = program,
+                .milliseconds = node["milliseconds"].number(1e-6, 1e9),
+                .group = node.find("group") ? node["group"].text() : program.filename().string(),
+                .whole = node.find("whole") && node["whole"].flag()};
+  if (const YamlNode *arguments = node.find("arguments"))
+    for (const YamlNode &argument : arguments->items()) timing.arguments.push_back(argument.text());
+  return timing;
+}
 
 } // namespace
-} // namespace regwave
-
-LLVM_YAML_IS_SEQUENCE_VECTOR(regwave::Timing)
-
-template <> struct llvm::yaml::MappingTraits<regwave::Timing> {
-  static void mapping(IO &io, regwave::Timing &timing) {
-    io.mapRequired("program", timing.program);
-    io.mapOptional("arguments", timing.arguments);
-    io.mapRequired("milliseconds", timing.milliseconds);
-    io.mapOptional("group", timing.group, regwave::Path(timing.program).filename().string());
-    io.mapOptional("whole", timing.whole, false);
-  }
-  static std::string validate(IO &, regwave::Timing &timing) {
-    return timing.milliseconds >= 1e-6 && timing.milliseconds <= 1e9 ? "" : "milliseconds must be from 1e-6 to 1e9";
-  }
-};
-
-template <> struct llvm::yaml::MappingTraits<regwave::TimingsFile> {
-  static void mapping(IO &io, regwave::TimingsFile &file) {
-    if (regwave::mapVersion(io, file.version, regwave::FormatVersion)) io.mapRequired("timings", file.timings);
-  }
-};
-
-namespace regwave {
 
 std::vector<Timing> readTimings(const Path &file) {
-  const std::string text = readFile(file);
-  if (text.size() > MaxFileBytes) throw Error(Status::BadInput, file.string() + " is past the limit of 1 MiB");
-  std::vector<Timing> timings = parseYaml<TimingsFile>(text, file).timings;
-  if (timings.empty()) throw Error(Status::BadInput, file.string() + " lists no timings");
-  for (Timing &timing : timings) timing.program = std::filesystem::absolute(file).parent_path() / timing.program;
+  const std::string origin = file, text = readFile(file);
+  if (text.size() > MaxFileBytes) throw Error(Status::BadInput, origin + " is past the limit of 1 MiB");
+  const YamlNode root = readYaml(text, origin, /*format=*/"", FormatVersion);
+  root.allowKeys({"version", "timings"});
+  std::vector<Timing> timings;
+  for (const YamlNode &node : root["timings"].items())
+    timings.push_back(readTiming(node, std::filesystem::absolute(file).parent_path()));
+  if (timings.empty()) throw Error(Status::BadInput, origin + " lists no timings");
   return timings;
 }
 
-void writeTimings(const Path &file, std::vector<Timing> timings) {
-  TimingsFile contents{FormatVersion, std::move(timings)};
-  std::string text;
-  llvm::raw_string_ostream stream(text);
-  llvm::yaml::Output output(stream);
-  output << contents;
+void writeTimings(const Path &file, const std::vector<Timing> &timings) {
+  std::string text = llvm::formatv("version: {0}\ntimings:\n", FormatVersion);
+  for (const auto &[program, arguments, milliseconds, group, whole] : timings)
+    text += llvm::formatv("  - {{program: {0}, arguments: [{1}], milliseconds: {2:e6}, group: {3}, whole: {4}}\n",
+                          quoteYaml(program), llvm::join(llvm::map_range(arguments, quoteYaml), ", "), milliseconds,
+                          quoteYaml(group), whole);
   writeFile(file, text);
 }
 

@@ -18,6 +18,6 @@ struct Timing {
 
 /// Programs are found from the file's folder. Throws as bad input.
 std::vector<Timing> readTimings(const Path &file);
-void writeTimings(const Path &file, std::vector<Timing> timings);
+void writeTimings(const Path &file, const std::vector<Timing> &timings);
 
 } // namespace regwave

@@ -1,4 +1,4 @@
-add_library(regwave_launch_file STATIC contents.cpp element.cpp launch_file.cpp launch_writer.cpp yaml.cpp)
+add_library(regwave_launch_file STATIC contents.cpp element.cpp launch_file.cpp launch_writer.cpp)
 target_link_libraries(regwave_launch_file PUBLIC regwave_support PRIVATE regwave_llvm)
 
 target_sources(regwave_harness PRIVATE build.cpp command_line.cpp kernel.cpp machine.cpp)

@@ -1,7 +1,7 @@
 #include "host/exec/launch_file.h"
 
-#include "host/exec/yaml.h"
 #include "support/error.h"
+#include "support/yaml.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -10,7 +10,7 @@
 namespace regwave::exec {
 namespace {
 
-using Keys = std::vector<std::string_view>;
+using Keys = YamlNode::Words;
 using std::to_string;
 
 constexpr uint64_t MaxTextBytes = 16 << 20, MaxStorageBytes = uint64_t{2} << 30, PointerBytes = 8;
@@ -211,20 +211,6 @@ std::array<uint32_t, 3> readExtent(const YamlNode &node) {
   return extent;
 }
 
-bool readFlag(const YamlNode *node) {
-  const std::string word = node ? llvm::StringRef(node->text()).lower() : "false";
-  if (word != "true" && word != "false") node->fail(node->key + " must be true or false");
-  return word == "true";
-}
-
-void requireFormat(const YamlNode &root) {
-  const YamlNode *format = root.kind == YamlNode::Kind::Map ? root.find("format") : nullptr;
-  if (!format || format->text() != "regwave-launch")
-    root.fail("not a launch file, which starts with 'format: regwave-launch' and 'version: 1'");
-  if (const uint64_t version = readNumber(&root["version"]); version != 1)
-    throw Error(Status::Unsupported, *root.origin + " has version " + to_string(version) + "; this regwave reads 1");
-}
-
 } // namespace
 
 const Storage *LaunchFile::find(std::string_view name) const {
@@ -236,8 +222,7 @@ LaunchFile parseLaunchFile(std::string_view text, const Path &path) {
   const std::string origin = path;
   if (text.size() > MaxTextBytes)
     throw Error(Status::BadInput, origin + " is past the limit of 16 MiB; keep large data apart, with 'file:'");
-  const YamlNode root = readYaml(text, origin);
-  requireFormat(root);
+  const YamlNode root = readYaml(text, origin, "regwave-launch", /*version=*/1);
   root.allowKeys({"format", "version", "kernel", "target", "mode", "grid", "workgroup", "dynamic-lds", "cooperative",
                   "arguments", "buffers", "variables"});
   auto textOf = [&](std::string_view key) { return root.find(key) ? root[key].text() : ""; };
@@ -248,7 +233,7 @@ LaunchFile parseLaunchFile(std::string_view text, const Path &path) {
                     .grid = readExtent(root["grid"]),
                     .workgroup = readExtent(root["workgroup"]),
                     .dynamicLdsBytes = static_cast<uint32_t>(readNumber(root.find("dynamic-lds"), "u32")),
-                    .cooperative = readFlag(root.find("cooperative"))};
+                    .cooperative = root.find("cooperative") && root["cooperative"].flag()};
   if (const YamlNode *arguments = root.find("arguments"))
     for (const YamlNode &node : arguments->items()) appendValue(launch.arguments.emplace_back(), node);
   if (const YamlNode *buffers = root.find("buffers"))

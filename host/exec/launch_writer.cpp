@@ -1,8 +1,9 @@
 #include "host/exec/launch_file.h"
 
+#include "support/yaml.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/YAMLParser.h"
 
 #include <bit>
 #include <cmath>
@@ -14,11 +15,6 @@ namespace {
 using llvm::formatv;
 
 constexpr uint64_t MaxInlineElements = 1024, ElementsPerLine = 8;
-
-std::string quote(const std::string &text) {
-  auto isPlain = [](char letter) { return llvm::isAlnum(letter) || letter == '_' || letter == '-' || letter == '.'; };
-  return !text.empty() && llvm::all_of(text, isPlain) ? text : '"' + llvm::yaml::escape(text) + '"';
-}
 
 /// A NaN keeps its payload.
 std::string print(const ElementType &type, uint64_t bits) {
@@ -35,7 +31,7 @@ public:
     out << "format: regwave-launch\nversion: 1\n";
     for (const auto &[key, value] :
          {std::pair{"kernel", launch.kernel}, {"target", launch.target}, {"mode", launch.mode}})
-      if (!value.empty()) out << key << ": " << quote(value) << '\n';
+      if (!value.empty()) out << key << ": " << quoteYaml(value) << '\n';
     out << formatv("grid: [{0}]\nworkgroup: [{1}]\n", llvm::iterator_range(launch.grid),
                    llvm::iterator_range(launch.workgroup));
     if (launch.dynamicLdsBytes) out << "dynamic-lds: " << launch.dynamicLdsBytes << '\n';
@@ -58,7 +54,7 @@ private:
     if (type && argument.pointers.empty()) {
       out << "  - " << type->name << ": " << type->load(argument.bytes.data(), 0) << '\n';
     } else if (type) {
-      out << "  - buffer: " << quote(argument.pointers[0].target) << '\n';
+      out << "  - buffer: " << quoteYaml(argument.pointers[0].target) << '\n';
       if (argument.pointers[0].offset) out << "    offset: " << argument.pointers[0].offset << '\n';
     } else {
       out << "  - hex: \"" << llvm::toHex(argument.bytes, /*LowerCase=*/true) << "\"\n";
@@ -69,7 +65,7 @@ private:
   void writePointers(std::span<const Pointer> pointers, unsigned indent) {
     if (!pointers.empty()) out.indent(indent) << "pointers:\n";
     for (const Pointer &pointer : pointers)
-      out.indent(indent) << "  - {at: " << pointer.at << ", to: " << quote(pointer.target)
+      out.indent(indent) << "  - {at: " << pointer.at << ", to: " << quoteYaml(pointer.target)
                          << ", offset: " << pointer.offset << "}\n";
   }
 
@@ -78,7 +74,7 @@ private:
       auto [file, isNew] =
           dataFiles.try_emplace(bytes, path.stem().string() + "." + std::to_string(dataFiles.size() + 1) + ".bin");
       if (isNew) writeFile(path.parent_path() / file->second, bytes);
-      out.indent(indent) << "file: " << quote(file->second) << '\n';
+      out.indent(indent) << "file: " << quoteYaml(file->second) << '\n';
       return;
     }
     const std::string opening = "values: [", lineBreak = ",\n" + std::string(indent + opening.size(), ' ');
@@ -97,7 +93,7 @@ private:
     if (const auto *bytes = std::get_if<std::string>(&contents.source)) writeBytes(contents, *bytes, indent);
     if (const auto *file = std::get_if<Path>(&contents.source))
       out.indent(indent) << "file: "
-                         << quote(std::filesystem::proximate(*file, std::filesystem::absolute(path).parent_path()))
+                         << quoteYaml(std::filesystem::proximate(*file, std::filesystem::absolute(path).parent_path()))
                          << '\n';
     if (const auto *sequence = std::get_if<Sequence>(&contents.source)) {
       if (sequence->step == 0)
@@ -114,7 +110,7 @@ private:
   }
 
   void writeStorage(const Storage &storage) {
-    out << "  " << quote(storage.name) << ":\n    type: " << storage.contents.type->name << '\n';
+    out << "  " << quoteYaml(storage.name) << ":\n    type: " << storage.contents.type->name << '\n';
     if (storage.address) out << formatv("    address: {0:x}\n", storage.address);
     writeContents(storage.contents, 4);
     if (!storage.expected) return;
@@ -131,8 +127,8 @@ private:
   const Path &path;
   std::string text;
   llvm::raw_string_ostream out{text};
-  std::map<std::string_view, std::string>
-      dataFiles; ///< By their contents, since most of a launch's buffers do not change.
+  /// By their contents, since most of a launch's buffers do not change.
+  std::map<std::string_view, std::string> dataFiles;
 };
 
 } // namespace

@@ -1,8 +1,6 @@
 # The file's format, which `regwave tune` needs too.
 add_library(regwave_plan STATIC plan.cpp)
 target_link_libraries(regwave_plan PUBLIC regwave_target regwave_llvm)
-# A plan is small, and the YAML templates are slow to optimise.
-target_compile_options(regwave_plan PRIVATE -O0)
 
 target_sources(regwave_plugin PRIVATE apply.cpp)
 target_link_libraries(regwave_plugin PRIVATE regwave_plan)

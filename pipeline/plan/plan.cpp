@@ -1,191 +1,107 @@
 #include "pipeline/plan/plan.h"
 
+#include "support/error.h"
+#include "support/files.h"
+#include "support/yaml.h"
 #include "target/gpu.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/MemoryBuffer.h"
-#include "llvm/Support/SourceMgr.h"
-#include "llvm/Support/YAMLTraits.h"
 
 #include <set>
-
-using namespace llvm;
 
 namespace regwave {
 namespace {
 
-constexpr StringLiteral Format = "regwave-plan";
+constexpr const char *Format = "regwave-plan";
 constexpr unsigned Version = 1;
 constexpr size_t MaxBytes = 16 << 20;
 
-struct PlanFile {
-  Plan kernels;
-  bool isPresent = false;
-};
-
-/// LLVM's own reader would take 0128 for octal.
-struct Decimal {
-  unsigned value = 0;
-};
-
-struct AllocatorName {
-  Allocator value;
-
-  bool operator==(const AllocatorName &) const = default;
-};
-
-struct FeatureName {
-  std::string value;
-};
-
-/// Maps `field` as a `Shape`, which has one member, `value`.
-template <class Shape, class Field> void mapAs(yaml::IO &io, const char *key, std::optional<Field> &field) {
-  std::optional<Shape> shaped = field ? std::optional(Shape{*field}) : std::nullopt;
-  io.mapOptional(key, shaped);
-  if (shaped) field = shaped->value;
+Allocators readAllocators(const YamlNode &node) {
+  YamlNode::Words phases;
+  for (const Phase &phase : Phases) phases.push_back(phase.filter);
+  node.allowKeys(phases);
+  Allocators allocators{};
+  for (auto [phase, allocator] : llvm::zip_equal(phases, allocators))
+    if (const YamlNode *name = node.find(phase))
+      allocator = name->oneOf({"greedy", "fast"}) == "fast" ? Allocator::Fast : Allocator::Greedy;
+  return allocators;
 }
 
-void mapPasses(yaml::IO &io, std::optional<std::vector<std::string>> &passes) {
-  std::optional<std::vector<FeatureName>> names;
-  if (passes)
-    transform(*passes, std::back_inserter(names.emplace()), [](const auto &name) { return FeatureName{name}; });
-  io.mapOptional("passes", names);
-  if (names) transform(*names, std::back_inserter(passes.emplace()), [](const auto &name) { return name.value; });
+Choices readChoices(const YamlNode &node, unsigned mostWaves) {
+  Choices choices;
+  if (const YamlNode *bound = node.find("launch_bound"))
+    choices.launchBound = bound->wholeNumber(1, Gpu::MaxWorkgroupSize);
+  if (const YamlNode *passes = node.find("passes")) {
+    choices.passes.emplace();
+    for (const YamlNode &pass : passes->items())
+      choices.passes->push_back(pass.oneOf({ArraysFeature, MfmaFeature, RematFeature}));
+  }
+  if (const YamlNode *form = node.find("mfma_form")) {
+    choices.mfmaForm = form->oneOf({"auto", "vgpr", "agpr"});
+    if (choices.passes && !llvm::is_contained(*choices.passes, MfmaFeature))
+      form->fail("mfma_form needs mfma among the passes");
+  }
+  if (const YamlNode *waves = node.find("occupancy")) choices.occupancy = waves->wholeNumber(1, mostWaves);
+  if (const YamlNode *allocators = node.find("allocators")) choices.allocators = readAllocators(*allocators);
+  if (const YamlNode *scheduler = node.find("scheduler"))
+    choices.scheduler = scheduler->oneOf({Schedulers.begin(), Schedulers.end()});
+  return choices;
 }
 
-std::string mistakeIn(const KernelPlan &kernel) {
-  const Choices &choices = kernel.choices;
-  const Gpu *gpu = findGpu(kernel.target);
-  if (kernel.name.empty()) return "the kernel's name is empty";
-  if (!kernel.target.empty() && (!gpu || gpu->name != kernel.target))
-    return "unknown target '" + kernel.target + "'; type one such as gfx942, or leave it out for all";
-  if (choices.launchBound > Gpu::MaxWorkgroupSize)
-    return "launch_bound must be at most " + std::to_string(Gpu::MaxWorkgroupSize);
-  const unsigned mostWaves = (gpu ? *gpu : std::ranges::max(allGpus(), {}, &Gpu::maxWavesPerSimd)).maxWavesPerSimd;
-  if (choices.occupancy > mostWaves) return "occupancy must be at most " + std::to_string(mostWaves);
-  if (choices.mfmaForm && !is_contained({"auto", "vgpr", "agpr"}, *choices.mfmaForm))
-    return "unknown mfma_form '" + *choices.mfmaForm + "'; type auto, vgpr or agpr";
-  if (choices.mfmaForm && choices.passes && !is_contained(*choices.passes, MfmaFeature))
-    return "mfma_form needs mfma among the passes";
-  if (choices.scheduler && !is_contained(Schedulers, *choices.scheduler))
-    return "unknown scheduler '" + *choices.scheduler + "'; type one of " +
-           join(SmallVector<StringRef>(Schedulers.begin(), Schedulers.end()), ", ");
-  return "";
+KernelPlan readKernel(const YamlNode &node) {
+  node.allowKeys({"name", "target", "launch_bound", "passes", "mfma_form", "occupancy", "allocators", "scheduler"});
+  if (node["name"].text().empty()) node.fail("the kernel's name is empty");
+  YamlNode::Words targets;
+  for (const Gpu &gpu : allGpus()) targets.push_back(gpu.name);
+  const std::string target = node.find("target") ? node["target"].oneOf(targets) : "";
+  const Gpu roomiest = target.empty() ? std::ranges::max(allGpus(), {}, &Gpu::maxWavesPerSimd) : gpuNamed(target);
+  return {node["name"].text(), target, readChoices(node, roomiest.maxWavesPerSimd)};
+}
+
+void writeChoices(llvm::raw_ostream &out, const Choices &choices) {
+  if (choices.launchBound) out << "    launch_bound: " << *choices.launchBound << '\n';
+  if (choices.passes) out << "    passes: [" << llvm::join(*choices.passes, ", ") << "]\n";
+  if (choices.mfmaForm) out << "    mfma_form: " << *choices.mfmaForm << '\n';
+  if (choices.occupancy) out << "    occupancy: " << *choices.occupancy << '\n';
+  std::vector<std::string> allocators;
+  for (auto [phase, allocator] : llvm::zip_equal(Phases, choices.allocators))
+    if (allocator != Allocator::Default)
+      allocators.push_back(phase.filter.str() + (allocator == Allocator::Fast ? ": fast" : ": greedy"));
+  if (!allocators.empty()) out << "    allocators: {" << llvm::join(allocators, ", ") << "}\n";
+  if (choices.scheduler) out << "    scheduler: " << *choices.scheduler << '\n';
 }
 
 } // namespace
-} // namespace regwave
 
-LLVM_YAML_IS_SEQUENCE_VECTOR(regwave::KernelPlan)
-LLVM_YAML_IS_FLOW_SEQUENCE_VECTOR(regwave::FeatureName)
-
-namespace llvm::yaml {
-
-using namespace regwave;
-
-template <> struct ScalarTraits<Decimal> {
-  static void output(const Decimal &number, void *, raw_ostream &out) { out << number.value; }
-  static StringRef input(StringRef text, void *, Decimal &number) {
-    return text.getAsInteger(10, number.value) || number.value == 0 ? "expected a whole number above 0" : "";
-  }
-  static QuotingType mustQuote(StringRef) { return QuotingType::None; }
-};
-
-template <> struct ScalarTraits<FeatureName> {
-  static void output(const FeatureName &name, void *, raw_ostream &out) { out << name.value; }
-  static StringRef input(StringRef text, void *, FeatureName &name) {
-    name.value = text;
-    return is_contained({ArraysFeature, MfmaFeature, RematFeature}, text) ? "" : "expected vgpr-arrays, mfma or remat";
-  }
-  static QuotingType mustQuote(StringRef) { return QuotingType::None; }
-};
-
-template <> struct ScalarTraits<AllocatorName> {
-  static void output(const AllocatorName &name, void *, raw_ostream &out) {
-    out << (name.value == Allocator::Fast ? "fast" : "greedy");
-  }
-  static StringRef input(StringRef text, void *, AllocatorName &name) {
-    name.value = text == "fast" ? Allocator::Fast : Allocator::Greedy;
-    return text == "fast" || text == "greedy" ? "" : "expected greedy or fast";
-  }
-  static QuotingType mustQuote(StringRef) { return QuotingType::None; }
-};
-
-template <> struct MappingTraits<Allocators> {
-  static void mapping(IO &io, Allocators &allocators) {
-    for (auto [phase, allocator] : zip_equal(Phases, allocators)) {
-      AllocatorName name{allocator};
-      io.mapOptional(phase.filter, name, AllocatorName{Allocator::Default});
-      allocator = name.value;
-    }
-  }
-  static constexpr bool flow = true;
-};
-
-template <> struct MappingTraits<KernelPlan> {
-  static void mapping(IO &io, KernelPlan &kernel) {
-    io.mapRequired("name", kernel.name);
-    io.mapOptional("target", kernel.target, "");
-    mapAs<Decimal>(io, "launch_bound", kernel.choices.launchBound);
-    mapPasses(io, kernel.choices.passes);
-    io.mapOptional("mfma_form", kernel.choices.mfmaForm);
-    mapAs<Decimal>(io, "occupancy", kernel.choices.occupancy);
-    io.mapOptional("allocators", kernel.choices.allocators, Allocators{});
-    io.mapOptional("scheduler", kernel.choices.scheduler);
-  }
-  static std::string validate(IO &io, KernelPlan &kernel) { return io.error() ? "" : mistakeIn(kernel); }
-};
-
-template <> struct MappingTraits<PlanFile> {
-  static void mapping(IO &io, PlanFile &file) {
-    file.isPresent = true;
-    StringRef format = regwave::Format;
-    Decimal version{Version};
-    io.mapRequired("format", format);
-    if (format != regwave::Format) return io.setError("this is not a plan; its format must be " + regwave::Format);
-    io.mapRequired("version", version);
-    if (version.value != Version) return io.setError("this regwave reads only plans of version " + Twine(Version));
-    io.mapRequired("kernels", file.kernels);
-  }
-};
-
-} // namespace llvm::yaml
-
-namespace regwave {
-
-std::string formatPlan(Plan plan) {
+std::string formatPlan(const Plan &plan) {
   std::string text =
       "# For regwave-hipcc --plan. A launch with a larger workgroup than a kernel's launch_bound fails.\n";
-  raw_string_ostream stream(text);
-  PlanFile file{std::move(plan)};
-  yaml::Output output(stream, nullptr, /*WrapColumn=*/0);
-  output << file;
+  llvm::raw_string_ostream out(text);
+  out << "format: " << Format << "\nversion: " << Version << "\nkernels:\n";
+  for (const KernelPlan &kernel : plan) {
+    out << "  - name: " << quoteYaml(kernel.name) << '\n';
+    if (!kernel.target.empty()) out << "    target: " << kernel.target << '\n';
+    writeChoices(out, kernel.choices);
+  }
   return text;
 }
 
-Expected<Plan> readPlan(StringRef file) {
-  const auto buffer = MemoryBuffer::getFile(file);
-  if (!buffer) return createStringError("cannot read " + file + ": " + buffer.getError().message());
-  if ((*buffer)->getBufferSize() > MaxBytes) return createStringError(file + " is larger than the limit of 16 MiB");
-
-  std::string message;
-  auto keepFirst = [](const SMDiagnostic &diagnostic, void *context) {
-    auto &text = *static_cast<std::string *>(context);
-    raw_string_ostream stream(text);
-    if (text.empty()) diagnostic.print(nullptr, stream, /*ShowColors=*/false, /*ShowKindLabel=*/false);
-  };
-  yaml::Input input(**buffer, nullptr, keepFirst, &message);
-  PlanFile read;
-  input >> read;
-  if (!message.empty()) return createStringError(StringRef(message).rtrim());
-  if (input.error() || !read.isPresent) return createStringError(file + " holds no plan");
-  if (input.nextDocument()) return createStringError(file + " holds several YAML documents; a plan is one");
-
-  std::set<std::pair<StringRef, StringRef>> seen;
-  for (const KernelPlan &kernel : read.kernels)
+// No exception may leave: the plugin calls this from inside LLVM.
+llvm::Expected<Plan> readPlan(llvm::StringRef file) try {
+  const std::string origin = file.str(), text = readFile(origin);
+  if (text.size() > MaxBytes) throw Error(Status::BadInput, origin + " is past the limit of 16 MiB");
+  const YamlNode root = readYaml(text, origin, Format, Version);
+  root.allowKeys({"format", "version", "kernels"});
+  Plan plan;
+  std::set<std::pair<std::string, std::string>> seen;
+  for (const YamlNode &node : root["kernels"].items()) {
+    const KernelPlan &kernel = plan.emplace_back(readKernel(node));
     if (!seen.emplace(kernel.name, kernel.target).second)
-      return createStringError(file + " names " + kernel.name + " twice for one target");
-  return std::move(read.kernels);
+      node.fail("the plan names " + kernel.name + " twice for one target");
+  }
+  return plan;
+} catch (const Error &error) {
+  return llvm::createStringError(llvm::Twine(error.what()));
 }
 
 } // namespace regwave

@@ -39,7 +39,7 @@ struct KernelPlan {
 
 using Plan = std::vector<KernelPlan>;
 
-std::string formatPlan(Plan plan);
+std::string formatPlan(const Plan &plan);
 
 /// An error names the file, the line and what to type instead.
 llvm::Expected<Plan> readPlan(llvm::StringRef file);

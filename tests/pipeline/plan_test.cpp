@@ -66,18 +66,19 @@ TEST_F(Planning, ReadsWhatItWritesAndWhatPeopleSave) {
 
 TEST_F(Planning, NamesTheLineOfEachMistake) {
   const std::pair<std::string, std::string> mistakes[] = {{"launch_bounds: 64", "unknown key 'launch_bounds'"},
-                                                          {"launch_bound: 0", "above 0"},
-                                                          {"launch_bound: 2048", "at most 1024"},
-                                                          {"passes: [mfma, unroll]", "vgpr-arrays, mfma or remat"},
-                                                          {"target: gfx9", "unknown target"},
-                                                          {"occupancy: 9, target: gfx942", "at most 8"},
-                                                          {"allocators: {vgpr: basic}", "greedy or fast"},
-                                                          {"scheduler: best", "type one of iterative-maxocc"},
+                                                          {"launch_bound: 0", "from 1 to 1024"},
+                                                          {"launch_bound: 2048", "from 1 to 1024"},
+                                                          {"passes: [mfma, unroll]", "use vgpr-arrays, mfma, remat"},
+                                                          {"target: gfx9", "'gfx9' in target; use gfx90a"},
+                                                          {"occupancy: 9, target: gfx942", "from 1 to 8"},
+                                                          {"allocators: {vgpr: basic}", "use greedy, fast"},
+                                                          {"scheduler: best", "use iterative-maxocc"},
                                                           {"mfma_form: vgpr, passes: []", "needs mfma"}};
   for (const auto &[line, message] : mistakes)
     EXPECT_THAT(refusalOf(Header + "- {name: k, " + line + "}\n"), ContainsRegex("yaml:4:[^\n]*" + message));
-  EXPECT_THAT(refusalOf(""), HasSubstr("holds no plan"));
-  EXPECT_THAT(refusalOf("format: regwave-plan\nversion: 2\nkernels: []\n"), HasSubstr("only plans of version 1"));
+  EXPECT_THAT(refusalOf(""), HasSubstr("must start with 'format: regwave-plan'"));
+  EXPECT_THAT(refusalOf("format: regwave-plan\nversion: 2\nkernels: []\n"),
+              HasSubstr("has version 2; this regwave reads 1"));
   EXPECT_THAT(refusalOf(Header + "- name: k\n- name: k\n"), HasSubstr("names k twice"));
   EXPECT_EQ(runCaptured(hipcc({"--plan", folder / "absent", "a.hip"})).status, 2);
 }

@@ -1,14 +1,17 @@
-#include "host/exec/yaml.h"
+#include "support/yaml.h"
 
 #include "support/error.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/YAMLParser.h"
 
-namespace regwave::exec {
+#include <cmath>
+
+namespace regwave {
 namespace {
 
 namespace yaml = llvm::yaml;
@@ -81,6 +84,10 @@ private:
   unsigned line = 1;
 };
 
+std::string listOf(const YamlNode::Words &words) {
+  return llvm::join(std::vector<llvm::StringRef>(words.begin(), words.end()), ", ");
+}
+
 } // namespace
 
 void YamlNode::fail(const std::string &message) const {
@@ -90,6 +97,32 @@ void YamlNode::fail(const std::string &message) const {
 const std::string &YamlNode::text() const {
   if (kind != Kind::Scalar) fail(key + " must be a single value");
   return scalar;
+}
+
+const std::string &YamlNode::oneOf(const Words &choices) const {
+  if (!llvm::is_contained(choices, text()))
+    fail("unknown value '" + text() + "' in " + key + "; use " + listOf(choices));
+  return text();
+}
+
+bool YamlNode::flag() const {
+  const std::string word = llvm::StringRef(text()).lower();
+  if (word != "true" && word != "false") fail(key + " must be true or false");
+  return word == "true";
+}
+
+unsigned YamlNode::wholeNumber(unsigned least, unsigned most) const {
+  unsigned value = 0;
+  if (!llvm::to_integer(text(), value, 10) || value < least || value > most)
+    fail(llvm::formatv("{0} must be a whole number from {1} to {2}", key, least, most));
+  return value;
+}
+
+double YamlNode::number(double least, double most) const {
+  double value = 0;
+  if (llvm::StringRef(text()).getAsDouble(value) || std::isnan(value) || value < least || value > most)
+    fail(llvm::formatv("{0} must be from {1} to {2}", key, llvm::format("%g", least), llvm::format("%g", most)));
+  return value;
 }
 
 std::span<const YamlNode> YamlNode::items() const {
@@ -113,17 +146,27 @@ const YamlNode &YamlNode::operator[](std::string_view name) const {
   return *found;
 }
 
-void YamlNode::allowKeys(const std::vector<std::string_view> &names) const {
+void YamlNode::allowKeys(const Words &names) const {
   for (const YamlNode &entry : entries())
     if (!llvm::is_contained(names, entry.key))
-      entry.fail("unknown key '" + entry.key + "' in " + key + "; use " +
-                 llvm::join(std::vector<llvm::StringRef>(names.begin(), names.end()), ", "));
+      entry.fail("unknown key '" + entry.key + "' in " + key + "; use " + listOf(names));
 }
 
-YamlNode readYaml(std::string_view text, const std::string &origin) {
+YamlNode readYaml(std::string_view text, const std::string &origin, std::string_view format, unsigned version) {
   if (text.find('\0') != std::string_view::npos || !llvm::json::isUTF8(text))
     throw Error(Status::BadInput, origin + " is not UTF-8 text; save it as UTF-8");
-  return Reader(text, origin).readDocument();
+  YamlNode root = Reader(text, origin).readDocument();
+  if (!format.empty() && (root.kind != Kind::Map || !root.find("format") || root["format"].text() != format))
+    root.fail(llvm::formatv("the file must start with 'format: {0}' and 'version: {1}'", format, version));
+  if (const unsigned found = root["version"].wholeNumber(1, UINT16_MAX); found != version)
+    throw Error(Status::Unsupported,
+                llvm::formatv("{0} has version {1}; this regwave reads {2}", origin, found, version));
+  return root;
 }
 
-} // namespace regwave::exec
+std::string quoteYaml(const std::string &text) {
+  auto isPlain = [](char letter) { return llvm::isAlnum(letter) || llvm::StringRef("_-.").contains(letter); };
+  return !text.empty() && text != "-" && llvm::all_of(text, isPlain) ? text : '"' + yaml::escape(text) + '"';
+}
+
+} // namespace regwave
