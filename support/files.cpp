@@ -13,15 +13,17 @@ std::string readFile(const Path &path) {
   constexpr uintmax_t MaxBytes = uintmax_t{2} << 30;
   const std::string context = "cannot read " + path.string();
   std::error_code failure;
+  if (std::filesystem::is_other(path, failure))
+    throw Error(Status::BadInput, context + ": it is a pipe or a device; save it as a file");
   uintmax_t size = std::filesystem::file_size(path, failure);
   orThrow(llvm::errorCodeToError(failure), context);
   if (size > MaxBytes) throw Error(Status::BadInput, context + ": it is larger than the limit of 2 GiB");
   return orThrow(llvm::errorOrToExpected(llvm::MemoryBuffer::getFile(path.string())), context)->getBuffer().str();
 }
 
-static std::error_code writeDirectly(const std::string &file, std::string_view contents) {
+static std::error_code append(const std::string &file, std::string_view contents) {
   std::error_code failure;
-  llvm::raw_fd_ostream stream(file, failure);
+  llvm::raw_fd_ostream stream(file, failure, llvm::sys::fs::OF_Append);
   if (failure) return failure;
   stream << contents;
   stream.close();
@@ -31,15 +33,22 @@ static std::error_code writeDirectly(const std::string &file, std::string_view c
   return failure;
 }
 
+/// A rename would replace the pipe or the device itself, or a link such as /dev/stdout.
+static bool isStream(const Path &path) {
+  std::error_code absent;
+  return std::filesystem::is_other(path, absent) ||
+         (path.string().starts_with("/dev/") && std::filesystem::is_symlink(path, absent));
+}
+
 // llvm::writeToOutput would take each % in the path for a place to put a random digit.
 void writeFile(const Path &path, std::string_view contents) {
-  if (path == "-") (llvm::outs() << contents).flush();
-  if (path == "-" || path == "/dev/null") return;
+  if (path == "-") return (llvm::outs() << contents).flush();
   const std::string context = "cannot write " + path.string();
+  if (isStream(path)) return orThrow(llvm::errorCodeToError(append(path, contents)), context);
   if (path.has_parent_path())
     orThrow(llvm::errorCodeToError(llvm::sys::fs::create_directories(path.parent_path().string())), context);
   const std::string draft = path.string() + ".draft-" + std::to_string(std::random_device()());
-  std::error_code failure = writeDirectly(draft, contents);
+  std::error_code failure = append(draft, contents);
   if (!failure) failure = llvm::sys::fs::rename(draft, path.string());
   if (failure) std::remove(draft.c_str());
   orThrow(llvm::errorCodeToError(failure), context);

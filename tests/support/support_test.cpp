@@ -2,6 +2,7 @@
 
 #include <csignal>
 #include <gmock/gmock.h>
+#include <unistd.h>
 
 namespace regwave::testing {
 namespace {
@@ -23,6 +24,18 @@ TEST(Files, ErrorsNameThePathAndTheCause) {
   std::filesystem::resize_file(folder / "huge", uintmax_t{3} << 30);
   EXPECT_THAT(errorOf([&] { readFile(folder / "huge"); }).what(), HasSubstr("limit of 2 GiB"));
   EXPECT_THAT(errorOf([&] { writeFile(folder / "huge/inside", ""); }).what(), HasSubstr("cannot write"));
+}
+
+TEST(Files, GoIntoAPipeButDoNotComeFromOne) {
+  int ends[2];
+  ASSERT_EQ(pipe(ends), 0);
+  writeFile("/dev/fd/" + std::to_string(ends[1]), "text");
+  EXPECT_THAT(errorOf([&] { readFile("/dev/fd/" + std::to_string(ends[0])); }).what(), HasSubstr("it is a pipe"));
+  close(ends[1]);
+  char received[8] = {};
+  EXPECT_EQ(read(ends[0], received, sizeof received), 4);
+  EXPECT_STREQ(received, "text");
+  close(ends[0]);
 }
 
 TEST(Process, ArgumentsAndEnvironmentStayText) {
