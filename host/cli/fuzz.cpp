@@ -82,7 +82,7 @@ cluster::Settings settingsOf(const Campaign &campaign) {
                    {"--arch", namesOf(campaign.targets)},
                    {"--spread", campaign.spreads ? "on" : "off"},
                    {"--llc", cluster::describeProgram(campaign.build.llc)},
-                   {"--llc-flag", llvm::join(campaign.build.flags, " ")},
+                   {"--llc-flag", cluster::describeFlags(campaign.build.flags)},
                    {"--check", campaign.checks}});
   return settings;
 }

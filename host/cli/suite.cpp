@@ -43,7 +43,7 @@ cluster::Settings settingsOf(const SuiteOptions &options, const Modes &modes) {
     Strings flags = mode->flags;
     if (!mode->compiler.empty())
       flags.front() = cluster::describeProgram(llvm::StringRef(flags.front()).split('=').second.str());
-    settings["the mode " + mode->name] = llvm::join(flags, " ");
+    settings["the mode " + mode->name] = cluster::describeFlags(flags);
   }
   return settings;
 }

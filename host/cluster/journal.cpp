@@ -53,7 +53,7 @@ std::optional<Header> parseHeader(StringRef text, const std::string &origin) {
   if (!text.contains('\n')) return {};
   json::Object line = parseLine(text.split('\n').first).value_or(json::Object());
   if (line.getInteger("version").value_or(FormatVersion) != FormatVersion)
-    refuse(origin + " is in a format that this version of regwave does not know");
+    throw Error(Status::Unsupported, origin + " is in a format that this version of regwave does not know");
   Header header = loaded<Header>(line["header"], origin);
   if (!header.shard.isValid()) refuse(origin + " names a shard that cannot be, " + header.shard.name());
   return header;

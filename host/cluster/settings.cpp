@@ -5,6 +5,7 @@
 #include "host/report/figures.h"
 #include "host/run/settings.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Program.h"
 
 #include <set>
@@ -54,6 +55,12 @@ std::string describeProgram(const std::string &program) {
   if (program.empty()) return "";
   const auto path = llvm::sys::findProgramByName(program);
   return withContents(program, path ? *path : program);
+}
+
+std::string describeFlags(const std::vector<std::string> &flags) {
+  std::string text = llvm::join(flags, " ");
+  for (const Path &file : inputsOf(flags)) text += ", " + withContents(file, file);
+  return text;
 }
 
 std::string firstDifference(const Settings &stored, const Settings &wanted) {

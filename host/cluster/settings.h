@@ -4,6 +4,7 @@
 #include "support/files.h"
 
 #include <map>
+#include <vector>
 
 namespace regwave::cluster {
 
@@ -16,6 +17,9 @@ std::string commandOf(const Settings &settings);
 
 /// A compiler that the user names, by its contents too.
 std::string describeProgram(const std::string &program);
+
+/// With the contents of any file that they name, such as a plan or a plugin.
+std::string describeFlags(const std::vector<std::string> &flags);
 
 /// The first of `wanted` that `stored` does not share, as "--seed is '1', not '2'". Empty if there is none.
 std::string firstDifference(const Settings &stored, const Settings &wanted);

@@ -31,27 +31,6 @@ constexpr const char *CompilerVariables[] = {
 /// LLVM prunes only the files that have this prefix.
 Path entry(const Path &cache, const std::string &name) { return cache / ("llvmcache-" + name); }
 
-/// The files that the arguments name: sources, objects, response files, and archives found through -L and -l.
-std::vector<Path> inputsOf(const std::vector<std::string> &arguments) {
-  std::vector<Path> inputs, folders, archives;
-  for (size_t i = 0; i < arguments.size(); ++i) {
-    StringRef argument = arguments[i];
-    auto value = [&] { return argument.empty() && i + 1 < arguments.size() ? arguments[++i] : argument.str(); };
-    if (argument.consume_front("-L"))
-      folders.emplace_back(value());
-    else if (argument.consume_front("-l"))
-      archives.emplace_back("lib" + value() + ".a");
-    else if (argument.contains('='))
-      inputs.insert(inputs.end(), {argument.str(), argument.rsplit('=').second.str()});
-    else
-      inputs.emplace_back(argument.ltrim('@').str());
-  }
-  for (const Path &folder : folders)
-    for (const Path &archive : archives) inputs.push_back(folder / archive);
-  std::erase_if(inputs, [](const Path &path) { return !isFile(path); });
-  return inputs;
-}
-
 std::string keyOf(const std::string &toolchain, const std::vector<std::string> &arguments) {
   std::vector<std::string> parts = arguments;
   parts.push_back(toolchain);

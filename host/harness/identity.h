@@ -3,6 +3,8 @@
 
 #include "support/files.h"
 
+#include <vector>
+
 namespace regwave {
 
 /// 32 hexadecimal digits.
@@ -10,6 +12,9 @@ std::string digest(std::string_view bytes);
 /// "absent" for anything but a regular file.
 std::string digestOfFile(const Path &path);
 bool isFile(const Path &path);
+
+/// The files that a compiler's arguments name: sources, objects, plans, response files, and archives through -L and -l.
+std::vector<Path> inputsOf(const std::vector<std::string> &arguments);
 
 /// The line of `--version` that gives a clang's or an llc's version. Throws as bad input.
 std::string versionOf(const std::string &compiler);

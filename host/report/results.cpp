@@ -146,7 +146,7 @@ Results parseResults(std::string_view text, const std::string &origin) {
   const json::Object *top = document.getAsObject();
   if (!top || top->getString("format") != "regwave-results") throw Error(Status::BadInput, foreign);
   if (top->getInteger("version") != FormatVersion)
-    throw Error(Status::BadInput, origin + " is in a format that this version of regwave does not know");
+    throw Error(Status::Unsupported, origin + " is in a format that this version of regwave does not know");
 
   Results results;
   json::Path::Root root("results");

@@ -51,7 +51,7 @@ struct Results {
 /// LLVM's JSON parser recurses, so a file of brackets would overflow the stack.
 bool isTooDeep(std::string_view text);
 
-/// Throws as bad input, starting with `origin`, for anything but what results/schema.json describes.
+/// Throws an Error that starts with `origin` for anything but what results/schema.json describes.
 Results parseResults(std::string_view json, const std::string &origin);
 
 /// Orders files by date, and joins those of one revision unless they give different figures for a cell.

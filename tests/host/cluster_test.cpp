@@ -150,6 +150,19 @@ TEST_F(Shards, RefuseTheStateOfAnotherRun) {
     EXPECT_TRUE(ends(regwave(command + Strings{std::string("--shard=") + shard}), 2, "is not a shard")) << shard;
 }
 
+TEST_F(Shards, RefuseToResumeAfterAFileAmongTheFlagsHasChanged) {
+  const std::string plan = folder / "plan", empty = "format: regwave-plan\nversion: 1\nkernels:\n";
+  for (const Strings &command : {Strings{"fuzz", "--count=1", "--llc-flag=--plan=" + plan},
+                                 Strings{"suite", "--kernels=stencil", "--arch=gfx942", "--device=sim", "--no-html",
+                                         "--mode=p=--plan=" + plan}}) {
+    const Strings kept = command + Strings{"--state", folder / command[0]};
+    writeFile(plan, empty);
+    EXPECT_TRUE(ends(regwave(kept), 0, "passed"));
+    writeFile(plan, empty + "- {name: stencil, occupancy: 2}\n");
+    EXPECT_TRUE(ends(regwave(kept), 2, "belongs to another run"));
+  }
+}
+
 TEST_F(Shards, ThatDoNotAddUpAreNotMerged) {
   const Strings command{"fuzz", "--count=1"};
   EXPECT_TRUE(ends(regwave({"merge", folder.path()}), 2, "there is no shard's journal"));
@@ -162,7 +175,7 @@ TEST_F(Shards, ThatDoNotAddUpAreNotMerged) {
 
   const std::string text = readFile(journal("2-of-5"));
   writeFile(journal("2-of-5"), replaced(text, "\"version\":1", "\"version\":2"));
-  EXPECT_TRUE(ends(regwave({"merge", state}), 2, "a format that this version of regwave does not know"));
+  EXPECT_TRUE(ends(regwave({"merge", state}), 3, "a format that this version of regwave does not know"));
   writeFile(journal("2-of-5"), replaced(text, "\"shard\":2", "\"shard\":\"2\""));
   EXPECT_TRUE(ends(regwave({"merge", state}), 2, "is damaged"));
 }

@@ -47,7 +47,8 @@ TEST(Results, RefuseOtherFilesAndSayWhere) {
   const std::string good = sampleJson({cell});
   EXPECT_THAT(refusalOf(good.substr(0, good.size() / 2)), HasSubstr("r.json does not hold results"));
   EXPECT_THAT(refusalOf(std::string(1'000'000, '[')), HasSubstr("r.json does not hold results"));
-  EXPECT_THAT(refusalOf(replaced(good, "\"version\": 1", "\"version\": 9")), HasSubstr("does not know"));
+  EXPECT_EQ(errorOf([&] { parseResults(replaced(good, "\"version\": 1", "\"version\": 9"), ""); }).status,
+            Status::Unsupported);
   EXPECT_THAT(refusalOf(replaced(good, ": 400,", ": -4,")), HasSubstr("cells[0].kernels[0].scratch_bytes"));
   EXPECT_THAT(refusalOf(replaced(good, "\"mode\": \"stock\"", "\"mode\": \"x\"")), HasSubstr("not among its modes"));
   EXPECT_THAT(refusalOf(sampleJson({cell, cell})), HasSubstr("two cells for k, stock, gfx942"));
