@@ -14,6 +14,8 @@ CodeObject buildKernel(const ExecOptions &options, const LaunchFile &launch) {
   const std::string origin = isPiped ? "standard input" : options.kernel;
   const std::string input = isPiped ? (std::ostringstream() << std::cin.rdbuf()).str() : readFile(options.kernel);
   if (input.empty()) throw Error(Status::BadInput, origin + " is empty");
+  if (llvm::is_contained({".hip", ".cu", ".cpp"}, Path(options.kernel).extension()))
+    throw Error(Status::BadInput, origin + " is source code; compile it first, with regwave-hipcc --genco");
   const InputKind kind = kindOf(input);
   if (kind != InputKind::Ir && kind != InputKind::Bitcode &&
       !(options.mode.empty() && options.llc.empty() && options.llcFlags.empty()))

@@ -13,7 +13,8 @@ inline exec::BuildOptions buildOptionsOf(const LaunchOptions &options, const exe
   return {.target = options.arch.empty() ? launch.target : options.arch,
           .mode = options.mode.empty() ? launch.mode : options.mode,
           .llc = options.llc,
-          .flags = options.llcFlags};
+          .flags = options.llcFlags,
+          .kernel = launch.kernel};
 }
 
 inline exec::RunOptions runOptionsOf(const LaunchOptions &options) {

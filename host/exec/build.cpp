@@ -1,5 +1,6 @@
 #include "host/exec/build.h"
 
+#include "host/exec/kernel.h"
 #include "host/harness/modes.h"
 #include "host/run/images.h"
 #include "support/error.h"
@@ -59,7 +60,18 @@ private:
   CodeObject read(std::string_view bytes) const {
     const std::vector<DeviceImage> images = findDeviceImages(bytes, origin);
     const Gpu *wanted = options.target.empty() ? nullptr : &gpuNamed(options.target);
-    return readCodeObject(chooseImage(images, wanted, origin).image.bytes, origin);
+    const ChosenImage chosen = chooseImage(images, wanted, origin);
+    std::vector<CodeObject> parts;
+    for (const DeviceImage &image : images)
+      if (image.targetId == chosen.image.targetId) parts.push_back(readCodeObject(image.bytes, origin));
+    auto isWanted = [&](const Kernel &kernel) {
+      return kernel.name == options.kernel || answersTo(kernel, options.kernel);
+    };
+    const auto found =
+        llvm::find_if(parts, [&](const CodeObject &part) { return llvm::any_of(part.kernels, isWanted); });
+    CodeObject &code = found == parts.end() ? parts.front() : *found;
+    code.gpu = &chosen.gpu; // Generic code does not say which of its family it runs on.
+    return std::move(code);
   }
 
   /// Attributes override llc's options, so the target that the IR names is the default.

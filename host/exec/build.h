@@ -15,6 +15,7 @@ struct BuildOptions {
   std::vector<std::string> flags{};
   unsigned cpuSeconds = 0; ///< After which a compiler counts as hung. 0 sets no limit.
   Path root = installationRoot();
+  std::string kernel{}; ///< A program has a code object for each source. This picks the one that holds it.
 };
 
 struct Built {

@@ -46,6 +46,21 @@ TEST_F(Exec, RunsEachFormOfAKernel) {
   EXPECT_TRUE(ends(exec(folder / "linked", SaxpyLaunch, {"--mode=stock"}), 2, "already compiled"));
 }
 
+TEST_F(Exec, FindsAKernelInAnySourceOfAProgram) {
+  // A program holds the bundles of its sources one after another.
+  std::string bundles;
+  for (const std::string name : {"first", "second"}) {
+    writeFile(folder / "source.hip", "__attribute__((global)) void " + name + "() {}");
+    mustRun(
+        {builtPath("bin/regwave-hipcc"),
+         {"--genco", "-nogpuinc", "-nogpulib", "--offload-arch=gfx942", folder / "source.hip", "-o", folder / name}});
+    bundles += readFile(folder / name);
+  }
+  writeFile(folder / "both", bundles);
+  writeFile(folder / "launch", "{format: regwave-launch, version: 1, kernel: second, grid: 1, workgroup: 1}");
+  EXPECT_TRUE(ends(exec(folder / "both", folder / "launch"), 0, "second() ran"));
+}
+
 TEST_F(Exec, UsesEveryKeyOfTheFormat) {
   EXPECT_TRUE(ends(exec(Everything, EverythingLaunch, {"--print=out,counter"}), 0,
                    "out[0] = -1\nout[1] = -37\nout[2] = 1\ncounter[0] = 47\n"));
@@ -71,6 +86,7 @@ TEST_F(Exec, RefusesALaunchThatDoesNotFitTheKernel) {
   EXPECT_TRUE(ends(exec(Saxpy, edited(SaxpyLaunch, "buffer: x", "buffer: z")), 2, "'z' is neither a buffer"));
   EXPECT_TRUE(ends(exec(edited(Saxpy, "mul", "mull"), SaxpyLaunch), 2, "édited saxpy.ll:6:"));
   EXPECT_TRUE(ends(exec(Saxpy, SaxpyLaunch, {"--llc", folder / "absent"}), 2, "cannot run"));
+  EXPECT_TRUE(ends(exec(sourcePath("tests/host/module.hip"), SaxpyLaunch), 2, "compile it first"));
 }
 
 TEST_F(Exec, TracesTheChosenWave) {
