@@ -9,12 +9,14 @@
 #include "simulator/checks/findings_json.h"
 #include "simulator/coverage.h"
 #include "target/fat_binary.h"
+#include "target/generic.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Format.h"
 #include "llvm/Support/raw_ostream.h"
 
 #include <cstring>
+#include <set>
 
 namespace regwave::cli {
 namespace {
@@ -30,42 +32,51 @@ std::string checkList(const Strings &names) {
 
 /// Some options mean something only to the simulator.
 std::string deviceFor(const CompareOptions &options) {
-  if (!options.maxInstructions) return options.device;
+  if (!options.maxInstructions && options.checks.empty()) return options.device;
   if (options.device == "gpu")
-    throw Error(Status::BadInput, "--max-instructions needs the simulator, not --device gpu");
+    throw Error(Status::BadInput, "--check and --max-instructions need the simulator, not --device gpu");
   return options.device == "auto" ? "sim" : options.device;
 }
 
 } // namespace
 
-int run(const RunOptions &options) {
-  const std::string checks = checkList(options.checks);
-  if (options.command.empty()) throw Error(Status::BadInput, "run needs a program: regwave run -- PROGRAM ARGS");
-  const std::string &program = options.command.front();
-  const auto [process, records] =
-      simulate(installationRoot(), {program, {options.command.begin() + 1, options.command.end()}},
-               {.arch = options.arch,
-                .threads = options.threads,
-                .maxInstructions = options.maxInstructions,
-                .checks = checks,
-                .translate = options.translate,
-                .listApproximate = options.approximate},
-               runAttached);
+SimulatedRun runProgram(const Strings &command, const RunSettings &settings) {
+  const std::string &program = command.front();
+  SimulatedRun run =
+      simulate(installationRoot(), {program, {command.begin() + 1, command.end()}}, settings, runAttached);
+  auto &[process, records] = run;
   if (process.signal)
     llvm::errs() << "regwave: " << program << " ended by a signal: " << strsignal(process.signal) << '\n';
   if (!records.runtimeStarted) llvm::errs() << "regwave: note: " << program << " did not use the GPU\n";
+  if (!records.failures.empty()) process.status = static_cast<int>(records.failures.front().status);
+  if (!records.findings.empty()) process.status = static_cast<int>(Status::Finding);
+  return run;
+}
+
+int run(const RunOptions &options) {
+  const auto [process, records] = runProgram(options.command, {.arch = options.arch,
+                                                               .threads = options.threads,
+                                                               .maxInstructions = options.maxInstructions,
+                                                               .checks = checkList(options.checks),
+                                                               .translate = options.translate,
+                                                               .listApproximate = options.approximate});
   if (records.omittedFindings)
     llvm::errs() << "regwave: " << records.omittedFindings << " more findings are not shown\n";
   if (!options.findings.empty())
     writeFile(options.findings, sim::findingsAsJson(records.findings, records.omittedFindings));
-  if (!records.findings.empty()) return static_cast<int>(Status::Finding);
-  return records.failures.empty() ? process.status : static_cast<int>(records.failures.front().status);
+  return process.status;
 }
 
 int stats(const StatsOptions &options) {
   std::vector<TargetFigures> targets;
-  for (const DeviceImage &image : findDeviceImages(readFile(options.file), options.file))
-    targets.push_back({image.targetId, figuresOf(readCodeObject(image.bytes, options.file))});
+  const std::vector<DeviceImage> images = findDeviceImages(readFile(options.file), options.file);
+  auto isKnown = [](const DeviceImage &image) { return !gpusRunning(image.targetId).empty(); };
+  std::set<std::string> unknown;
+  for (const DeviceImage &image : images)
+    if (isKnown(image) || llvm::none_of(images, isKnown))
+      targets.push_back({image.targetId, figuresOf(readCodeObject(image.bytes, options.file))});
+    else if (unknown.insert(image.targetId).second)
+      llvm::errs() << "regwave: note: " << image.targetId << " is not supported, and is left out\n";
   if (targets.empty()) throw Error(Status::BadInput, options.file + " holds no GPU code");
   if (options.json)
     llvm::outs() << statsAsJson(targets);
@@ -91,7 +102,8 @@ Comparison comparisonOf(const CompareOptions &options) {
           .jobs = options.jobs,
           .threads = options.threads,
           .maxInstructions = options.maxInstructions,
-          .failureFolder = options.failures};
+          .failureFolder = options.failures,
+          .checks = checkList(options.checks)};
 }
 
 Provenance provenanceOf(const Compiler &compiler, const CompareOptions &options) {
@@ -105,7 +117,6 @@ int compare(const CompareOptions &options) {
   comparison.modes = chosenModes(options, known);
   comparison.targets = placement.targets;
   comparison.gpu = placement.gpu;
-  comparison.checks = checkList(options.checks);
   const Compiler compiler;
   Provenance provenance = provenanceOf(compiler, options);
   provenance.device = placement.deviceName();

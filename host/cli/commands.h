@@ -11,6 +11,8 @@
 namespace regwave {
 class Compiler;
 struct Comparison;
+struct RunSettings;
+struct SimulatedRun;
 } // namespace regwave
 
 namespace regwave::cli {
@@ -70,6 +72,9 @@ int compare(const CompareOptions &options);
 int suite(const SuiteOptions &options);
 int merge(const MergeOptions &options);
 int tune(const TuneOptions &options);
+
+/// What `run` and `time` share. It says how the program ended, and gives it the status that `regwave` exits with.
+SimulatedRun runProgram(const Strings &command, const RunSettings &settings);
 
 /// What `compare` and `tune` make of their options. Both are for the simulator, and have no modes.
 Comparison comparisonOf(const CompareOptions &options);

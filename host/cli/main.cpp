@@ -6,6 +6,8 @@
 
 #include <CLI/CLI.hpp>
 
+#include <filesystem>
+
 namespace regwave::cli {
 namespace {
 
@@ -24,6 +26,12 @@ const CLI::Validator Index(
     "");
 // An unset shell variable would otherwise turn the option off.
 const CLI::Validator NotEmpty([](const std::string &text) { return text.empty() ? "expected a value" : ""; }, "");
+// Outputs are written last, which would be a late time to say so.
+const CLI::Validator NotFolder(
+    [](const std::string &file) {
+      return std::filesystem::is_directory(file) ? file + " is a folder; name a file" : "";
+    },
+    "");
 
 /// Takes one comma-separated value each time that it is given, and so leaves the next argument alone.
 void addList(CLI::App &command, const std::string &names, Strings &values, const std::string &help) {
@@ -34,25 +42,25 @@ void addCount(CLI::App &command, const std::string &names, auto &value, const st
   command.add_option(names, value, help)->check(Count)->type_name("N");
 }
 
-void addFile(CLI::App &command, const std::string &names, std::string &file, const std::string &help) {
-  command.add_option(names, file, help)->type_name("FILE");
+CLI::Option *addOutput(CLI::App &command, const std::string &names, std::string &file, const std::string &help) {
+  return command.add_option(names, file, help)->check(NotFolder)->type_name("FILE");
 }
 
 void addExportOptions(CLI::App &command, ExportOptions &options) {
-  addFile(command, "--html", options.html, "Write the dashboard here (default: " + options.html + ")");
+  addOutput(command, "--html", options.html, "Write the dashboard here (default: " + options.html + ")");
   command.add_flag_callback(
              "--no-html", [&options] { options.html.clear(); }, "Write no dashboard")
       ->excludes("--html");
-  addFile(command, "--junit", options.junit, "Write JUnit XML");
-  addFile(command, "--csv", options.csv, "Write CSV");
-  addFile(command, "--markdown", options.markdown, "Write a summary in Markdown");
-  addFile(command, "--lnt", options.lnt, "Write a report for LNT");
+  addOutput(command, "--junit", options.junit, "Write JUnit XML");
+  addOutput(command, "--csv", options.csv, "Write CSV");
+  addOutput(command, "--markdown", options.markdown, "Write a summary in Markdown");
+  addOutput(command, "--lnt", options.lnt, "Write a report for LNT");
 }
 
 void addPublishOptions(CLI::App &command, PublishOptions &options) {
   command.add_flag("--json", options.json, "Print JSON instead of the table");
-  addFile(command, "--output", options.output, "Also write the JSON to this file");
-  addFile(command, "--details", options.details, "Write the JSON with assembly and remarks, for a later report");
+  addOutput(command, "--output", options.output, "Also write the JSON to this file");
+  addOutput(command, "--details", options.details, "Write the JSON with assembly and remarks, for a later report");
   command.add_option("--revision", options.revision, "Record this revision (default: from git describe)");
   addExportOptions(command, options);
 }
@@ -96,100 +104,76 @@ void addFailureFolder(CLI::App &command, std::string &folder) {
 constexpr const char *CheckHelp = "waitcnt, hazard, uninit, race or all; bounds is always on";
 constexpr const char *LimitHelp = "End a launch that executes more wave instructions than this";
 
-CLI::App &addRun(CLI::App &app, RunOptions &options) {
-  CLI::App &command = *app.add_subcommand("run", "Run a HIP program on the simulator");
+void addRunOptions(CLI::App &command, RunOptions &options) {
   command.prefix_command()->footer("The program and its arguments follow: regwave run [OPTIONS] -- PROGRAM ARGS");
   command.add_option("--arch", options.arch, "The GPU to simulate (default: what the program holds)")->type_name("GPU");
   addCount(command, "--threads", options.threads, "Simulator threads (default: one for each core)");
   command.add_option("--translate", options.translate, "When to translate kernels to host code (default: auto)")
       ->check(CLI::IsMember({"auto", "never", "always"}));
   addList(command, "--check", options.checks, CheckHelp);
-  command.add_option("--findings", options.findings, "Also write the findings to this file, as JSON")
-      ->type_name("FILE");
+  addOutput(command, "--findings", options.findings, "Also write the findings to this file, as JSON");
   command.add_flag("--approximate", options.approximate,
                    "Name the instructions executed whose last bits may differ on a GPU");
   addCount(command, "--max-instructions", options.maxInstructions, LimitHelp);
-  return command;
 }
 
-CLI::App &addTime(CLI::App &app, TimeOptions &options) {
-  CLI::App &command = *app.add_subcommand("time", "Model a HIP program's kernel times, and show where they go");
+void addTimeOptions(CLI::App &command, TimeOptions &options) {
   command.prefix_command()->footer("The program and its arguments follow: regwave time [OPTIONS] -- PROGRAM ARGS");
   command.add_option("--arch", options.arch, "The GPU to simulate (default: what the program holds)")->type_name("GPU");
   command.add_option("--card", options.card, "A card's name or file (default: the GPU's own)")->type_name("CARD");
   command.add_flag("--sample", options.sample, "Run only a sample of each grid: quick, but results are not valid");
   addCount(command, "--max-instructions", options.maxInstructions, LimitHelp);
-  return command;
 }
 
-CLI::App &addCalibrate(CLI::App &app, CalibrateOptions &options) {
-  CLI::App &command = *app.add_subcommand("calibrate", "Check the timing model against a GPU, and refit it");
+void addCalibrateOptions(CLI::App &command, CalibrateOptions &options) {
   command.add_option("CARD", options.card, "The name or file of the card that was measured")->required();
   command.add_option("--timings", options.timings, "Measured times (default: run the microbenchmarks on the GPU)")
       ->type_name("FILE");
-  command.add_option("--save-timings", options.saveTimings, "Keep the microbenchmarks' times in this file")
-      ->type_name("FILE")
+  addOutput(command, "--save-timings", options.saveTimings, "Keep the microbenchmarks' times in this file")
       ->excludes("--timings");
   command.add_option("--only", options.only, "Run only the microbenchmarks that match")
       ->type_name("REGEX")
       ->excludes("--timings");
-  command.add_option("--output", options.output, "Write the refitted card to this file")->type_name("FILE");
+  addOutput(command, "--output", options.output, "Write the refitted card to this file");
   command.add_flag("--rows", options.rows, "Also print each measured time beside the modelled ones");
   addCount(command, "-j,--jobs", options.jobs, "Jobs at a time (default: one for each core)");
-  return command;
 }
 
-CLI::App &addStats(CLI::App &app, StatsOptions &options) {
-  CLI::App &command = *app.add_subcommand("stats", "Show each kernel's registers, scratch, LDS, spills and occupancy");
+void addStatsOptions(CLI::App &command, StatsOptions &options) {
   command.add_option("FILE", options.file, "A program, library, object file, bundle or code object")->required();
   command.add_flag("--json", options.json, "Print JSON instead of the table");
-  return command;
 }
 
-CLI::App &addCoverage(CLI::App &app, std::string &target) {
-  CLI::App &command = *app.add_subcommand("coverage", "List a GPU's instructions as exact, approximate or missing");
+void addCoverageOptions(CLI::App &command, std::string &target) {
   command.add_option("GPU", target, "Such as gfx942")->required();
-  return command;
 }
 
-CLI::App &addCompare(CLI::App &app, CompareOptions &options) {
-  CLI::App &command = *app.add_subcommand("compare", "Build and run a program in each mode, and compare it with stock");
+void addCompareOptions(CLI::App &command, CompareOptions &options) {
   command.allow_extras()->footer("Sources and other flags go to regwave-hipcc, and what follows -- to the program:\n"
-                                 "regwave compare [OPTIONS] [COMPILER FLAGS] SOURCE... [-- ARGS]");
+                                 "regwave " +
+                                 command.get_name() + " [OPTIONS] [COMPILER FLAGS] SOURCE... [-- ARGS]");
   addMatrixOptions(command, options, "gfx942");
   addFailureFolder(command, options.failures);
   addCount(command, "--threads", options.threads, "Simulator threads (default: 1, which keeps atomics in one order)");
   addList(command, "--check", options.checks, CheckHelp);
   addCount(command, "--max-instructions", options.maxInstructions, LimitHelp);
-  return command;
 }
 
-CLI::App &addTune(CLI::App &app, TuneOptions &options) {
-  CLI::App &command =
-      *app.add_subcommand("tune", "Find how each kernel of a program is best compiled, and write a plan");
-  command.allow_extras()->footer("regwave tune [OPTIONS] [COMPILER FLAGS] SOURCE... [-- ARGS]");
-  addFile(command, "--plan", options.plan, "Write the plan here (default: " + options.plan + ")");
-  addMatrixOptions(command, options, "gfx942");
-  command.add_option("--failures", options.failures, "Save each launch that differs here")->type_name("FOLDER");
+void addTuneOptions(CLI::App &command, TuneOptions &options) {
+  addOutput(command, "--plan", options.plan, "Write the plan here (default: " + options.plan + ")");
+  addCompareOptions(command, options);
   for (const char *name : {"--modes", "--mode", "--baseline", "--device"})
     command.remove_option(command.get_option(name));
-  addCount(command, "--threads", options.threads, "Simulator threads (default: 1)");
-  addCount(command, "--max-instructions", options.maxInstructions, LimitHelp);
-  return command;
 }
 
-CLI::App &addSuite(CLI::App &app, SuiteOptions &options) {
-  CLI::App &command =
-      *app.add_subcommand("suite", "Check the bundled kernels in each mode, and compare them with stock");
+void addSuiteOptions(CLI::App &command, SuiteOptions &options) {
   addList(command, "--kernels", options.kernels, "Kernels or features, with * and ? as wildcards (default: all)");
-  addMatrixOptions(command, options, "all that can be simulated");
+  addMatrixOptions(command, options, "all");
   command.add_flag("--list", options.list, "List the kernels and modes");
   addShardOptions(command, options);
-  return command;
 }
 
-CLI::App &addMerge(CLI::App &app, MergeOptions &options) {
-  CLI::App &command = *app.add_subcommand("merge", "Join the shards of a suite or a fuzzing campaign into one result");
+void addMergeOptions(CLI::App &command, MergeOptions &options) {
   command.add_option("PATH", options.paths, "Their --state folders, or the journals in them (default: regwave-state)");
   addPublishOptions(command, options);
   command.callback([&] {
@@ -197,18 +181,14 @@ CLI::App &addMerge(CLI::App &app, MergeOptions &options) {
       return option->nonpositional() && !option->check_lname("no-html");
     });
   });
-  return command;
 }
 
-CLI::App &addReport(CLI::App &app, ReportOptions &options) {
-  CLI::App &command = *app.add_subcommand("report", "Make a dashboard, or JUnit, CSV, Markdown or LNT, from results");
+void addReportOptions(CLI::App &command, ReportOptions &options) {
   command.add_option("FILE", options.files, "Results of suite or compare, of one revision or several")->required();
   addExportOptions(command, options);
-  return command;
 }
 
-CLI::App &addDiff(CLI::App &app, DiffOptions &options) {
-  CLI::App &command = *app.add_subcommand("diff", "Compare two files of results, and fail on a regression");
+void addDiffOptions(CLI::App &command, DiffOptions &options) {
   command.add_option("OLD", options.before, "Results of suite or compare")->required();
   command.add_option("NEW", options.after, "Later results")->required();
   addList(command, "--threshold", options.thresholds, "FIGURE=PERCENT that a kernel may lose (default: time=5)");
@@ -216,8 +196,7 @@ CLI::App &addDiff(CLI::App &app, DiffOptions &options) {
   command.add_option("--old-mode", options.modeBefore, "Take another mode from OLD")
       ->type_name("MODE")
       ->needs("--mode");
-  addFile(command, "--markdown", options.markdown, "Also write it in Markdown");
-  return command;
+  addOutput(command, "--markdown", options.markdown, "Also write it in Markdown");
 }
 
 void addKernelOptions(CLI::App &command, KernelOptions &options, const std::string &defaultChecks) {
@@ -243,8 +222,7 @@ void addIndex(CLI::App &command, const std::string &names, auto &value, const st
   command.add_option(names, value, help)->check(Index)->type_name("N");
 }
 
-CLI::App &addExec(CLI::App &app, ExecOptions &options) {
-  CLI::App &command = *app.add_subcommand("exec", "Run one kernel from a launch file, without a host program");
+void addExecOptions(CLI::App &command, ExecOptions &options) {
   command
       .add_option("KERNEL", options.kernel,
                   "IR, bitcode, assembly, an object file or a code object; - is standard input")
@@ -265,11 +243,9 @@ CLI::App &addExec(CLI::App &app, ExecOptions &options) {
       ->check(Index)
       ->needs(trace)
       ->type_name("N");
-  return command;
 }
 
-CLI::App &addFuzz(CLI::App &app, FuzzOptions &options) {
-  CLI::App &command = *app.add_subcommand("fuzz", "Build and run random kernels, and hold them to a host reference");
+void addFuzzOptions(CLI::App &command, FuzzOptions &options) {
   addIndex(command, "--seed", options.seed, "Decides the kernels (default: 1)");
   addIndex(command, "--first", options.first, "The number of the first kernel (default: 0)");
   addCount(command, "--count", options.count, "How many kernels (default: 100, or with --seconds no limit)");
@@ -283,102 +259,95 @@ CLI::App &addFuzz(CLI::App &app, FuzzOptions &options) {
            "Start no kernel after this many (default: 20; 0 is no limit)");
   addFailureFolder(command, options.failures);
   addShardOptions(command, options);
-  return command;
 }
 
-CLI::App &addReduce(CLI::App &app, ReduceOptions &options) {
-  CLI::App &command =
-      *app.add_subcommand("reduce", "Shrink a kernel that is miscompiled, or that crashes the compiler");
+void addReduceOptions(CLI::App &command, ReduceOptions &options) {
   command.add_option("KERNEL", options.kernel, "IR or bitcode")->required();
   addLaunchOptions(command, options, "all");
-  command.add_option("-o,--output", options.output, "The result (default: KERNEL with .reduced.ll)")->type_name("FILE");
+  addOutput(command, "-o,--output", options.output, "The result (default: KERNEL with .reduced.ll)");
   addCount(command, "-j,--jobs", options.jobs, "Candidates at a time (default: one for each core)");
   command.add_option("--symptom", options.symptom)->group("");
   command.add_option("--reference", options.references)->allow_extra_args(false)->group("");
   command.add_option("--undefined-values", options.undefinedValues)->group("");
-  return command;
 }
 
-/// The program may start before the `--`, which is then one of its own arguments.
-Strings commandToRun(const CLI::App &command, const Strings &fromSeparator) {
-  Strings before = command.remaining();
-  if (before.empty()) return {fromSeparator.begin() + !fromSeparator.empty(), fromSeparator.end()};
-  if (before.front().starts_with('-'))
-    throw Error(Status::BadInput, command.get_name() + " has no option " + before.front());
-  before.insert(before.end(), fromSeparator.begin(), fromSeparator.end());
-  return before;
-}
-
-int dispatch(int argc, char **argv) {
-  CLI::App app("Runs AMD GPU kernels, checks their results, and compares them with stock LLVM's.", "regwave");
-  app.set_version_flag("--version", "regwave " REGWAVE_VERSION);
-  app.require_subcommand(0, 1);
-  RunOptions runOptions;
-  StatsOptions statsOptions;
-  CompareOptions compareOptions;
-  SuiteOptions suiteOptions;
-  const CLI::App &runCommand = addRun(app, runOptions), &statsCommand = addStats(app, statsOptions),
-                 &compareCommand = addCompare(app, compareOptions), &suiteCommand = addSuite(app, suiteOptions);
-  MergeOptions mergeOptions;
-  const CLI::App &mergeCommand = addMerge(app, mergeOptions);
-  ReportOptions reportOptions;
-  DiffOptions diffOptions;
-  const CLI::App &reportCommand = addReport(app, reportOptions), &diffCommand = addDiff(app, diffOptions);
-  TuneOptions tuneOptions;
-  const CLI::App &tuneCommand = addTune(app, tuneOptions);
-  std::string coverageTarget;
-  const CLI::App &coverageCommand = addCoverage(app, coverageTarget);
-  TimeOptions timeOptions;
-  CalibrateOptions calibrateOptions;
-  const CLI::App &timeCommand = addTime(app, timeOptions), &calibrateCommand = addCalibrate(app, calibrateOptions);
-  ExecOptions execOptions;
-  FuzzOptions fuzzOptions;
-  ReduceOptions reduceOptions;
-  const CLI::App &execCommand = addExec(app, execOptions), &fuzzCommand = addFuzz(app, fuzzOptions),
-                 &reduceCommand = addReduce(app, reduceOptions);
-
-  // A program's arguments bypass CLI11, which would split one such as "[1,2]".
-  const bool runsProgram = argc > 1 && (argv[1] == runCommand.get_name() || argv[1] == timeCommand.get_name() ||
-                                        argv[1] == compareCommand.get_name() || argv[1] == tuneCommand.get_name());
-  char **end = argv + argc, **separator = runsProgram ? std::find(argv, end, std::string_view("--")) : end;
-  try {
-    app.parse(static_cast<int>(separator - argv), argv);
-  } catch (const CLI::ParseError &error) {
-    if (error.get_exit_code() == 0) return app.exit(error);
-    throw Error(Status::BadInput, std::string(error.what()) + "; see --help");
+class CommandLine {
+public:
+  explicit CommandLine(Strings words) : words(std::move(words)) {
+    app.set_version_flag("--version", "regwave " REGWAVE_VERSION);
+    app.require_subcommand(0, 1);
   }
 
-  if (runCommand) {
-    runOptions.command = commandToRun(runCommand, {separator, end});
-    return run(runOptions);
+  template <class Options>
+  void add(const char *name, const char *help, void (*addOptions)(CLI::App &, Options &), int (*act)(const Options &)) {
+    CLI::App *command = app.add_subcommand(name, help);
+    const auto options = std::make_shared<Options>();
+    addOptions(*command, *options);
+    // A program's arguments bypass CLI11, which would split one such as "[1,2]".
+    if (!words.empty() && words.front() == name && (command->get_prefix_command() || command->get_allow_extras()))
+      separator = std::ranges::find(words, "--");
+    actions[command] = [=](const CommandLine &line) {
+      if constexpr (requires { options->command; }) options->command = line.programAndArguments(*command);
+      if constexpr (std::derived_from<Options, ShardOptions>) options->commandLine = line.words;
+      if constexpr (std::derived_from<Options, CompareOptions>) {
+        options->compilerArguments = command->remaining();
+        options->programArguments = line.afterSeparator();
+      }
+      return act(*options);
+    };
   }
-  if (timeCommand) {
-    timeOptions.command = commandToRun(timeCommand, {separator, end});
-    return time(timeOptions);
+
+  int dispatch() {
+    try {
+      app.parse(Strings(std::make_reverse_iterator(separator), words.rend()));
+    } catch (const CLI::ParseError &error) {
+      if (error.get_exit_code() == 0) return app.exit(error);
+      throw Error(Status::BadInput, std::string(error.what()) + "; see --help");
+    }
+    if (!app.get_subcommands().empty()) return actions.at(app.get_subcommands().front())(*this);
+    std::cerr << app.help();
+    return static_cast<int>(Status::BadInput);
   }
-  if (calibrateCommand) return calibrate(calibrateOptions);
-  if (compareCommand) {
-    compareOptions.compilerArguments = compareCommand.remaining();
-    compareOptions.programArguments.assign(separator + (separator != end), end);
-    return compare(compareOptions);
+
+private:
+  Strings afterSeparator() const { return {separator + (separator != words.end()), words.end()}; }
+
+  /// The program may start before the `--`, which is then one of its own arguments.
+  Strings programAndArguments(const CLI::App &command) const {
+    const std::string &name = command.get_name();
+    Strings before = command.remaining();
+    if (before.empty() && afterSeparator().empty())
+      throw Error(Status::BadInput, name + " needs a program: regwave " + name + " -- PROGRAM ARGS");
+    if (before.empty()) return afterSeparator();
+    if (before.front().starts_with('-')) throw Error(Status::BadInput, name + " has no option " + before.front());
+    before.insert(before.end(), separator, words.end());
+    return before;
   }
-  if (tuneCommand) {
-    tuneOptions.compilerArguments = tuneCommand.remaining();
-    tuneOptions.programArguments.assign(separator + (separator != end), end);
-    return tune(tuneOptions);
-  }
-  suiteOptions.commandLine = fuzzOptions.commandLine = {argv + 1, end};
-  if (mergeCommand) return merge(mergeOptions);
-  if (reportCommand) return report(reportOptions);
-  if (diffCommand) return diff(diffOptions);
-  if (execCommand) return execKernel(execOptions);
-  if (fuzzCommand) return fuzzKernels(fuzzOptions);
-  if (reduceCommand) return reduceKernel(reduceOptions);
-  if (statsCommand) return stats(statsOptions);
-  if (coverageCommand) return coverage(coverageTarget);
-  if (suiteCommand) return suite(suiteOptions);
-  std::cerr << app.help();
-  return static_cast<int>(Status::BadInput);
+
+  const Strings words; ///< Without the program's name.
+  Strings::const_iterator separator = words.end();
+  CLI::App app{"Runs AMD GPU kernels, checks their results, and compares them with stock LLVM's.", "regwave"};
+  std::map<const CLI::App *, std::function<int(const CommandLine &)>> actions;
+};
+
+int dispatch(Strings words) {
+  CommandLine line(std::move(words));
+  line.add("run", "Run a HIP program on the simulator", addRunOptions, run);
+  line.add("stats", "Show each kernel's registers, scratch, LDS, spills and occupancy", addStatsOptions, stats);
+  line.add("compare", "Build and run a program in each mode, and compare it with stock", addCompareOptions, compare);
+  line.add("suite", "Check the bundled kernels in each mode, and compare them with stock", addSuiteOptions, suite);
+  line.add("merge", "Join the shards of a suite or a fuzzing campaign into one result", addMergeOptions, merge);
+  line.add("time", "Model a HIP program's kernel times, and show where they go", addTimeOptions, time);
+  line.add("calibrate", "Check the timing model against a GPU, and refit it", addCalibrateOptions, calibrate);
+  line.add("tune", "Find how each kernel of a program is best compiled, and write a plan", addTuneOptions, tune);
+  line.add("report", "Make a dashboard, or JUnit, CSV, Markdown or LNT, from results", addReportOptions, report);
+  line.add("diff", "Compare two files of results, and fail on a regression", addDiffOptions, diff);
+  line.add("exec", "Run one kernel from a launch file, without a host program", addExecOptions, execKernel);
+  line.add("fuzz", "Build and run random kernels, and hold them to a host reference", addFuzzOptions, fuzzKernels);
+  line.add("reduce", "Shrink a kernel that is miscompiled, or that crashes the compiler", addReduceOptions,
+           reduceKernel);
+  line.add("coverage", "List a GPU's instructions as exact, approximate or missing", addCoverageOptions, coverage);
+  return line.dispatch();
 }
 
 } // namespace
@@ -386,7 +355,7 @@ int dispatch(int argc, char **argv) {
 
 int main(int argc, char **argv) {
   try {
-    return regwave::cli::dispatch(argc, argv);
+    return regwave::cli::dispatch({argv + 1, argv + argc});
   } catch (const std::exception &failure) {
     std::cerr << "regwave: " << failure.what() << '\n';
     const auto *error = dynamic_cast<const regwave::Error *>(&failure);

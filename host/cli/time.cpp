@@ -39,7 +39,6 @@ void printTimes(const std::vector<LaunchRecord> &launches) {
 } // namespace
 
 int time(const TimeOptions &options) {
-  if (options.command.empty()) throw Error(Status::BadInput, "time needs a program: regwave time -- PROGRAM ARGS");
   RunSettings settings;
   settings.arch = options.arch.empty() && !options.card.empty() ? cardNamed(options.card).gpu->name : options.arch;
   settings.card = options.card;
@@ -48,11 +47,9 @@ int time(const TimeOptions &options) {
   settings.sampleOnly = options.sample;
   llvm::errs() << "regwave: note: the program's events give modelled times"
                << (options.sample ? "; only a sample of each grid runs, so its results are not valid\n" : "\n");
-  const auto [process, records] =
-      simulate(installationRoot(), {options.command.front(), {options.command.begin() + 1, options.command.end()}},
-               settings, runAttached);
+  const auto [process, records] = runProgram(options.command, settings);
   if (!records.launches.empty()) printTimes(records.launches);
-  return records.failures.empty() ? process.status : static_cast<int>(records.failures.front().status);
+  return process.status;
 }
 
 } // namespace regwave::cli

@@ -8,8 +8,8 @@ namespace regwave::cli {
 
 int tune(const TuneOptions &options) {
   for (const std::string &argument : options.compilerArguments) {
-    if (argument.starts_with("--regwave=") || argument.starts_with("--mode"))
-      throw Error(Status::BadInput, "tune chooses the passes itself, so it cannot take " + argument);
+    if (argument.starts_with("--regwave=") || argument.starts_with("--mode") || argument.starts_with("--baseline"))
+      throw Error(Status::BadInput, "tune chooses the passes and modes itself, so it cannot take " + argument);
     if (argument.starts_with("--device"))
       throw Error(Status::Unsupported, "tune runs only on the simulator; to time its plan on a GPU, type "
                                        "regwave compare --device gpu --mode plan=--plan=FILE");

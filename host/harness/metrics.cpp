@@ -86,7 +86,9 @@ const Metric &timeMetricOf(const KernelFigures &figures) {
 const Metric &metricNamed(std::string_view key) {
   for (const Metric &metric : Metrics)
     if (metric.key == key) return metric;
-  throw Error(Status::BadInput, "unknown figure '" + std::string(key) + "'");
+  std::string message = "unknown figure '" + std::string(key) + "'; use one of";
+  for (const Metric &metric : Metrics) message.append(" ").append(metric.key);
+  throw Error(Status::BadInput, message);
 }
 
 } // namespace regwave

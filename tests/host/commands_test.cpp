@@ -189,6 +189,9 @@ TEST(Stats, RefusesFilesWithoutUsableCode) {
   TemporaryDirectory folder;
   EXPECT_TRUE(ends(regwave({"stats", builtPath("bin/regwave")}), 2, "holds no GPU code"));
   EXPECT_TRUE(ends(regwave({"stats", compileModule(folder, "gfx803")}), 3, "gfx803"));
+  const ProcessResult mixed = regwave({"stats", compileModule(folder, "gfx803,gfx942")});
+  EXPECT_TRUE(ends(mixed, 0, "gfx803 is not supported, and is left out"));
+  EXPECT_THAT(mixed.out, ContainsRegex("gfx942 [^\n]*affine"));
 }
 
 TEST(Compare, PassesBuildsThatAgree) {
@@ -242,6 +245,7 @@ TEST(Compare, RefusesBadInputBeforeCompiling) {
   EXPECT_TRUE(ends(regwave({"compare", "--modes", "quick", source}), 2, "unknown mode 'quick'"));
   EXPECT_TRUE(ends(regwave({"compare", "--arch", "gfx1", source}), 2, "unknown target"));
   EXPECT_TRUE(ends(regwave({"compare", "-c", source}), 2, "cannot take -c"));
+  EXPECT_TRUE(ends(regwave({"compare", "--output", builtPath("tests"), source}), 2, "is a folder; name a file"));
 }
 
 } // namespace

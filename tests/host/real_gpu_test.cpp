@@ -62,6 +62,7 @@ TEST(RealGpu, RefusesWhatItCannotDo) {
   for (const auto &[arguments, message] :
        {std::pair<Strings, std::string>{{"suite", "--device", "gpu", "--arch", "gfx1100"}, "cannot run gfx1100"},
         {{"suite", "--device", "cpu"}, "unknown device 'cpu'"},
+        {{"compare", "--device", "gpu", "--check", "race", "a.hip"}, "the simulator, not --device gpu"},
         {{"compare", "--device", "gpu", "--max-instructions", "9", "a.hip"}, "the simulator, not --device gpu"}}) {
     const ProcessResult result = regwave(arguments);
     EXPECT_EQ(result.status, 2);

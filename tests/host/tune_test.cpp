@@ -79,6 +79,11 @@ TEST(Tune, WritesAPlanThatRemovesSpillsAndRefusesALargerLaunch) {
   EXPECT_THAT(past.err, ContainsRegex("heavy[^\n]*256[^\n]*launch bound of 128"));
 }
 
+TEST(Tune, TakesTheChecksOfCompareButNotItsModes) {
+  EXPECT_TRUE(ends(regwave({"tune", "--check", "spelling", Source}), 2, "unknown check"));
+  EXPECT_TRUE(ends(regwave({"tune", "--baseline", "regwave", Source}), 2, "cannot take --baseline"));
+}
+
 TEST(Tune, RefusesAProgramThatDoesNotRepeat) {
   const TemporaryDirectory folder;
   const ProcessResult result = regwave({"tune", "--plan", folder / "plan", Source, "--", "random"});
