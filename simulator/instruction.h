@@ -64,7 +64,7 @@ struct Instruction {
   bool returnsData = false;                ///< Of a vector memory instruction.
   bool copiesAgpr = false;
   bool isImplemented = true; ///< Otherwise executing it stops the launch.
-  bool endsBlock = false;    ///< It may jump, stop the wave, change MODE or read the clock.
+  bool endsBlock = false;    ///< It may jump, stop the wave, change MODE or read the clock, or ends a page of code.
   uint64_t address = 0;
   mutable const Instruction *following = nullptr; ///< The one after it in memory, once that is decoded.
   // Of the block that starts here.

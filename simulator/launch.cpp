@@ -1,10 +1,11 @@
 #include "simulator/launch.h"
 
+#include "simulator/execute/crew.h"
 #include "simulator/execute/workgroup.h"
 #include "simulator/translate/translator.h"
 #include "support/error.h"
 
-#include "llvm/Support/ThreadPool.h"
+#include "llvm/Support/Threading.h"
 
 #include <algorithm>
 #include <cfenv>
@@ -17,7 +18,7 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-constexpr uint64_t MaxResidentWaves = 16384;
+constexpr uint64_t MaxResidentWaves = 16384, MaxThreads = 4096;
 
 /// The hardware's limit on a wave's scratch, shared between its lanes.
 constexpr uint64_t MaxScratchBytesPerWave = 8191 * 1024;
@@ -132,26 +133,6 @@ private:
   uint64_t failedWorkgroup = 0;
 };
 
-/// Threads are kept between launches, and a short launch does not wait for those that wake too late to help.
-void workTogether(Scheduler &scheduler, unsigned threads) {
-  constexpr unsigned MaxThreads = 4096;
-  // Never destroyed, because a HIP program may launch from a static destructor.
-  static auto &pool = *new llvm::DefaultThreadPool(llvm::hardware_concurrency(MaxThreads));
-  struct Gate {
-    std::shared_mutex mutex;
-    bool isOpen = true;
-  };
-  const auto gate = std::make_shared<Gate>();
-  for (unsigned i = 1; i < threads; ++i)
-    pool.async([gate, &scheduler] {
-      const std::shared_lock lock(gate->mutex);
-      if (gate->isOpen) scheduler.work(false);
-    });
-  scheduler.work(true);
-  const std::unique_lock lock(gate->mutex);
-  gate->isOpen = false;
-}
-
 } // namespace
 
 void validate(const Launch &launch) {
@@ -185,10 +166,11 @@ void validate(const Launch &launch) {
 void run(Memory &memory, const Launch &launch, const RunOptions &options, std::span<Observer *const> observers) {
   validate(launch);
   static const unsigned cores = llvm::hardware_concurrency().compute_thread_count();
-  const unsigned threads = std::min<uint64_t>(options.threads ? options.threads : cores, launch.workgroupCount());
+  const unsigned threads =
+      std::min<uint64_t>({options.threads ? options.threads : cores, launch.workgroupCount(), MaxThreads});
   for (Observer *observer : observers) observer->launchStarted(memory, launch);
   Scheduler scheduler(memory, launch, options, threads, observers);
-  workTogether(scheduler, threads);
+  workTogether(threads - 1, [&](bool isCaller) { scheduler.work(/*reportsProgress=*/isCaller); });
   scheduler.finish();
 }
 

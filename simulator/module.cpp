@@ -20,7 +20,6 @@ static void *preferredImageAddress() {
 // The image has a mapping of its own, so that the size of the code does not move the program's allocations.
 Module::Module(Memory &memory, CodeObject code)
     : memory(memory), codeObject(std::move(code)), image(nullptr, {codeObject.imageSize}) {
-
   if (!codeObject.undefinedSymbols.empty())
     throw Error(Status::BadInput, "the code object needs the undefined symbol " + codeObject.undefinedSymbols[0]);
   void *start =

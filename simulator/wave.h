@@ -10,8 +10,6 @@ namespace regwave::sim {
 class Workgroup;
 
 constexpr unsigned MaxLanes = 64;
-/// The lanes that fit one AVX2 register.
-constexpr unsigned StripLanes = 8;
 
 /// One vector register. Its lanes are contiguous so that the host's vector unit can work on them.
 struct alignas(64) Row : std::array<uint32_t, MaxLanes> {};
@@ -63,17 +61,19 @@ struct Wave {
   alignas(64) std::array<uint32_t, sgpr::Count> sgprs{};
   State state = State::Running;
   uint64_t pc = 0; ///< While an instruction executes, the address of the next one.
-  Row *rows = nullptr;
   RegisterCounts registers;
   unsigned size = MaxLanes;
-  unsigned index = 0; ///< Within its workgroup.
-  uint64_t executed = 0;
-  uint64_t awaitedArrivals = 0;    ///< At the grid-wide barrier, while the wave is in it.
-  Row *scratch = nullptr;          ///< Row n holds each lane's dword n, as the hardware interleaves them.
+  unsigned index = 0;              ///< Within its workgroup.
   unsigned clearedScratchRows = 0; ///< The rest are cleared when first used, since most of a stack never is.
+  uint64_t executed = 0;
+  uint64_t awaitedArrivals = 0; ///< At the grid-wide barrier, while the wave is in it.
+
+  // From here on is the wave's storage, which it keeps when it starts again.
+  Row *rows = nullptr;
+  Row *scratch = nullptr; ///< Row n holds each lane's dword n, as the hardware interleaves them.
   Workgroup *workgroup = nullptr;
 
-  uint64_t pair(unsigned first) const { return sgprs[first] | uint64_t{sgprs[first + 1]} << 32; }
+  uint64_t pair(size_t first) const { return sgprs[first] | uint64_t{sgprs[first + 1]} << 32; }
   void setPair(unsigned first, uint64_t value) { std::memcpy(&sgprs[first], &value, sizeof value); }
 
   /// A lane mask is one register in wave32 and two in wave64.

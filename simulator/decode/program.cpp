@@ -7,6 +7,8 @@
 
 namespace regwave::sim {
 
+constexpr uint64_t MaxBlockBytes = 4096;
+
 Program::Program(const CodeObject &code, uint64_t base)
     : code(code), disassembler(*code.gpu, code.kernels.empty() ? 64 : code.kernels[0].resources.waveSize) {
   const auto text = std::ranges::find_if(code.segments, &CodeObject::Segment::executable);
@@ -39,6 +41,8 @@ const Instruction &Program::decode(uint64_t address) {
     instruction.formula = nullptr, instruction.endsBlock = true;
     instruction.bind([fault](Wave &) { throw Fault(fault); });
   }
+  // Long straight code is cut at fixed places, so that its blocks are the same from wherever it is entered.
+  instruction.endsBlock |= (address - start) / MaxBlockBytes != (instruction.next() - start) / MaxBlockBytes;
   slots[slot].store(&instruction, std::memory_order_release);
   return instruction;
 }

@@ -19,7 +19,6 @@ public:
 
   /// Throws a Fault for an address outside the code.
   const Instruction &at(uint64_t address) {
-
     const uint64_t slot = slotOf(address);
     const Instruction *known = slot < slots.size() ? slots[slot].load(std::memory_order_acquire) : nullptr;
     return known ? *known : decode(address);

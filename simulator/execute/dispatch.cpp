@@ -125,16 +125,6 @@ std::vector<Row> packedWorkItemIds(const Launch &launch, const kernel_descriptor
   return rows;
 }
 
-/// Calls of the C library would take longer than the copying.
-void copyRegisters(Wave &wave, const Wave &initial, const Row &ids, std::span<const uint16_t> junkRows) {
-  constexpr unsigned Piece = 64; // One copy of them all would be a slow string instruction.
-  for (unsigned first : {0u, Piece}) __builtin_memcpy_inline(&wave.sgprs[first], &initial.sgprs[first], 4 * Piece);
-  wave.sgprs[sgpr::Scc] = 0, wave.sgprs[sgpr::Mode] = initial.sgprs[sgpr::Mode];
-  Row *rows = wave.rows;
-  for (const unsigned row : junkRows) __builtin_memset_inline(rows[row].data(), Junk & 0xff, sizeof(Row));
-  __builtin_memcpy_inline(rows, &ids, sizeof ids);
-}
-
 } // namespace
 
 uint64_t scratchBytesPerLane(const Launch &launch) {
@@ -149,7 +139,6 @@ Dispatch::Dispatch(Memory &memory, const Launch &launch, bool isObserved) : memo
   wavesPerWorkgroup = (launch.workgroupSize() + resources.waveSize - 1) / resources.waveSize;
   ldsBytes = resources.ldsBytes + launch.dynamicLdsBytes;
   scratchBytes = scratchBytesPerLane(launch);
-  workItemIds = packedWorkItemIds(launch, descriptor, wavesPerWorkgroup);
   // A spare row, because the compiler widens loads of the last argument.
   block.resize(2 + (launch.kernel.argumentBytes + sizeof(Row) - 1) / sizeof(Row));
   writePacket();
@@ -157,6 +146,7 @@ Dispatch::Dispatch(Memory &memory, const Launch &launch, bool isObserved) : memo
 
   // Firmware that preloads arguments skips the code which would otherwise load them.
   constexpr unsigned PreloadPrologueBytes = 256;
+  Wave initial;
   initial.pc = launch.module.base() + launch.kernel.descriptorAddress + descriptor.kernel_code_entry_byte_offset +
                (descriptor.kernarg_preload ? PreloadPrologueBytes : 0);
   initial.size = resources.waveSize;
@@ -177,7 +167,8 @@ Dispatch::Dispatch(Memory &memory, const Launch &launch, bool isObserved) : memo
   for (unsigned axis = 0; axis < 3; ++axis)
     if (descriptor.compute_pgm_rsrc2 & COMPUTE_PGM_RSRC2_ENABLE_SGPR_WORKGROUP_ID_X << axis)
       workgroupIdSgprs[axis] = next++;
-  if (descriptor.compute_pgm_rsrc2 & COMPUTE_PGM_RSRC2_ENABLE_SGPR_WORKGROUP_INFO) workgroupInfoSgpr = next++;
+  const unsigned infoSgpr =
+      descriptor.compute_pgm_rsrc2 & COMPUTE_PGM_RSRC2_ENABLE_SGPR_WORKGROUP_INFO ? next++ : sgpr::Discard;
   // gfx90a adds the wave's offset to the scratch buffer. Here each wave has a buffer of its own.
   if (gpu.architecture == Architecture::Cdna2 &&
       (descriptor.compute_pgm_rsrc2 & COMPUTE_PGM_RSRC2_ENABLE_PRIVATE_SEGMENT))
@@ -187,15 +178,22 @@ Dispatch::Dispatch(Memory &memory, const Launch &launch, bool isObserved) : memo
     presetSgprs[each] = each < next || (each >= sgpr::Exec && each != sgpr::Scc) ||
                         (idsInTrapRegisters && each >= sgpr::FirstTtmp + 7 && each <= sgpr::FirstTtmp + 9);
 
-  lanesOfLastWave = launch.workgroupSize() - (wavesPerWorkgroup - 1) * initial.size;
-  setRegisters = forHost<&copyRegisters>();
-  chooseJunkRows(isObserved);
+  chooseJunkRows(initial, isObserved);
+  for (const Row &ids : packedWorkItemIds(launch, descriptor, wavesPerWorkgroup)) {
+    const unsigned lanes = std::min(initial.size, launch.workgroupSize() - initial.index * initial.size);
+    initial.setPair(sgpr::Exec, ~uint64_t{0} >> (64 - lanes));
+    initial.sgprs[infoSgpr] = uint32_t{initial.index == 0} << 31 | initial.index << 20 | wavesPerWorkgroup;
+    if (idsInTrapRegisters) initial.sgprs[sgpr::FirstTtmp + 8] = initial.index << 25;
+    starts.push_back({initial, ids, lanes == initial.size ? junkRowsOfFullWave : junkRows});
+    ++initial.index;
+  }
+  starter = forHost<&startWaves>();
   memory.adopt({reinterpret_cast<uint64_t>(bytes.data()), bytes.size(), RegionKind::Launch, false});
 }
 
 Dispatch::~Dispatch() { memory.release(block.data()); }
 
-void Dispatch::chooseJunkRows(bool isObserved) {
+void Dispatch::chooseJunkRows(const Wave &initial, bool isObserved) {
   const std::bitset<RowsPerWave> unseen = isObserved ? 0 : overwrittenRows(launch, initial);
   for (unsigned row = 1; row < FirstAgpr + initial.registers.agprs; ++row) {
     if (row >= initial.registers.vgprs && row < FirstAgpr) continue;
@@ -229,27 +227,28 @@ void Dispatch::writeArguments() {
   }
 }
 
-void Dispatch::start(Wave &wave, const Extent &workgroupId) const {
+// Calls of the C library would take longer than the copying.
+void Dispatch::startWaves(const Dispatch &dispatch, std::span<Wave> waves, uint64_t workgroupNumber) {
+  constexpr unsigned Piece = 16, FirstSpecial = sgpr::FlatScratch / Piece * Piece;
+  const auto [x, y, z] = dispatch.workgroupId(workgroupNumber);
+  const auto [xSgpr, ySgpr, zSgpr] = dispatch.workgroupIdSgprs;
+  const Start *start = dispatch.starts.data();
+  for (Wave &wave : waves) {
+    const Wave &initial = start->wave;
+#pragma clang loop unroll(disable)
+    for (unsigned first = 0; first < initial.registers.sgprs; first += Piece)
+      __builtin_memcpy_inline(&wave.sgprs[first], &initial.sgprs[first], 4 * Piece);
+    __builtin_memcpy_inline(&wave.sgprs[FirstSpecial], &initial.sgprs[FirstSpecial],
+                            offsetof(Wave, rows) - 4 * FirstSpecial);
+    wave.sgprs[xSgpr] = x, wave.sgprs[ySgpr] = y, wave.sgprs[zSgpr] = z;
+    if (dispatch.idsInTrapRegisters)
+      wave.sgprs[sgpr::FirstTtmp + 7] = (y & 0xffff) | z << 16, wave.sgprs[sgpr::FirstTtmp + 9] = x;
 
-  const unsigned lanes = wave.index + 1 < wavesPerWorkgroup ? initial.size : lanesOfLastWave;
-  setRegisters(wave, initial, workItemIds[wave.index], lanes == initial.size ? junkRowsOfFullWave : junkRows);
-  wave.pc = initial.pc;
-  wave.state = Wave::State::Running;
-
-  wave.size = initial.size, wave.registers = initial.registers;
-  wave.executed = wave.awaitedArrivals = wave.clearedScratchRows = 0;
-
-  for (unsigned axis = 0; axis < 3; ++axis)
-    if (workgroupIdSgprs[axis]) wave.sgprs[*workgroupIdSgprs[axis]] = workgroupId[axis];
-  if (workgroupInfoSgpr)
-    wave.sgprs[*workgroupInfoSgpr] = uint32_t{wave.index == 0} << 31 | wave.index << 20 | wavesPerWorkgroup;
-  if (idsInTrapRegisters) {
-    wave.sgprs[sgpr::FirstTtmp + 7] = (workgroupId[1] & 0xffff) | workgroupId[2] << 16;
-    wave.sgprs[sgpr::FirstTtmp + 8] = wave.index << 25;
-    wave.sgprs[sgpr::FirstTtmp + 9] = workgroupId[0];
+    Row *rows = wave.rows;
+    for (const unsigned row : start->junkRows) __builtin_memset_inline(rows[row].data(), Junk & 0xff, sizeof(Row));
+    __builtin_memcpy_inline(rows, &start->workItemIds, sizeof(Row));
+    ++start;
   }
-
-  wave.setPair(sgpr::Exec, ~uint64_t{0} >> (64 - lanes));
 }
 
 Extent Dispatch::workgroupId(uint64_t number) const {

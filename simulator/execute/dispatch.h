@@ -16,8 +16,8 @@ public:
   Dispatch(const Dispatch &) = delete;
   Dispatch &operator=(const Dispatch &) = delete;
 
-  /// `wave` has its storage and its index.
-  void start(Wave &wave, const Extent &workgroupId) const;
+  /// `waves` are the workgroup's, from its first, and have their storage.
+  void start(std::span<Wave> waves, uint64_t workgroupNumber) const { starter(*this, waves, workgroupNumber); }
 
   Extent workgroupId(uint64_t number) const;
 
@@ -32,18 +32,23 @@ public:
   std::bitset<sgpr::Count> presetSgprs; ///< Those that a wave starts with a value in.
 
 private:
+  /// What one wave of any workgroup starts with.
+  struct Start {
+    Wave wave;
+    Row workItemIds;
+    std::span<const uint16_t> junkRows;
+  };
+
   void writeArguments();
   void writePacket();
-  void chooseJunkRows(bool isObserved);
+  void chooseJunkRows(const Wave &initial, bool isObserved);
+  static void startWaves(const Dispatch &dispatch, std::span<Wave> waves, uint64_t workgroupNumber);
 
   std::vector<Row> block; ///< The packet and then the arguments, in rows for their alignment.
-  Wave initial;
-  std::vector<Row> workItemIds; ///< For each wave of a workgroup.
+  std::vector<Start> starts;
   std::vector<uint16_t> junkRows, junkRowsOfFullWave;
-  unsigned lanesOfLastWave = 0;
-  void (*setRegisters)(Wave &, const Wave &, const Row &, std::span<const uint16_t>) = nullptr;
-  std::array<std::optional<unsigned>, 3> workgroupIdSgprs;
-  std::optional<unsigned> workgroupInfoSgpr;
+  decltype(&startWaves) starter = nullptr;
+  std::array<unsigned, 3> workgroupIdSgprs{sgpr::Discard, sgpr::Discard, sgpr::Discard};
   bool idsInTrapRegisters = false;
 };
 

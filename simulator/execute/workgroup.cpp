@@ -28,6 +28,11 @@ constexpr uint64_t Patience = 1 << 25;
              std::to_string(wave.registers.agprs) + " AGPRs");
 }
 
+[[noreturn]] void failLimit(uint64_t limit) {
+  throw Fault(Status::Finding, "the launch passed the limit of " + std::to_string(limit) +
+                                   " instructions (--max-instructions); it may be in an endless loop");
+}
+
 } // namespace
 
 Workgroup::Workgroup(const Dispatch &dispatch, LaunchState &state, std::vector<std::unique_ptr<Listener>> listeners)
@@ -37,8 +42,7 @@ Workgroup::Workgroup(const Dispatch &dispatch, LaunchState &state, std::vector<s
   const size_t scratchRows = (dispatch.scratchBytes + 3) / 4;
   scratch = std::make_unique_for_overwrite<Row[]>(waves.size() * scratchRows);
   for (unsigned i = 0; i < waves.size(); ++i)
-    waves[i] = {
-        .rows = &rows[i * RowsPerWave], .index = i, .scratch = scratch.get() + i * scratchRows, .workgroup = this};
+    waves[i] = {.rows = &rows[i * RowsPerWave], .scratch = scratch.get() + i * scratchRows, .workgroup = this};
 }
 
 const Region *Workgroup::lookUpRegion(uint64_t address, uint64_t bytes) {
@@ -50,42 +54,17 @@ const Region *Workgroup::lookUpRegion(uint64_t address, uint64_t bytes) {
 // LDS is cleared so that a result cannot depend on which workgroup this thread ran before.
 void Workgroup::start(uint64_t workgroupNumber) {
   number = workgroupNumber;
-  const Extent id = dispatch.workgroupId(number);
-  if (!lds.empty()) std::ranges::fill(lds, 0);
+  std::ranges::fill(lds, 0);
   barrierSignals = 0;
-  for (Wave &wave : waves) dispatch.start(wave, id);
+  dispatch.start(waves, number);
   frame.current = nullptr;
   for (const auto &listener : listeners) listener->workgroupStarted(waves);
 }
 
-bool Workgroup::advance() {
-  using State = Wave::State;
-  for (executed = 0; executed < Patience;) {
-    bool anyUnfinished = false, anyAtBarrier = false;
-    for (Wave &wave : waves) {
-      if (wave.state == State::Running || wave.state == State::Waiting) takeTurn(wave);
-      anyUnfinished |= wave.state == State::Running || wave.state == State::Waiting;
-      anyAtBarrier |= wave.state == State::AtBarrier;
-    }
-    if (anyUnfinished) return false;
-    if (!anyAtBarrier) {
-      for (const auto &listener : listeners) listener->workgroupFinished();
-      return true;
-    }
-    barrierSignals = 0;
-    // A barrier does not wait for waves that have ended.
-    for (Wave &wave : waves)
-      if (wave.state == State::AtBarrier) wave.state = State::Running;
-    for (const auto &listener : listeners) listener->barrierReleased();
-  }
-  return false;
-}
-
 /// Runs to the end of the block.
-template <bool Observed> void Workgroup::interpret(Wave &wave, const Instruction *instruction) {
-
+template <bool Observed> [[gnu::noinline]] void Workgroup::interpret(Wave &wave) {
   const RegisterCounts allocated = wave.registers;
-  for (;; instruction = &program.after(*instruction, wave.pc)) {
+  for (const Instruction *instruction = &program.at(wave.pc);; instruction = &program.after(*instruction, wave.pc)) {
     frame.current = instruction;
     if (!allocated.covers(instruction->registers)) [[unlikely]]
       failRegisterCount(wave, *instruction);
@@ -98,32 +77,39 @@ template <bool Observed> void Workgroup::interpret(Wave &wave, const Instruction
   }
 }
 
-/// False if the interpreter has to run the block.
-bool Workgroup::runTranslated(Wave &wave, const Instruction &first) {
+/// Null if the interpreter has to run the block.
+[[gnu::noinline]] const TranslatedBlock *Workgroup::findTranslation(const Wave &wave) {
+  const Instruction &first = program.at(wave.pc);
   const std::atomic_ref translated(first.translated);
   if (!translated.load(std::memory_order_relaxed))
     dispatch.launch.module.translator().visit(first, wave, state.translate);
   const TranslatedBlock *block = translated.load(std::memory_order_acquire);
-  if (!block || !wave.registers.covers(block->registers)) return false;
+  return block && wave.registers.covers(block->registers) ? block : nullptr;
+}
+
+/// False if the interpreter has to run the block. Each wave tends to start where the one before did.
+[[gnu::always_inline]] inline bool Workgroup::runTranslated(Wave &wave) {
+  if (wave.pc != lastEntry.address || !lastEntry.block.code) {
+    const TranslatedBlock *block = state.translate == Translate::Never ? nullptr : findTranslation(wave);
+    if (!block) return false;
+    lastEntry = {wave.pc, *block};
+  }
   const uint64_t before = wave.executed;
-  block->code(wave, frame, block->number);
+  lastEntry.block.code(wave, frame, lastEntry.block.number);
   return wave.executed != before;
 }
 
-void Workgroup::execute(Wave &wave, unsigned budget) {
-
-  const bool translates = state.translate != Translate::Never && budget > 1;
+/// The wave is running.
+[[gnu::always_inline]] inline void Workgroup::execute(Wave &wave, unsigned budget) {
   const uint64_t before = wave.executed;
-  for (frame.limit = before + budget; wave.state == Wave::State::Running && wave.executed < frame.limit;) {
-    const Instruction &first = program.at(wave.pc);
-    if (translates && runTranslated(wave, first)) continue;
-    listeners.empty() ? interpret<false>(wave, &first) : interpret<true>(wave, &first);
-  }
+  frame.limit = before + budget;
+  do {
+    if (budget == 1 || !runTranslated(wave)) isObserved() ? interpret<true>(wave) : interpret<false>(wave);
+  } while (wave.state == Wave::State::Running && wave.executed < frame.limit);
   const uint64_t count = wave.executed - before;
   executed += count;
   if (state.maxInstructions && state.executed.fetch_add(count) + count > state.maxInstructions)
-    throw Fault(Status::Finding, "the launch passed the limit of " + std::to_string(state.maxInstructions) +
-                                     " instructions (--max-instructions); it may be in an endless loop");
+    failLimit(state.maxInstructions);
 }
 
 /// Whether the wave comes back to where it is with the same registers.
@@ -138,20 +124,53 @@ bool Workgroup::spins(Wave &wave) {
   return false;
 }
 
-void Workgroup::takeTurn(Wave &wave) {
+/// For a wave that has waited or has run long, and so may be spinning.
+[[gnu::noinline]] void Workgroup::runWatchfully(Wave &wave) {
   using State = Wave::State;
+  const uint64_t end = wave.executed + Patience;
+  wave.state = State::Running;
+  for (unsigned slice = FirstSlice; wave.state == State::Running && wave.executed < end && !state.stopped;
+       slice = std::min(2 * slice, LongestSlice)) {
+    if (spins(wave) && wave.state == State::Running) wave.state = State::Waiting;
+    if (wave.state == State::Running) execute(wave, slice);
+  }
+}
+
+/// False if the wave has yet to end or to reach a barrier.
+[[gnu::always_inline]] inline bool Workgroup::takeTurn(Wave &wave) {
+  auto isUnfinished = [&] { return wave.state == Wave::State::Running || wave.state == Wave::State::Waiting; };
   try {
-    const uint64_t end = wave.executed + Patience;
-    bool suspect = std::exchange(wave.state, State::Running) == State::Waiting;
-    for (unsigned slice = FirstSlice;
-         wave.state == State::Running && wave.executed < end && !state.stopped.load(std::memory_order_relaxed);
-         suspect = true, slice = std::min(2 * slice, LongestSlice)) {
-      if (suspect && spins(wave) && wave.state == State::Running) wave.state = State::Waiting;
-      execute(wave, slice);
+    if (wave.state == Wave::State::Running) {
+      execute(wave, FirstSlice);
+      if (wave.state != Wave::State::Running) return !isUnfinished();
     }
+    if (isUnfinished()) runWatchfully(wave);
+    return !isUnfinished();
   } catch (const Fault &fault) {
     throw Stop(fault.status, Finding(fault.check, fault.what(), wave, frame.current, fault.lane));
   }
+}
+
+bool Workgroup::advance() {
+  using State = Wave::State;
+  for (executed = 0; executed < Patience && !state.stopped;) {
+    bool anyUnfinished = false, anyAtBarrier = false;
+    for (Wave &wave : waves) {
+      anyUnfinished |= !takeTurn(wave);
+      anyAtBarrier |= wave.state == State::AtBarrier;
+    }
+    if (anyUnfinished) return false;
+    if (!anyAtBarrier) {
+      for (const auto &listener : listeners) listener->workgroupFinished();
+      return true;
+    }
+    barrierSignals = 0;
+    // A barrier does not wait for waves that have ended.
+    for (Wave &wave : waves)
+      if (wave.state == State::AtBarrier) wave.state = State::Running;
+    for (const auto &listener : listeners) listener->barrierReleased();
+  }
+  return false;
 }
 
 } // namespace regwave::sim

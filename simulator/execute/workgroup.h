@@ -5,6 +5,7 @@
 #pragma once
 
 #include "simulator/execute/dispatch.h"
+#include "simulator/execute/region_hints.h"
 #include "simulator/observer.h"
 #include "simulator/translate/translation.h"
 
@@ -43,6 +44,18 @@ public:
     return lookUpRegion(address, bytes);
   }
 
+  /// An access that a hint admits is not announced, so an observed run gets none.
+  void giveHint(unsigned slot, const Region &region) {
+    if (!isObserved()) hints.remember(slot, region);
+  }
+
+  /// How much of each lane's scratch has been cleared for use.
+  uint32_t usedScratchBytes(const Wave &wave) const {
+    return std::min(dispatch.scratchBytes, 4 * wave.clearedScratchRows);
+  }
+
+  bool isObserved() const { return !listeners.empty(); }
+
   /// Tells the listeners about an access of the instruction that is executing.
   void announce(const Wave &wave, const MemoryAccess &access) const {
     for (const auto &listener : listeners) listener->accessed(wave, *frame.current, access);
@@ -52,6 +65,7 @@ public:
   LaunchState &state;
   const std::vector<std::unique_ptr<Listener>> listeners;
   std::vector<char> lds;
+  RegionHints hints;
   uint64_t number = 0;
   unsigned barrierSignals = 0; ///< Since the last barrier.
   /// For each word of each source of a vector instruction, rows that have one value in every lane.
@@ -59,11 +73,13 @@ public:
 
 private:
   const Region *lookUpRegion(uint64_t address, uint64_t bytes);
-  template <bool Observed> void interpret(Wave &wave, const Instruction *first);
-  bool runTranslated(Wave &wave, const Instruction &first);
+  template <bool Observed> void interpret(Wave &wave);
+  const TranslatedBlock *findTranslation(const Wave &wave);
+  bool runTranslated(Wave &wave);
   void execute(Wave &wave, unsigned budget);
   bool spins(Wave &wave);
-  void takeTurn(Wave &wave);
+  void runWatchfully(Wave &wave);
+  bool takeTurn(Wave &wave);
 
   Program &program;
   uint64_t executed = 0; ///< Since advance() was called.
@@ -73,6 +89,10 @@ private:
 
   std::array<Region, 8> recentRegions;
   unsigned oldestRegion = 0;
+  struct Entry {
+    uint64_t address;
+    TranslatedBlock block;
+  } lastEntry{};
   Frame frame;
 };
 

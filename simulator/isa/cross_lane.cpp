@@ -1,4 +1,5 @@
 // Instructions that move values between lanes, or between registers in ways that are no function of one lane.
+#include "simulator/isa/lane_gather.h"
 #include "simulator/isa/rows.h"
 #include "simulator/isa/scalar_alu.h"
 #include "simulator/isa/vector_operation.h"
@@ -77,21 +78,15 @@ enum class Inactive { Zero, Value, Nothing };
 
 template <class From>
 [[gnu::always_inline]] inline void gather(Wave &wave, unsigned result, unsigned source, Inactive inactive, From from) {
-  const u64 exec = wave.exec();
-  Row lanes;
-  for (unsigned lane = 0; lane < MaxLanes; ++lane) lanes[lane] = from(lane);
-  // Of a wave32, the upper lanes do not matter.
-  if (wave.size == 32) std::copy_n(lanes.begin(), 32, lanes.begin() + 32);
-  Row gathered = gatherLanes(wave.rows[source], lanes);
-  if (inactive != Inactive::Value && exec != wave.allLanes()) {
-    const Row &otherwise = inactive == Inactive::Zero ? Zeros : wave.rows[result];
-    for (unsigned lane = 0; lane < MaxLanes; ++lane)
-      gathered[lane] = exec >> lanes[lane] & 1 ? gathered[lane] : otherwise[lane];
-  }
-  if (exec == ~u64{0})
+  u64 written = wave.exec();
+  Row sources, gathered;
+  for (unsigned lane = 0; lane < MaxLanes; ++lane) sources[lane] = from(lane);
+  const u64 found = gatherLanes(gathered, wave.rows[source], sources, inactive == Inactive::Value ? ~u64{0} : written);
+  if (inactive == Inactive::Nothing) written &= found;
+  if (written == ~u64{0})
     wave.rows[result] = gathered;
   else
-    copyLanes(wave.rows[result], gathered, exec);
+    copyLanes(wave.rows[result], gathered, written);
 }
 
 /// Each lane picks from its own row of 16, or from the neighbouring row.

@@ -51,8 +51,6 @@ constexpr auto lastStep = [](T a, T b, T estimate, bool wasScaled) -> T {
   return sumRoundedToOdd<Wider<T>>(Wider<T>{a} * b, estimate) * factor;
 };
 
-template <class T> bool isNormal(T a) { return biasedExponent(a) - 1u < Format<T>::MaxExponent - 1u; }
-
 template <class T>
 constexpr auto fixUp = [](T quotient, T denominator, T numerator, Mode mode) -> T {
   const bool negative = isNegative(denominator) != isNegative(numerator);

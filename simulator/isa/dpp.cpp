@@ -33,9 +33,9 @@ constexpr Control Controls[] = {
 
 } // namespace
 
-std::optional<LanePermutation> parseDpp(Syntax &syntax) {
+std::shared_ptr<const LanePermutation> parseDpp(Syntax &syntax) {
   const auto *control = std::ranges::find_if(Controls, [&](const Control &each) { return syntax.flag(each.name); });
-  if (control == std::end(Controls)) return std::nullopt;
+  if (control == std::end(Controls)) return nullptr;
 
   int amount = 0;
   const std::vector<int64_t> values = syntax.list(control->name);
@@ -48,7 +48,7 @@ std::optional<LanePermutation> parseDpp(Syntax &syntax) {
     permutation.from[lane] = control->from(lane, amount);
     permutation.enabled |= static_cast<u64>(rows >> lane / 16 & banks >> lane / 4 % 4 & 1) << lane;
   }
-  return permutation;
+  return std::make_shared<LanePermutation>(permutation);
 }
 
 } // namespace regwave::sim

@@ -25,6 +25,7 @@ template <class T> BitsOf<T> magnitudeBits(T a) { return toBits(a) & ~Format<T>:
 template <class T> int biasedExponent(T a) { return magnitudeBits(a) >> Format<T>::MantissaBits; }
 template <class T> bool isNegative(T a) { return toBits(a) & Format<T>::Sign; }
 template <class T> bool isZero(T a) { return magnitudeBits(a) == 0; }
+template <class T> bool isNormal(T a) { return biasedExponent(a) - 1u < Format<T>::MaxExponent - 1u; }
 template <class T> bool isInfinite(T a) { return magnitudeBits(a) == Format<T>::Infinity; }
 template <class T> bool isFinite(T a) { return magnitudeBits(a) < Format<T>::Infinity; }
 template <class T> bool isNan(T a) { return magnitudeBits(a) > Format<T>::Infinity; }

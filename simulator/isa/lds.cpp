@@ -2,7 +2,7 @@
 #include "simulator/isa/atomics.h"
 #include "simulator/isa/instruction_set.h"
 #include "simulator/isa/quick_transfer.h"
-#include "simulator/isa/rows.h"
+#include "simulator/isa/row_transfer.h"
 
 namespace regwave::sim {
 namespace {
@@ -18,8 +18,9 @@ constexpr AccessKind Load = AccessKind::Load, Store = AccessKind::Store;
   perform(wave, transfer, AddressSpace::Lds, wave.exec(), addresses);
 }
 
-void access(Wave &wave, const QuickTransfer &quick, const Row &base, u32 offset) {
-  if (!quick.inLds(wave, {wave.exec(), base, offset})) access(wave, quick.transfer, base, offset);
+[[gnu::always_inline]] inline void access(Wave &wave, const QuickTransfer &quick, const Row &base, u32 offset) {
+  if (!moveLdsRow(wave, quick.transfer, base, offset) && !quick.inLds(wave, {wave.exec(), base, offset}))
+    access(wave, quick.transfer, base, offset);
 }
 
 /// The operands are: the result if there is one, the address, and up to two values.
@@ -34,8 +35,8 @@ void defineSingle(InstructionSet &set, const std::string &mnemonic, const Transf
     if (next < syntax.operands.size()) transfer.second = syntax.row(next);
     // Unlike other memory, CDNA's LDS has the value to expect first.
     if (syntax.mnemonic.starts_with("ds_cmpst_")) std::swap(transfer.data, transfer.second);
-    instruction.bind([quick = QuickTransfer(transfer), address, offset = syntax.number("offset").value_or(0)](
-                         Wave &wave) { access(wave, quick, wave.rows[address], offset); });
+    instruction.bindVectorised([quick = QuickTransfer(transfer), address, offset = syntax.number("offset").value_or(0)](
+                                   Wave &wave) { access(wave, quick, wave.rows[address], offset); });
   });
 }
 
@@ -59,7 +60,7 @@ void defineDouble(InstructionSet &set, const std::string &mnemonic, const Transf
     // A load that overwrites the address goes last.
     if (operation.kind == Load && address - transfers[0].result < operation.bytes / 4)
       std::swap(transfers[0], transfers[1]), std::swap(offsets[0], offsets[1]);
-    instruction.bind(
+    instruction.bindVectorised(
         [quick = std::array{QuickTransfer(transfers[0]), QuickTransfer(transfers[1])}, offsets, address](Wave &wave) {
           for (unsigned i = 0; i < 2; ++i) access(wave, quick[i], wave.rows[address], offsets[i]);
         });

@@ -29,13 +29,14 @@ class QuickTransfer {
 public:
   using Mover = bool (*)(Wave &, const Transfer &, const Offsets &, const Window &);
 
-  explicit QuickTransfer(const Transfer &transfer);
+  explicit QuickTransfer(const Transfer &transfer, u64 instructionAddress = 0);
 
   /// `base` is added to each offset, which must be at most `limit`.
   [[gnu::always_inline]] bool inGlobal(Wave &wave, u64 base, const Offsets &offsets, i64 limit = ~u32{0}) const {
     const Region *region =
         wave.workgroup->regionOf(base + (offsets.low[offsets.firstLane()] + offsets.bias), transfer.bytes);
     if (!region || (!region->writable && transfer.kind != AccessKind::Load)) return false;
+    wave.workgroup->giveHint(hintSlot, *region);
     const i64 first = region->address - base, last = first + static_cast<i64>(region->size - transfer.bytes);
     return linear(wave, transfer, offsets, {base, first, std::min(last, limit), AddressSpace::Global});
   }
@@ -47,7 +48,7 @@ public:
   }
 
   [[gnu::always_inline]] bool inScratch(Wave &wave, const Offsets &offsets, i64 first = 0) const {
-    const i64 size = std::min(wave.workgroup->dispatch.scratchBytes, 4 * wave.clearedScratchRows);
+    const i64 size = wave.workgroup->usedScratchBytes(wave);
     return interleaved(wave, transfer, offsets,
                        {reinterpret_cast<u64>(wave.scratch), first, size - transfer.bytes, AddressSpace::Scratch});
   }
@@ -66,6 +67,7 @@ public:
   u64 inEachSpace(Wave &wave, const Row *rows, i64 offset) const;
 
   Transfer transfer;
+  unsigned hintSlot;
 
 private:
   Mover linear, interleaved;

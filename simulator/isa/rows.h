@@ -39,19 +39,6 @@ template <class Visit> [[gnu::always_inline]] inline void forEachLane(uint64_t m
   for (unsigned lane = 0; lane < MaxLanes; ++lane) to[lane] ^= (to[lane] ^ from[lane]) & select[lane];
 }
 
-/// `lanes` holds lane numbers. Broadcasts are common, and spare the loads.
-[[gnu::always_inline]] inline Row gatherLanes(const Row &from, const Row &lanes) {
-  uint32_t differences = 0;
-  for (const uint32_t lane : lanes) differences |= lane ^ lanes[0];
-  Row gathered;
-  if (!differences)
-    gathered.fill(from[lanes[0]]);
-  else
-#pragma clang loop unroll_count(8) vectorize(disable)
-    for (unsigned lane = 0; lane < MaxLanes; ++lane) gathered[lane] = from[lanes[lane]];
-  return gathered;
-}
-
 /// Each lane of `flags` is all zeros or all ones.
 [[gnu::always_inline]] inline uint64_t packFlags(const Row &flags) {
   uint32_t low = 0, high = 0;

@@ -203,9 +203,10 @@ template <class T> void defineBitwise(InstructionSet &set) {
   scalar(set, "s_wqm" + bits, [](T a) { return nonZero(wholeQuads(a)); });
 }
 
-unsigned indexedScalar(unsigned base, u32 offset, unsigned count) {
+unsigned indexedScalar(const Wave &wave, unsigned base, u32 offset, unsigned count) {
   const u64 index = u64{base} + offset;
-  if (index + count > sgpr::Vcc) failBounds("indexed access to s" + std::to_string(index));
+  if (index + count > std::min<unsigned>(wave.registers.sgprs, sgpr::Vcc))
+    failBounds("indexed access to s" + std::to_string(index) + ", which the kernel does not have");
   return index;
 }
 
@@ -213,7 +214,7 @@ unsigned indexedScalar(unsigned base, u32 offset, unsigned count) {
 template <class T, bool IndexesSource> void bindRelativeMove(Syntax &syntax, Instruction &instruction) {
   const unsigned base = syntax.scalar(IndexesSource ? 1 : 0);
   instruction.bind([base, operands = ScalarOperands(syntax, true, {valueTypeOf<T>()})](Wave &wave) {
-    const unsigned index = indexedScalar(base, wave.sgprs[sgpr::M0], sizeof(T) / 4);
+    const unsigned index = indexedScalar(wave, base, wave.sgprs[sgpr::M0], sizeof(T) / 4);
     if (IndexesSource)
       writeScalar(wave, operands.destination, ScalarSource(index).read<T>(wave));
     else
@@ -225,8 +226,8 @@ template <class T, bool IndexesSource> void bindRelativeMove(Syntax &syntax, Ins
 void bindTwiceRelativeMove(Syntax &syntax, Instruction &instruction) {
   instruction.bind([result = syntax.scalar(0), source = syntax.scalar(1)](Wave &wave) {
     const u32 m0 = wave.sgprs[sgpr::M0];
-    wave.sgprs[indexedScalar(result, bitField(m0, 16, 10), 1)] =
-        wave.sgprs[indexedScalar(source, bitField(m0, 0, 10), 1)];
+    wave.sgprs[indexedScalar(wave, result, bitField(m0, 16, 10), 1)] =
+        wave.sgprs[indexedScalar(wave, source, bitField(m0, 0, 10), 1)];
   });
 }
 

@@ -27,12 +27,12 @@ struct ScalarLoad {
 
   u64 totalOffset(const Wave &wave) const { return offset + variableOffset.read<u32>(wave); }
 
-  /// For whole dwords in one allocation, with nobody to tell. Otherwise false.
-  template <unsigned Bytes> [[gnu::always_inline]] bool readQuickly(Wave &wave, u64 address) const {
-    if (Bytes < 4 || address % 4 || !wave.workgroup->listeners.empty() || !wave.workgroup->regionOf(address, Bytes))
-      return false;
+  template <unsigned Bytes> [[gnu::noinline]] void readWithoutHint(Wave &wave, u64 address, unsigned hintSlot) const {
+    Workgroup &workgroup = *wave.workgroup;
+    const Region *region = workgroup.regionOf(address, Bytes);
+    if (Bytes < 4 || address % 4 || !region || workgroup.isObserved()) return read(wave, address, Bytes);
+    workgroup.giveHint(hintSlot, *region);
     std::memcpy(&wave.sgprs[result], reinterpret_cast<const void *>(address), Bytes);
-    return true;
   }
 
   /// Reads `wanted` bytes, and clears the rest of the result.
@@ -57,9 +57,12 @@ struct ScalarLoad {
 template <unsigned Bytes> void defineLoad(InstructionSet &set, const std::string &size) {
   const bool isSigned = size.starts_with('s');
   set.define("s_load_" + size, ScalarMemory, [=](Syntax &syntax, Instruction &instruction) {
-    instruction.bind([load = ScalarLoad(syntax, Bytes, isSigned)](Wave &wave) {
+    const unsigned hintSlot = RegionHints::slotOf(instruction.address, false);
+    instruction.bind([load = ScalarLoad(syntax, Bytes, isSigned), hintSlot](Wave &wave) {
       const u64 address = wave.pair(load.base) + load.totalOffset(wave);
-      if (!load.readQuickly<Bytes>(wave, address)) load.read(wave, address, Bytes);
+      if (Bytes < 4 || address % 4 || !wave.workgroup->hints.admit(hintSlot, address))
+        return load.readWithoutHint<Bytes>(wave, address, hintSlot);
+      std::memcpy(&wave.sgprs[load.result], reinterpret_cast<const void *>(address), Bytes);
     });
   });
   set.define("s_buffer_load_" + size, ScalarMemory, [=](Syntax &syntax, Instruction &instruction) {

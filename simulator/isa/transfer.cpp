@@ -8,8 +8,6 @@
 namespace regwave::sim {
 namespace {
 
-using Part = Transfer::Part;
-
 std::string describe(AccessKind kind, unsigned bytes) {
   return std::to_string(bytes) + "-byte " +
          (kind == AccessKind::Load    ? "read"
@@ -116,9 +114,7 @@ template <class Visit> [[gnu::always_inline]] inline void forActive(u64 lanes, V
 template <class T, class Space> void loadNarrow(Wave &wave, const Transfer &transfer, u64 lanes, const Space space) {
   Row &result = wave.rows[transfer.result];
   const bool signExtend = transfer.signExtend;
-  const unsigned shift = transfer.part == Part::HighHalf ? 16 : 0;
-  const u32 field = transfer.part == Part::Whole ? ~0u : 0xffffu << shift;
-  const u32 keep = wave.workgroup->dispatch.launch.module.code().sramEcc ? 0 : ~field;
+  const u32 shift = transfer.shift(), field = transfer.field(), keep = transfer.keptBits(wave);
   forActive(lanes, [&](unsigned lane) {
     const T bits = space.template read<T>(lane, 0);
     const u32 value = signExtend ? static_cast<std::make_signed_t<T>>(bits) : bits;
@@ -137,7 +133,7 @@ template <class Space> void load(Wave &wave, const Transfer &transfer, u64 lanes
 
 template <class T, class Space>
 void storeEach(const Wave &wave, const Transfer &transfer, u64 lanes, const Space space) {
-  const unsigned shift = transfer.part == Part::HighHalf ? 16 : 0;
+  const unsigned shift = transfer.shift();
   for (unsigned offset = 0; offset < transfer.bytes; offset += 4) {
     const Row &data = wave.rows[transfer.data + offset / 4];
     forActive(lanes, [&](unsigned lane) { space.write(lane, offset, static_cast<T>(data[lane] >> shift)); });
@@ -194,7 +190,6 @@ void checkAndMove(Wave &wave, const Transfer &transfer, AddressSpace space, u64 
   if (space == AddressSpace::Scratch) {
     while (4 * u64{wave.clearedScratchRows} < static_cast<u64>(span.highest) + transfer.bytes)
       wave.scratch[wave.clearedScratchRows++] = {};
-
     if (transfer.kind == AccessKind::Atomic && transfer.bytes == 8) failUnsupported("a 64-bit atomic on scratch");
     return moveEachLane(wave, transfer, space, lanes, Interleaved{wave.scratch, addresses});
   }
@@ -221,6 +216,10 @@ std::string describeMiss(const Memory &memory, u64 address, unsigned bytes) {
 
 } // namespace
 
+u32 Transfer::keptBits(const Wave &wave) const {
+  return wave.workgroup->dispatch.launch.module.code().sramEcc ? 0 : ~field();
+}
+
 void failGlobalAccess(const Wave &wave, AccessKind kind, u64 address, unsigned bytes, std::optional<unsigned> lane) {
   if (const std::string_view service = Dispatch::serviceAt(address); !service.empty())
     failUnsupported("the runtime service for " + std::string(service));
@@ -235,7 +234,6 @@ void perform(Wave &wave, const Transfer &transfer, AddressSpace space, u64 lanes
 }
 
 void loadZeros(Wave &wave, const Transfer &transfer, u64 lanes) {
-
   static constexpr Addresses AtStart{};
   if (lanes) load(wave, transfer, lanes, Linear{reinterpret_cast<u64>(Zeros.data()), AtStart});
 }

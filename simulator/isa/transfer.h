@@ -26,6 +26,11 @@ struct Transfer {
   AtomicUpdate update = nullptr;
   Denormals inLds = Denormals::ByMode, elsewhere = Denormals::Kept;
 
+  unsigned shift() const { return part == Part::HighHalf ? 16 : 0; }
+  /// The bits of its register that a load writes. With SRAM ECC it clears the others, and otherwise keeps them.
+  u32 field() const { return part == Part::Whole ? ~0u : 0xffffu << shift(); }
+  u32 keptBits(const Wave &wave) const;
+
   // The first row of each operand.
   unsigned result = Nowhere, data = Nowhere, second = Nowhere;
 };

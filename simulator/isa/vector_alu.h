@@ -53,6 +53,7 @@ enum Form : unsigned {
   SelectsHalves = 1 << 13,     ///< op_sel and op_sel_hi say which half of a source each of its two elements is.
   RepeatsConstants = 1 << 14,  ///< An inline constant fills both halves of the first two sources.
   HasAbsoluteAddend = 1 << 15, ///< neg_hi takes the magnitude of the last source.
+  CopiesDword = 1 << 16,       ///< The function is the identity.
 };
 
 namespace detail {

@@ -58,6 +58,7 @@ private:
     operation.writesExec = form & WritesExec;
     operation.keepsDenormals = form & KeepsDenormals;
     operation.roundsToNearest = form & RoundsToNearest;
+    operation.copiesDword = form & CopiesDword;
     unsigned next = 0;
     if (function.result != ValueType::None) operation.destination = syntax.row(next++);
     if (function.hasFlag) operation.flagDestination = form & OnlyExec ? sgpr::Exec : syntax.scalar(next++);

@@ -73,10 +73,10 @@ void defineProducts(InstructionSet &set) {
   vector(set, "v_mad_legacy_u16", multiplyAdd<u16>);
   vector(set, "v_mad_legacy_i16", multiplyAdd<i16>);
   constexpr auto multiplyAddUnsigned = [](u32 a, u32 b, u64 c) {
-    const u32 low = a * b + static_cast<u32>(c), upper = c >> 32;
-    // The upper half of a product is at most 2^32 - 2, so it has room for the carry.
-    const u32 high = static_cast<u32>(u64{a} * b >> 32) + (low < static_cast<u32>(c)) + upper;
-    return Carried<u64>{joined(high, low), high < upper, high < upper ? ~u64{0} : joined(high, low)};
+    const u64 sum = sumInHalves(joined(u64{a} * b >> 32, a * b), c);
+    // The upper half of a product is at most 2^32 - 2, so the upper halves tell whether the sum wrapped.
+    const bool carries = static_cast<u32>(sum >> 32) < static_cast<u32>(c >> 32);
+    return Carried<u64>{sum, carries, carries ? ~u64{0} : sum};
   };
   // The flag is bit 64 of the true sum.
   constexpr auto multiplyAddSigned = [](i32 a, i32 b, i64 c) {
@@ -185,7 +185,7 @@ void defineBitwise(InstructionSet &set) {
 
 void defineVectorInteger(InstructionSet &set) {
   for (std::string_view move : {"v_mov_b32", "v_accvgpr_read_b32", "v_accvgpr_write_b32", "v_accvgpr_mov_b32"})
-    vector(set, move, identity<u32>);
+    vector(set, move, identity<u32>, CopiesDword);
   vector(set, "v_mov_b64", identity<u64>);
   vector(set, "v_pk_mov_b32", [](u32 low, u32 high) { return joined(high, low); }, SelectsDwords);
   vector(set, "v_cndmask_b32", [](u32 a, u32 b, bool takeSecond) { return takeSecond ? b : a; }, ImplicitVcc);

@@ -2,7 +2,7 @@
 #include "simulator/fault.h"
 #include "simulator/isa/atomics.h"
 #include "simulator/isa/quick_transfer.h"
-#include "simulator/isa/rows.h"
+#include "simulator/isa/row_transfer.h"
 #include "simulator/isa/scalar_alu.h"
 #include "simulator/isa/vector_operation.h"
 
@@ -102,28 +102,28 @@ template <Segment Where> struct FlatAddress {
   i64 offset;
 
   [[gnu::always_inline]] void compute(const Wave &wave, Addresses &addresses) const {
-    const bool hasScalar = scalar.kind == Operand::Kind::Scalar;
-    const u64 base = offset + (hasScalar ? wave.pair(scalar.index) : 0);
+    const u64 base = offset + (hasScalar() ? wave.pair(scalar.index) : 0);
     const Row &low = wave.rows[vector.index], &high = wave.rows[vector.index + 1];
-    if (vector.kind != Operand::Kind::Vector)
+    if (!hasVector())
       addresses.fill(static_cast<u32>(base));
     else if (Where == Segment::Scratch)
       for (unsigned lane = 0; lane < MaxLanes; ++lane) addresses[lane] = static_cast<u32>(base + low[lane]);
-    else if (hasScalar)
+    else if (hasScalar())
       for (unsigned lane = 0; lane < MaxLanes; ++lane) addresses[lane] = base + low[lane];
     else
       for (unsigned lane = 0; lane < MaxLanes; ++lane) addresses[lane] = base + (low[lane] | u64{high[lane]} << 32);
   }
 
+  bool hasScalar() const { return scalar.kind == Operand::Kind::Scalar; }
+  bool hasVector() const { return vector.kind == Operand::Kind::Vector; }
+  const Row *rowsOf(const Wave &wave) const { return hasVector() ? &wave.rows[vector.index] : &Zeros; }
+  u32 scratchBias(const Wave &wave) const { return offset + (hasScalar() ? wave.sgprs[scalar.index] : 0); }
+
   [[gnu::always_inline]] bool accessQuickly(Wave &wave, const QuickTransfer &quick) const {
-    const bool hasScalar = scalar.kind == Operand::Kind::Scalar, hasVector = vector.kind == Operand::Kind::Vector;
-    const Row *rows = hasVector ? &wave.rows[vector.index] : &Zeros;
-    if (Where == Segment::Scratch)
-      return quick.inScratch(
-          wave, {wave.exec(), *rows, static_cast<u32>(offset + (hasScalar ? wave.sgprs[scalar.index] : 0))});
-    if (!hasVector) return false;
-    return hasScalar ? quick.inGlobal(wave, wave.pair(scalar.index) + offset, {wave.exec(), *rows})
-                     : quick.atAddresses(wave, wave.exec(), rows, offset, Where == Segment::Flat);
+    const Row *rows = rowsOf(wave);
+    if (Where == Segment::Scratch) return quick.inScratch(wave, {wave.exec(), *rows, scratchBias(wave)});
+    return hasScalar() ? quick.inGlobal(wave, wave.pair(scalar.index) + offset, {wave.exec(), *rows})
+                       : hasVector() && quick.atAddresses(wave, wave.exec(), rows, offset, Where == Segment::Flat);
   }
 
   [[gnu::noinline]] void access(Wave &wave, const Transfer &transfer, u64 lanes) const {
@@ -147,14 +147,44 @@ template <Segment Where> FlatAddress<Where> readOperands(Transfer &transfer, Syn
   return address;
 }
 
-template <Segment Where> void bindFlat(Transfer transfer, Syntax &syntax, Instruction &instruction) {
-  const FlatAddress<Where> address = readOperands<Where>(transfer, syntax, instruction);
-  instruction.bind([quick = QuickTransfer(transfer), address](Wave &wave) {
+template <Segment Where> struct FlatAccess {
+  FlatAddress<Where> address;
+  QuickTransfer quick;
+
+  [[gnu::noinline]] void run(Wave &wave) const {
     if (address.accessQuickly(wave, quick)) return;
-    const u64 left = Where == Segment::Flat ? quick.inEachSpace(wave, &wave.rows[address.vector.index], address.offset)
-                                            : wave.exec();
+    const u64 left =
+        Where == Segment::Flat ? quick.inEachSpace(wave, address.rowsOf(wave), address.offset) : wave.exec();
     if (left) address.access(wave, quick.transfer, left);
+  }
+};
+
+template <AccessKind Kind, bool HasScalar, Segment Where>
+void bindDword(const FlatAccess<Where> &access, Instruction &instruction) {
+  instruction.bindVectorised([access](Wave &wave) {
+    const auto &[address, quick] = access;
+    const u64 base = address.offset + (HasScalar ? wave.pair(address.scalar.index) : 0);
+    if (!moveGlobalRow<Kind, !HasScalar>(wave, quick.transfer, quick.hintSlot, base, &wave.rows[address.vector.index]))
+      access.run(wave);
   });
+}
+
+template <Segment Where> void bindFlat(Transfer transfer, Syntax &syntax, Instruction &instruction) {
+  using enum AccessKind;
+  const FlatAddress<Where> address = readOperands<Where>(transfer, syntax, instruction);
+  const FlatAccess<Where> access{address, QuickTransfer(transfer, instruction.address)};
+  if constexpr (Where == Segment::Scratch) {
+    instruction.bindVectorised([access](Wave &wave) {
+      const auto &[address, quick] = access;
+      if (!moveScratchRows(wave, quick.transfer, *address.rowsOf(wave), address.scratchBias(wave))) access.run(wave);
+    });
+  } else if (transfer.kind == Atomic || transfer.bytes != 4 || !address.hasVector()) {
+    instruction.bind([access](Wave &wave) { access.run(wave); });
+  } else if (address.hasScalar()) {
+    (transfer.kind == Load ? bindDword<Load, true, Where> : bindDword<Store, true, Where>)(access, instruction);
+  } else {
+    (transfer.kind == Load ? bindDword<Load, false, Where> : bindDword<Store, false, Where>)(access, instruction);
+  }
 }
 
 /// Up to 32 registers and as many dwords. M0 has a bit for each that moves, and the others need not exist.
@@ -265,7 +295,7 @@ struct BufferAccess {
   /// The scalar part of the address counts the bytes of the whole wave, and the rest those of one lane.
   [[gnu::always_inline]] void accessScratch(Wave &wave, u64 base, const Row &offsets) const {
     const u32 frame = (base - ScratchBufferBase) / MaxLanes + offset;
-    if (quick.inScratch(wave, {wave.exec(), offsets, frame})) return;
+    if (moveScratchRows(wave, transfer, offsets, frame) || quick.inScratch(wave, {wave.exec(), offsets, frame})) return;
     Addresses addresses;
     for (unsigned lane = 0; lane < MaxLanes; ++lane) addresses[lane] = static_cast<u32>(frame + offsets[lane]);
     perform(wave, transfer, AddressSpace::Scratch, wave.exec(), addresses);
@@ -278,7 +308,7 @@ struct BufferAccess {
     const u64 base = buffer.base + start;
     if (buffer.base >> 40 == ScratchBufferBase >> 40) return accessScratch(wave, base, givenOffsets);
     // Observers are told of a buffer access a dword at a time.
-    if (!hasIndex && !toLds && buffer.isRaw() && wave.workgroup->listeners.empty() &&
+    if (!hasIndex && !toLds && buffer.isRaw() && !wave.workgroup->isObserved() &&
         quick.inGlobal(wave, base, {wave.exec(), givenOffsets, offset},
                        i64{buffer.records} - (isCdna ? 0 : start) - transfer.bytes))
       return;

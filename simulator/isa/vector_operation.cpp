@@ -3,6 +3,7 @@
 
 #include "simulator/execute/workgroup.h"
 #include "simulator/fault.h"
+#include "simulator/isa/lane_gather.h"
 #include "simulator/isa/modifiers.h"
 #include "simulator/isa/rows.h"
 
@@ -60,14 +61,10 @@ struct InRows {
 }
 
 /// Returns the lanes that may be written.
-u64 permute(const LanePermutation &dpp, u64 exec, unsigned words, Value &value) {
-  const Value before = value;
+[[gnu::always_inline]] inline u64 permute(const LanePermutation &dpp, u64 exec, unsigned words, Value &value) {
   u64 found = 0;
-  for (unsigned lane = 0; lane < MaxLanes; ++lane) {
-    const bool exists = dpp.from[lane] != LanePermutation::None && (dpp.readsInactive || (exec >> dpp.from[lane] & 1));
-    found |= u64{exists} << lane;
-    for (unsigned word = 0; word < words; ++word) value[word][lane] = exists ? before[word][dpp.from[lane]] : 0;
-  }
+  for (unsigned word = 0; word < words; ++word)
+    found = gatherLanes(value[word], Row(value[word]), dpp.from, dpp.readsInactive ? ~u64{0} : exec);
   return exec & dpp.enabled & (dpp.zeroIfMissing ? exec : found);
 }
 
@@ -171,18 +168,23 @@ void executeInFull(const VectorOperation &operation, Wave &wave) {
   commit(operation, wave, space, operation.resultRows());
 }
 
-/// Between s_set_gpr_idx_on and _off, M0 holds an offset and the operands that it applies to.
+constexpr unsigned DestinationBit = 3;
+
+/// Between s_set_gpr_idx_on and _off, M0 holds an offset and a bit for each operand that it applies to.
+unsigned rowUnderIndexing(const Wave &wave, unsigned operandBit, unsigned row, unsigned count) {
+  const u32 m0 = wave.sgprs[sgpr::M0];
+  return m0 >> 12 >> operandBit & 1 ? indexedRow(wave, row, m0 & 0xff, count) : row;
+}
+
 VectorOperation indexed(VectorOperation operation, const Wave &wave) {
-  const u32 offset = wave.sgprs[sgpr::M0] & 0xff, enabled = wave.sgprs[sgpr::M0] >> 12;
-  auto shift = [&](u16 &row, unsigned count) { row = indexedRow(wave, row, offset, count); };
   if (operation.highSources) failUnsupported("VGPR indexing of a packed instruction");
-  constexpr unsigned DestinationBit = 3;
   for (unsigned i = 0; i < operation.sourceCount; ++i) {
     Source &source = operation.sources[i];
     const unsigned bit = operation.accumulates && i == 2 ? DestinationBit : i;
-    if (source.kind == Kind::Vector && (enabled >> bit & 1)) shift(source.index, 1 + isWide(source.type));
+    if (source.kind == Kind::Vector) source.index = rowUnderIndexing(wave, bit, source.index, 1 + isWide(source.type));
   }
-  if (operation.resultRows() && (enabled >> DestinationBit & 1)) shift(operation.destination, operation.resultRows());
+  if (const unsigned count = operation.resultRows())
+    operation.destination = rowUnderIndexing(wave, DestinationBit, operation.destination, count);
   return operation;
 }
 
@@ -221,15 +223,23 @@ bool isValue(const Source &source) { return source.kind != Kind::LaneId && sourc
   if (isWide(source.type)) rows.sources[position][1] = spread(wave, bits >> 32, 2 * position + 1);
 }
 
+/// How an array in registers is read and written.
+[[gnu::always_inline]] inline void moveIndexed(const VectorOperation &move, Wave &wave) {
+  const Row &from = wave.rows[rowUnderIndexing(wave, 0, move.sources[0].index, 1)];
+  Row &to = wave.rows[rowUnderIndexing(wave, DestinationBit, move.destination, 1)];
+  if (&to != &from) copyLanes(to, from, wave.exec());
+}
+
 /// Most instructions have no modifier and run in the default mode, so they get a shorter path.
 struct Unmodified {
   InFull inFull;
+  bool copiesRow = inFull.operation.copiesDword && inFull.operation.sources[0].kind == Kind::Vector;
   unsigned resultRows = inFull.operation.resultRows();
 
   void operator()(Wave &wave) const {
-    if (!wave.mode().isPlain()) [[unlikely]]
-      return inFull.run(wave);
     const VectorOperation &operation = inFull.operation;
+    if (!wave.mode().isPlain()) [[unlikely]]
+      return copiesRow && wave.mode().has(Mode::GprIndexing) ? moveIndexed(operation, wave) : inFull.run(wave);
     Workspace space;
     space.lanes = wave.exec();
     const bool inPlace = resultRows && space.lanes == wave.allLanes();

@@ -33,9 +33,9 @@ struct Source {
 
 /// For each lane, the lane whose first source it takes.
 struct LanePermutation {
-  static constexpr u8 None = 0xff;
+  static constexpr u32 None = MaxLanes;
 
-  std::array<u8, MaxLanes> from{};
+  Row from{};
   u64 enabled = 0; ///< By row_mask and bank_mask.
   bool readsInactive = false;
   bool zeroIfMissing = false; ///< Otherwise a lane whose source is missing or inactive is not written.
@@ -50,14 +50,14 @@ struct VectorOperation {
   unsigned sourceCount = 0;
   Sources sources;
   std::optional<Sources> highSources; ///< Of a packed instruction.
-  std::optional<LanePermutation> dpp;
+  std::shared_ptr<const LanePermutation> dpp;
 
   ValueType resultType = ValueType::None; ///< Of one part, in a packed instruction.
   u16 destination = Nowhere, flagDestination = Nowhere;
   Field resultField;
   Unused unused = Unused::Clear;
   bool accumulates = false, writesExec = false, keepsDenormals = false;
-  bool clamp = false, roundsToNearest = false;
+  bool clamp = false, roundsToNearest = false, copiesDword = false;
   bool modifiesInAnyMode = false; ///< On RDNA4, clamp and the output scale do not depend on MODE.
   f32 outputScale = 1;
 
@@ -78,7 +78,7 @@ unsigned indexedRow(const Wave &wave, unsigned row, u32 offset, unsigned count);
 /// For the instructions that do not heed s_set_gpr_idx_on.
 void refuseIndexing(const Wave &wave);
 
-/// Reads the DPP modifiers, if there are any.
-std::optional<LanePermutation> parseDpp(Syntax &syntax);
+/// Null if there are no DPP modifiers.
+std::shared_ptr<const LanePermutation> parseDpp(Syntax &syntax);
 
 } // namespace regwave::sim

@@ -40,7 +40,8 @@ public:
       callAction(*instruction);
     }
     emitRuns(pending, block);
-    if (!last.endsBlock) return void(builder.CreateBr(destination(last.next(), last)));
+    if (!last.endsBlock || translatableFormula(last, block.mode))
+      return void(builder.CreateBr(destination(last.next(), last)));
     Value *goesOn = builder.CreateAnd(
         builder.CreateICmpEQ(load64(offsetof(Wave, pc)), builder.getInt64(last.next())),
         builder.CreateICmpEQ(builder.CreateLoad(builder.getInt32Ty(), emission.waveField(offsetof(Wave, state))),
@@ -128,7 +129,6 @@ private:
   }
 
   void callAction(const Instruction &instruction) {
-
     blame(instruction);
     if (instruction.endsBlock) setPc(instruction.next());
     emission.call(reinterpret_cast<const void *>(instruction.invoker),

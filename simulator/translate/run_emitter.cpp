@@ -13,13 +13,14 @@ using Kind = Formula::Write::Kind;
 /// LLVM takes more than linear time over a long loop.
 constexpr unsigned MaxVectorInstructions = 48;
 
-constexpr llvm::Align StripAlignment = llvm::Align::Constant<4 * StripLanes>();
+llvm::Align stripAlignment() { return llvm::Align(4 * stripLanes()); }
 
-/// For each mask of a strip, a word of ones or of zeros for each lane. A load is quicker than working it out.
+/// AVX2 has no mask registers, and wants a word of ones or of zeros for each lane. A load is quicker than working it
+/// out.
 alignas(64) constexpr auto LaneSelectors = [] {
-  std::array<std::array<int32_t, StripLanes>, 1 << StripLanes> selectors{};
+  std::array<std::array<int32_t, NarrowStrip>, 1 << NarrowStrip> selectors{};
   for (unsigned mask = 0; mask < selectors.size(); ++mask)
-    for (unsigned lane = 0; lane < StripLanes; ++lane) selectors[mask][lane] = -static_cast<int32_t>(mask >> lane & 1);
+    for (unsigned lane = 0; lane < NarrowStrip; ++lane) selectors[mask][lane] = -static_cast<int32_t>(mask >> lane & 1);
   return selectors;
 }();
 
@@ -88,10 +89,13 @@ Value *RunEmitter::maskBits(unsigned first) {
   Value *mask = scalarWidener.join(low, high);
   if (mask == before.getInt64(~uint64_t{0} >> (64 - emission.waveSize))) {
     bits = stripWidener.spread(inLoop.getTrue());
+  } else if (hostIsa() == HostIsa::Avx512) {
+    bits = inLoop.CreateBitCast(inLoop.CreateTrunc(inLoop.CreateLShr(mask, firstLane), inLoop.getIntNTy(WideStrip)),
+                                stripOf(inLoop.getInt1Ty()));
   } else {
-    Value *ofStrip = inLoop.CreateAnd(inLoop.CreateLShr(mask, firstLane), (1 << StripLanes) - 1);
+    Value *ofStrip = inLoop.CreateAnd(inLoop.CreateLShr(mask, firstLane), (1 << NarrowStrip) - 1);
     Value *selector = inLoop.CreateGEP(words, emission.pointerTo(LaneSelectors.data()), ofStrip);
-    bits = inLoop.CreateIsNeg(inLoop.CreateAlignedLoad(words, selector, StripAlignment));
+    bits = inLoop.CreateIsNeg(inLoop.CreateAlignedLoad(words, selector, stripAlignment()));
   }
   packedMasks[bits] = mask;
   return bits;
@@ -103,7 +107,7 @@ Value *RunEmitter::stripAddress(Value *first, unsigned row) {
 }
 
 Value *RunEmitter::loadRow(unsigned row) {
-  return inLoop.CreateAlignedLoad(words, stripAddress(rows, row), StripAlignment);
+  return inLoop.CreateAlignedLoad(words, stripAddress(rows, row), stripAlignment());
 }
 
 Value *RunEmitter::wholeRow(unsigned row) {
@@ -119,7 +123,7 @@ Value *RunEmitter::valueOf(Term term, const std::vector<Value *> &computed) {
   case Term::Kind::Scalar: return scalar(term.number);
   case Term::Kind::MaskBit: return inLoop.CreateZExt(maskBits(term.number), words);
   case Term::Kind::LaneId:
-    return inLoop.CreateAlignedLoad(words, stripAddress(emission.pointerTo(&LaneIds), 0), StripAlignment);
+    return inLoop.CreateAlignedLoad(words, stripAddress(emission.pointerTo(&LaneIds), 0), stripAlignment());
   case Term::Kind::Computed: return computed[term.number];
   case Term::Kind::Row: break;
   }
@@ -184,7 +188,7 @@ void RunEmitter::add(const Instruction &instruction, const Formula &formula) {
 /// Sets the strip's bits in a number that the loop carries: in their lanes' places, or all at the bottom.
 Value *RunEmitter::gather(Value *bits, bool inPlace) {
   llvm::PHINode *earlier = llvm::PHINode::Create(inLoop.getInt64Ty(), 2, "", loop->begin());
-  Value *number = inLoop.CreateZExt(inLoop.CreateBitCast(bits, inLoop.getIntNTy(StripLanes)), inLoop.getInt64Ty());
+  Value *number = inLoop.CreateZExt(inLoop.CreateBitCast(bits, inLoop.getIntNTy(stripLanes())), inLoop.getInt64Ty());
   Value *all = inLoop.CreateOr(earlier, inPlace ? inLoop.CreateShl(number, firstLane) : number);
   earlier->addIncoming(inLoop.getInt64(0), before.GetInsertBlock());
   earlier->addIncoming(all, loop);
@@ -198,11 +202,11 @@ void RunEmitter::storeRows() {
     // The interpreter would write the same lanes again, unless it came to another EXEC.
     if (doubts && (computesExec || readRows.contains(row))) {
       Value *saved = emission.frameField(offsetof(Frame, saved));
-      inLoop.CreateAlignedStore(loadRow(row), stripAddress(saved, run.savedRows.size()), StripAlignment);
+      inLoop.CreateAlignedStore(loadRow(row), stripAddress(saved, run.savedRows.size()), stripAlignment());
       run.savedRows.push_back(row);
     }
     // Volatile, or LLVM would make a masked store of it. AMD's CPUs are several times slower at those.
-    inLoop.CreateAlignedStore(stripWidener.spread(wholeRow(row)), stripAddress(rows, row), StripAlignment,
+    inLoop.CreateAlignedStore(stripWidener.spread(wholeRow(row)), stripAddress(rows, row), stripAlignment(),
                               /*isVolatile=*/true);
   }
   inLoop.SetInsertPoint(loop);
@@ -217,7 +221,7 @@ std::pair<Value *, Value *> RunEmitter::stripsToVisit() {
   Value *orLast = before.CreateOr(everActive, uint64_t{1} << (emission.waveSize - 1));
   Value *below = before.CreateBinaryIntrinsic(llvm::Intrinsic::cttz, orLast, before.getTrue());
   Value *above = before.CreateBinaryIntrinsic(llvm::Intrinsic::ctlz, everActive, before.getFalse());
-  return {before.CreateAnd(below, -uint64_t{StripLanes}), before.CreateSub(before.getInt64(64), above)};
+  return {before.CreateAnd(below, -uint64_t{stripLanes()}), before.CreateSub(before.getInt64(64), above)};
 }
 
 /// Leaves `before` where the loop has done all the work. Otherwise the interpreter does, and goes on at `next`.
@@ -235,7 +239,7 @@ void RunEmitter::finishLoop(BasicBlock *next) {
 
   const auto [first, end] = stripsToVisit();
   firstLane->addIncoming(first, before.GetInsertBlock());
-  Value *nextLane = inLoop.CreateAdd(firstLane, inLoop.getInt64(StripLanes));
+  Value *nextLane = inLoop.CreateAdd(firstLane, inLoop.getInt64(stripLanes()));
   firstLane->addIncoming(nextLane, loop);
 
   BasicBlock *again = emission.newBlock(), *done = emission.newBlock();

@@ -38,9 +38,10 @@ struct Jit {
     const char *triple = LLVMOrcLLJITGetTripleString(linker);
     LLVMTargetRef target = nullptr;
     LLVMGetTargetFromTriple(triple, &target, nullptr);
-    // The same code on every host, so that what is tested is what runs.
-    machine = LLVMCreateTargetMachine(target, triple, "x86-64-v3", "", LLVMCodeGenLevelLess, LLVMRelocPIC,
-                                      LLVMCodeModelSmall);
+    // Not the very CPU, so that what is tested is what runs.
+    const char *level = hostIsa() == HostIsa::Avx512 ? "x86-64-v4" : "x86-64-v3";
+    machine =
+        LLVMCreateTargetMachine(target, triple, level, "", LLVMCodeGenLevelLess, LLVMRelocPIC, LLVMCodeModelSmall);
   }
 
   TranslatedCode load(llvm::Module &module, const std::string &name, std::shared_ptr<void> &owner) const;
@@ -83,7 +84,7 @@ RegisterCounts registersOf(const std::vector<Block> &blocks) {
 
 } // namespace
 
-bool canTranslate() { return useAvx2(); }
+bool canTranslate() { return hostIsa() != HostIsa::Portable; }
 
 std::unique_ptr<Translation> translate(const std::vector<Block> &blocks, unsigned waveSize) {
   const std::scoped_lock lock(mutex);

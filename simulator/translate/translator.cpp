@@ -9,14 +9,16 @@ namespace regwave::sim {
 namespace {
 
 // What compiling costs, in instructions that must be translated to save that time.
-constexpr double CostOfInstruction = 70'000, CostOfCall = 600'000, CostOfFirstCall = 1'800'000;
+constexpr double CostOfInstruction = 40'000, CostOfCall = 1'000'000, CostOfFirstCall = 1'800'000;
 
 /// A forecast from less work than this has seen too little of the kernel, which would be translated in scraps.
 constexpr double LeastEvidence = 100'000;
 /// A block that does not pay for itself may still spare its hot neighbours a trip through the interpreter.
-constexpr double LeastForecast = CostOfInstruction / 4;
+constexpr double LeastForecast = CostOfInstruction / 2;
+/// A second copy of a block, for full waves, costs as much as the first and gains far less.
+constexpr double LeastForecastForCopy = 4 * CostOfInstruction;
 
-constexpr size_t MaxBlockInstructions = 1024, MaxTranslationInstructions = 4096;
+constexpr size_t MaxTranslationInstructions = 4096;
 
 std::atomic<bool> hasCompiled = false;
 
@@ -36,8 +38,7 @@ Block Translator::blockAt(const Instruction &first, Mode mode, const Wave &wave)
   Block block{{}, mode};
   for (const Instruction *next = &first; next && wave.registers.covers(next->registers);) {
     block.instructions.push_back(next);
-    const bool isLast = next->endsBlock || block.instructions.size() == MaxBlockInstructions;
-    next = isLast ? nullptr : program.find(next->next());
+    next = next->endsBlock ? nullptr : program.find(next->next());
   }
   return block;
 }
@@ -47,7 +48,7 @@ std::vector<Block> Translator::blocksWorthTranslating(const Instruction &visited
   History &history = histories[&launch.kernel];
   const auto [entry, isNew] = history.candidates.try_emplace(visited.address, &visited, wave.mode());
   if (isNew) entry->second.length = blockAt(visited, wave.mode(), wave).instructions.size();
-  entry->second.wasAlwaysFull &= wave.exec() == wave.allLanes();
+  entry->second.fullness += wave.exec() == wave.allLanes() ? 1 : -1;
 
   // A kernel that has been launched again is taken to be halfway through its launches.
   const double growth = double(launch.workgroupCount()) / double(wave.workgroup->number + 1);
@@ -72,7 +73,7 @@ std::vector<Block> Translator::blocksWorthTranslating(const Instruction &visited
   if (evidence < LeastEvidence || gain < 0) return blocks;
   for (const Candidate *each : chosen) {
     blocks.push_back(blockAt(*each->first, each->mode, wave));
-    blocks.back().isOftenFull = each->wasAlwaysFull && forecast(*each) > 2 * CostOfInstruction;
+    blocks.back().isOftenFull = each->fullness > 0 && forecast(*each) > LeastForecastForCopy;
     history.candidates.erase(each->first->address);
   }
   return blocks;

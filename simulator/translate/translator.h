@@ -35,7 +35,7 @@ private:
   struct Candidate {
     const Instruction *first;
     Mode mode;
-    bool wasAlwaysFull = true; ///< At each review.
+    int fullness = 0; ///< The reviews at which all lanes were active, less the others.
     uint32_t visitsBeforeLaunch = 0;
     size_t length = 0;
   };

@@ -30,8 +30,8 @@ Value *joined(IRBuilder<> &builder, Value *value) {
   if (match(low, m_Trunc(m_Value(whole))) && match(high, m_Trunc(m_LShr(m_Specific(whole), m_SpecificInt(32)))))
     return whole;
   if (!isVector(value)) return nullptr;
-  SmallVector<int, 2 * StripLanes> order;
-  for (unsigned lane = 0; lane < StripLanes; ++lane) order.append({int(lane), int(lane + StripLanes)});
+  SmallVector<int, 2 * WideStrip> order;
+  for (unsigned lane = 0; lane < stripLanes(); ++lane) order.append({int(lane), int(lane + stripLanes())});
   return builder.CreateBitCast(builder.CreateShuffleVector(low, high, order), value->getType());
 }
 
@@ -41,11 +41,16 @@ Value *Widener::simplified(Value *value) {
   auto *instruction = dyn_cast<Instruction>(value);
   if (!instruction) return value;
   if (Value *simpler = simplifyInstruction(instruction, instruction->getDataLayout())) return simpler;
+  if (Value *bit = nullptr; match(value, m_SpecificICmp(ICmpInst::ICMP_EQ, m_ZExt(m_Value(bit)), m_Zero())) &&
+                            bit->getType() == value->getType())
+    return builder.CreateNot(bit);
   Value *whole = joined(builder, value);
   return whole ? whole : value;
 }
 
-Value *Widener::spread(Value *value) { return isVector(value) ? value : builder.CreateVectorSplat(StripLanes, value); }
+Value *Widener::spread(Value *value) {
+  return isVector(value) ? value : builder.CreateVectorSplat(stripLanes(), value);
+}
 
 Value *Widener::select(Value *condition, Value *ifTrue, Value *ifFalse) {
   if (isVector(condition) || isVector(ifTrue) || isVector(ifFalse))

@@ -6,15 +6,15 @@
 // and where there are any, the interpreter does the work again.
 #pragma once
 
+#include "simulator/host_isa.h"
 #include "simulator/translate/meanings.h"
-#include "simulator/wave.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/IRBuilder.h"
 
 namespace regwave::sim {
 
-inline llvm::Type *stripOf(llvm::Type *element) { return llvm::FixedVectorType::get(element, StripLanes); }
+inline llvm::Type *stripOf(llvm::Type *element) { return llvm::FixedVectorType::get(element, stripLanes()); }
 
 class Widener {
 public:

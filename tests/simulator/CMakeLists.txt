@@ -19,7 +19,11 @@ add_test(NAME Instructions COMMAND instruction_test)
 regwave_test(checks_test SOURCES checks/cases.cpp checks/values_test.cpp checks/waits_test.cpp
   LIBRARIES regwave_simulator_fixture NEEDS regwave-hipcc)
 
-# The other tests run the AVX2 code wherever the CPU has it.
-add_test(NAME Instructions.WithoutAvx2 COMMAND instruction_test --gtest_filter=-IntegerRules*:*Calculator*)
-add_test(NAME Simulator.WithoutAvx2 COMMAND simulator_test --gtest_filter=*halfx2:*doublex1:Quick*)
-set_tests_properties(Instructions.WithoutAvx2 Simulator.WithoutAvx2 PROPERTIES ENVIRONMENT REGWAVE_PORTABLE=1)
+# The other tests run the code for the best instruction set that the CPU has.
+set(on_lesser_isa_portable "*halfx2:*doublex1:Quick*")
+set(on_lesser_isa_avx2 "Quick*:*Translated*gfx942*:*Translated*gfx1201_wave32")
+foreach(isa portable avx2)
+  add_test(NAME Instructions.${isa} COMMAND instruction_test --gtest_filter=-IntegerRules*:*Calculator*)
+  add_test(NAME Simulator.${isa} COMMAND simulator_test "--gtest_filter=${on_lesser_isa_${isa}}")
+  set_tests_properties(Instructions.${isa} Simulator.${isa} PROPERTIES ENVIRONMENT REGWAVE_HOST_ISA=${isa})
+endforeach()

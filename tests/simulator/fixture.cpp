@@ -56,7 +56,7 @@ Bench::Bench(std::string_view body, const Target &target)
     : device(assemble(body, target)), launch(device.launchOf({1, 1, 1}, {64, 1, 1})), dispatch(device.memory, launch),
       workgroup(dispatch, state, {}), rows(RowsPerWave), scratch(dispatch.scratchBytes / 4) {
   wave = {.rows = rows.data(), .scratch = scratch.data(), .workgroup = &workgroup};
-  dispatch.start(wave, {});
+  dispatch.start({&wave, 1}, 0);
   wave.clearedScratchRows = scratch.size();
   entry = wave.pc;
 }
