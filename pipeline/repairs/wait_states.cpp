@@ -2,16 +2,15 @@
 // for the first of a pair misses in two ways.
 //
 // 1. It visits each earlier block once, by whichever path it meets first. If that is the long way round, as here
-// through
-//    the loop, it takes the pair to be further apart than it is:
+//    through the loop, it takes the pair to be further apart than it is:
 //
 //        v_mov_b64 v[4:5], s[2:3]
 //      loop:
 //        v_mfma_i32_16x16x32_i8 v[0:3], v[6:7], v[4:5], v[0:3]
 //
-// 2. It remembers only the last five instructions of a clause of loads, so a later load may overwrite the address of
-// the
-//    first, and the clause cannot be replayed after a page fault.
+// 2. It forgets the start of a clause of loads after five instructions, and at inline assembly that has no code, such
+//    as the comment on an array's lifetime. So a later load may overwrite the address of the first, and the clause
+//    cannot be replayed after a page fault.
 //
 // So LLVM's recogniser is asked again: about one path at a time, and with a memory as long as the clause.
 #include "pipeline/framework/amdgpu_names.h"
@@ -36,8 +35,6 @@ struct OpenRecognizer : ScheduleHazardRecognizer {
   }
 };
 
-bool emitsNothing(const MachineInstr &instruction) { return instruction.isMetaInstruction() || instruction.isBundle(); }
-
 class WaitStates {
 public:
   explicit WaitStates(MachineFunction &function)
@@ -46,11 +43,16 @@ public:
 
   bool run() {
     for (MachineBasicBlock &block : function) padEntries(block);
-    breakLongClauses();
+    breakClauses();
     return changed;
   }
 
 private:
+  bool emitsNothing(const MachineInstr &instruction) const {
+    if (instruction.isInlineAsm()) return instructions.getInstSizeInBytes(instruction) == 0;
+    return instruction.isMetaInstruction() || instruction.isBundle();
+  }
+
   unsigned lengthOf(const MachineInstr &instruction) const {
     if (instructions.getName(instruction.getOpcode()) == "S_NOP") return instruction.getOperand(0).getImm() + 1;
     return emitsNothing(instruction) || instruction.isInlineAsm() ? 0 : 1;
@@ -108,17 +110,19 @@ private:
   }
 
   /// A clause goes on into the next block, as execution may.
-  void breakLongClauses() {
+  void breakClauses() {
     const unsigned remembered = recognizer->getMaxLookAhead();
     unsigned length = 0;
+    bool hasAssembly = false;
     for (MachineBasicBlock &block : function)
       for (MachineInstr &instruction : block.instrs()) {
+        hasAssembly = length > 0 && (hasAssembly || instruction.isInlineAsm());
         if (emitsNothing(instruction)) continue;
         if (!instruction.getDesc().mayLoad() && !instruction.getDesc().mayStore()) {
           length = 0;
           continue;
         }
-        if (length > remembered && recognizer->PreEmitNoops(&instruction) > 0) {
+        if ((length > remembered || hasAssembly) && recognizer->PreEmitNoops(&instruction) > 0) {
           const unsigned nop = AmdgpuNames::of(function).opcode("S_NOP");
           BuildMI(block, instruction, instruction.getDebugLoc(), instructions.get(nop)).addImm(0);
           length = 0;
