@@ -9,9 +9,11 @@
 #include "pipeline/vgpr_arrays/passes.h"
 #include "pipeline/vgpr_arrays/upstream.h"
 
+#include "llvm/IR/DiagnosticHandler.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Plugins/PassPlugin.h"
+#include "llvm/Support/Signals.h"
 #include "llvm/Target/RegisterTargetPassConfigCallback.h"
 
 using namespace llvm;
@@ -59,9 +61,12 @@ bool printInsteadOfCompiling(Module &module, TargetMachine &target, CodeGenFileT
 
 /// Returns true if the output is written.
 bool beforeCodeGen(Module &module, TargetMachine &target, CodeGenFileType type, raw_pwrite_stream &output) {
-  if (!usesExternalLlc() || !target.getTargetTriple().isAMDGCN())
-    return printInsteadOfCompiling(module, target, type, output);
-  compileWithExternalLlc(module, target, type, output);
+  if (usesExternalLlc() && target.getTargetTriple().isAMDGCN())
+    compileWithExternalLlc(module, target, type, output);
+  else if (!printInsteadOfCompiling(module, target, type, output))
+    return false;
+  // This removes the output file. After an error here, llc exits without doing that.
+  if (module.getContext().getDiagHandlerPtr()->HasErrors) sys::RunInterruptHandlers();
   return true;
 }
 

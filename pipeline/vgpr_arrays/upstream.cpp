@@ -5,6 +5,7 @@
 #include "pipeline/vgpr_arrays/passes.h"
 
 #include "llvm/IR/AutoUpgrade.h"
+#include "llvm/IR/DiagnosticHandler.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
@@ -46,7 +47,8 @@ void verifyDeferredInput(Module &module, ArrayRef<const Pass *> passes) {
 bool printPlacementIfAsked(Module &module, TargetMachine &target, raw_ostream &output) {
   if (!placesOnly) return false;
   runIrPass(Placement, module, target);
-  output << module;
+  // A function whose object was refused has lost its body.
+  if (!module.getContext().getDiagHandlerPtr()->HasErrors) output << module;
   return true;
 }
 

@@ -167,6 +167,7 @@ TEST_F(Hipcc, BadInputIsNamedAndWritesNothing) {
       {{kernel, "--regwave=stock,remat"}, "'stock' is not a feature"},
       {{kernel, "-fgpu-rdc", "-c", "-sgpr-regalloc-npm=slow"}, "unknown allocator 'slow'"},
       {{kernel, "--rocm-path=" + (folder / "absent").string()}, "absent', which is not a folder"},
+      {{kernel, "--llc=/bin/false"}, "/bin/false ended with status 1"},
       {{kernel, loop}, "recursive expansion"},
   };
   for (const auto &[arguments, message] : cases) {
@@ -192,6 +193,12 @@ TEST(Llc, CodeThatNoFeatureAppliesToIsStocks) {
 
 TEST(Llc, TakesOptionsAfterMllvm) {
   EXPECT_THAT(mustRun(llc(input("calls.ll"), {"-mllvm", "-print-after=si-wqm"})).err, HasSubstr("IR Dump After"));
+}
+
+TEST(Llc, WritesNothingIfTheOtherLlcFails) {
+  TemporaryDirectory folder;
+  EXPECT_EQ(runCaptured(llc(input("calls.ll"), {"--llc=/bin/false", "-o", folder / "out"})).status, 1);
+  EXPECT_FALSE(exists(folder / "out"));
 }
 
 TEST(Llc, BadInputIsNamed) {

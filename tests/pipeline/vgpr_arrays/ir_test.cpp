@@ -175,6 +175,17 @@ TEST(VgprAddressSpace, RefusesWhatItCannotHonour) {
   EXPECT_THAT(errorsOf(kernel("%a = inttoptr i32 %u to ptr addrspace(13)\n" + ReadAtU)), HasSubstr("is not an alloca"));
 }
 
+TEST(VgprAddressSpace, PrintsNoPlacementAfterAnError) {
+  TemporaryDirectory folder;
+  writeFile(folder / "k.ll", kernel(Array + Fill + Call + ReadAtU));
+  for (const Path &output : {Path("-"), folder / "out"}) {
+    const ProcessResult result = runCaptured(llc(folder / "k.ll", {"-vgpr-arrays-place-only", "-o", output}));
+    EXPECT_EQ(result.status, 1);
+    EXPECT_EQ(result.out, "");
+    EXPECT_FALSE(exists(folder / "out"));
+  }
+}
+
 TEST(VgprAddressSpace, LeavesTheVerifierOtherwiseAtWork) {
   EXPECT_THAT(errorsOf(kernel(Array + "%early = add i32 %result, 1\n" + ReadAtU)), HasSubstr("does not dominate"));
   EXPECT_THAT(errorsOf(kernel(Array + ReadAtU), {"--regwave=remat"}), HasSubstr("must be in addrspace(5)"));
