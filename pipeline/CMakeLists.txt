@@ -2,6 +2,7 @@ add_library(regwave_plugin MODULE
   external_llc.cpp
   features.cpp
   framework/amdgpu_names.cpp
+  framework/annotations.cpp
   framework/legacy_adapters.cpp
   framework/machine_analyses.cpp
   framework/new_pass_manager.cpp

@@ -1,10 +1,10 @@
 #include "pipeline/mfma/form.h"
 
-#include "llvm/Analysis/ValueTracking.h"
+#include "pipeline/framework/annotations.h"
+
 #include "llvm/Demangle/Demangle.h"
-#include "llvm/IR/Constants.h"
 #include "llvm/IR/DiagnosticInfo.h"
-#include "llvm/IR/Module.h"
+#include "llvm/IR/Function.h"
 #include "llvm/Support/CommandLine.h"
 
 using namespace llvm;
@@ -31,20 +31,11 @@ std::optional<Form> formNamed(StringRef name) {
 } // namespace
 
 void readAnnotations(Module &module) {
-  const GlobalVariable *annotations = module.getNamedGlobal("llvm.global.annotations");
-  if (!annotations || !annotations->hasInitializer()) return;
-  for (const Value *element : annotations->getInitializer()->operands()) {
-    const auto *entry = dyn_cast<ConstantStruct>(element);
-    if (!entry || entry->getNumOperands() < 2) continue;
-    auto *function = dyn_cast<Function>(entry->getOperand(0)->stripPointerCasts());
-    StringRef text;
-    if (!function || !getConstantStringInfo(entry->getOperand(1), text)) continue;
-    const auto [key, value] = text.split('=');
-    if (key != FormAttribute) continue;
-    if (const Attribute earlier = function->getFnAttribute(key);
+  for (const auto &[function, value] : annotationsWithKey(module, FormAttribute)) {
+    if (const Attribute earlier = function->getFnAttribute(FormAttribute);
         earlier.isValid() && earlier.getValueAsString() != value)
       reportError(*function, "is marked for two MFMA forms, " + earlier.getValueAsString() + " and " + value);
-    function->addFnAttr(key, value);
+    function->addFnAttr(FormAttribute, value);
   }
 }
 

@@ -1,8 +1,9 @@
 #include "pipeline/remat/options.h"
 
-#include "llvm/Analysis/ValueTracking.h"
-#include "llvm/IR/Constants.h"
-#include "llvm/IR/Module.h"
+#include "pipeline/framework/annotations.h"
+
+#include "llvm/IR/Function.h"
+#include "llvm/IR/LLVMContext.h"
 #include "llvm/Support/CommandLine.h"
 
 using namespace llvm;
@@ -15,18 +16,11 @@ cl::opt<unsigned> targetWaves("amdgpu-remat-target-occupancy", cl::value_desc("w
 cl::opt<bool> aggressive("amdgpu-remat-aggressive",
                          cl::desc("Rematerialise into any loop, through longer chains, and with more attempts"));
 
-/// The value of the attribute "name"="value", or of the annotation "name=value", which is all that HIP can write.
+/// The value of the attribute "name"="value", or of the annotation "name=value".
 std::optional<StringRef> settingOf(const Function &function, StringRef name) {
   if (function.hasFnAttribute(name)) return function.getFnAttribute(name).getValueAsString();
-  const GlobalVariable *annotations = function.getParent()->getNamedGlobal("llvm.global.annotations");
-  if (!annotations || !annotations->hasInitializer()) return std::nullopt;
-  for (const Value *operand : annotations->getInitializer()->operand_values()) {
-    const auto *entry = dyn_cast<ConstantStruct>(operand);
-    StringRef text;
-    if (entry && entry->getNumOperands() > 1 && entry->getOperand(0)->stripPointerCasts() == &function &&
-        getConstantStringInfo(entry->getOperand(1), text) && text.split('=').first == name)
-      return text.split('=').second;
-  }
+  for (const Annotation &annotation : annotationsWithKey(*function.getParent(), name))
+    if (annotation.function == &function) return annotation.value;
   return std::nullopt;
 }
 

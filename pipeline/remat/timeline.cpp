@@ -136,7 +136,8 @@ void Timeline::append(MachineBasicBlock &code, MachineAnalyses &analyses) {
 void Timeline::findLanes(MachineFunction &function) {
   const ExecEffects effects(function);
   const MachinePostDominatorTree postDominators(function);
-  lanesKnown = function.getFunction().getCallingConv() != CallingConv::AMDGPU_PS;
+  // Not if the function sets EXEC in ways other than those of structured control flow.
+  bool lanesKnown = function.getFunction().getCallingConv() != CallingConv::AMDGPU_PS;
   unsigned count = 0;
   for (Block &block : order) {
     for (Point point = block.first; point < block.last; ++point) {

@@ -68,8 +68,6 @@ public:
   /// Whether a vector instruction at `def` gives the same at `place`, in each lane that runs there or after it.
   bool keepsLanes(Point def, Point place) const;
   bool runsSameLanes(Point a, Point b) const { return blockAt(a).lanes == blockAt(b).lanes; }
-  /// False if the function sets EXEC in ways other than those of structured control flow.
-  bool knowsLanes() const { return lanesKnown; }
 
 private:
   void append(llvm::MachineBasicBlock &code, MachineAnalyses &analyses);
@@ -81,7 +79,6 @@ private:
   std::vector<unsigned> blockIndexAt, blockIndexByNumber;
   llvm::DenseMap<const llvm::MachineInstr *, Point> points;
   llvm::DenseMap<const llvm::MachineLoop *, Span> loopSpans;
-  bool lanesKnown = true;
 };
 
 } // namespace regwave::remat

@@ -22,11 +22,10 @@ namespace {
 constexpr StringLiteral Preparing =
     "amdgpu-pre-ra-optimizations,si-wqm,si-optimize-exec-masking-pre-ra,si-form-memory-clauses";
 constexpr StringLiteral PreparingAtO1 = "si-wqm,si-optimize-exec-masking-pre-ra";
-constexpr StringLiteral AllocatingScalars =
+constexpr StringLiteral Allocating =
     "amdgpu-pre-ra-long-branch-reg,"
     "greedy<sgpr>,virt-reg-rewriter<no-clear-vregs>,stack-slot-coloring,si-lower-sgpr-spills,si-pre-allocate-wwm-regs,"
-    "greedy<wwm>,si-lower-wwm-copies,virt-reg-rewriter<no-clear-vregs>,amdgpu-reserve-wwm-regs";
-constexpr StringLiteral AllocatingVectors =
+    "greedy<wwm>,si-lower-wwm-copies,virt-reg-rewriter<no-clear-vregs>,amdgpu-reserve-wwm-regs,"
     "greedy<vgpr>,amdgpu-rewrite-agpr-copy-mfma,virt-reg-rewriter,stack-slot-coloring,prolog-epilog";
 
 /// While passes run on a copy, keeps what they say from the user, and what they write on the IR function from the
@@ -101,19 +100,17 @@ struct Trials::Pipeline {
   explicit Pipeline(const TargetMachine &target) : builder(const_cast<TargetMachine *>(&target)), managers(builder) {
     for (Stage stage : {Stage::AtScheduling, Stage::AfterScheduling}) {
       parse(scheduling, positionOf(stage).after);
-      addOurs(scheduling, stage);
+      addOurs(stage);
     }
     parse(allocating, target.getOptLevel() == CodeGenOptLevel::Less ? PreparingAtO1 : Preparing);
-    parse(allocating, AllocatingScalars);
-    addOurs(allocating, Stage::BeforeVgprAllocation);
-    parse(allocating, AllocatingVectors);
+    parse(allocating, Allocating);
   }
 
-  void addOurs(MachineFunctionPassManager &passes, Stage stage) {
+  void addOurs(Stage stage) {
     for (const Pass *pass : enabledPasses()) {
       if (pass->stage != stage) continue;
       registerNewPass(*pass, builder, /*target=*/nullptr);
-      parse(passes, pass->name);
+      parse(scheduling, pass->name);
     }
   }
 
