@@ -156,7 +156,7 @@ YamlNode readYaml(std::string_view text, const std::string &origin, std::string_
   if (text.find('\0') != std::string_view::npos || !llvm::json::isUTF8(text))
     throw Error(Status::BadInput, origin + " is not UTF-8 text; save it as UTF-8");
   YamlNode root = Reader(text, origin).readDocument();
-  if (!format.empty() && (root.kind != Kind::Map || !root.find("format") || root["format"].text() != format))
+  if (root.kind != Kind::Map || !root.find("format") || root["format"].text() != format)
     root.fail(llvm::formatv("the file must start with 'format: {0}' and 'version: {1}'", format, version));
   if (const unsigned found = root["version"].wholeNumber(1, UINT16_MAX); found != version)
     throw Error(Status::Unsupported,

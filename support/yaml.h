@@ -38,7 +38,7 @@ struct YamlNode {
 };
 
 /// `origin` must outlive the tree. Throws as bad input for anything but one document without aliases, with a `format`
-/// key of that value unless it is empty. Throws as unsupported if its `version` key is not `version`.
+/// key of that value. Throws as unsupported if its `version` key is not `version`.
 YamlNode readYaml(std::string_view text, const std::string &origin, std::string_view format, unsigned version);
 
 /// A value that reads back as `text`.

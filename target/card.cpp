@@ -10,6 +10,7 @@
 namespace regwave {
 namespace {
 
+constexpr std::string_view Format = "regwave-card";
 constexpr unsigned FormatVersion = 1;
 constexpr size_t MaxFileBytes = 1 << 16;
 constexpr double LeastRate = 1e-3, MostRate = 1e6;
@@ -88,8 +89,8 @@ YamlNode partOf(const YamlNode &figure, std::string_view key) {
 }
 
 Card readCard(std::string_view text, const std::string &origin, std::span<const Card> known) {
-  const YamlNode root = readYaml(text, origin, /*format=*/"", FormatVersion);
-  YamlNode::Words keys{"version", "name", "gpu", "based_on"};
+  const YamlNode root = readYaml(text, origin, Format, FormatVersion);
+  YamlNode::Words keys{"format", "version", "name", "gpu", "based_on"};
   for (const SizeField &field : SizeFields) keys.push_back(field.key);
   for (const RateField &field : RateFields) keys.push_back(field.key);
   root.allowKeys(keys);
@@ -147,8 +148,8 @@ std::string cardFileWith(const Card &base, const Rates &rates, const std::string
   const Card *builtIn = findCard(allCards(), base.name);
   const Card &parent = builtIn ? *builtIn : cardOf(*base.gpu);
   const std::string inherited = quoteYaml("As on " + base.name);
-  std::string text = llvm::formatv("version: {0}\nname: {1}\ngpu: {2}\nbased_on: {3}\n", FormatVersion,
-                                   quoteYaml(base.name), base.gpu->name, parent.name);
+  std::string text = llvm::formatv("format: {0}\nversion: {1}\nname: {2}\ngpu: {3}\nbased_on: {4}\n", Format,
+                                   FormatVersion, quoteYaml(base.name), base.gpu->name, parent.name);
   for (const SizeField &field : SizeFields)
     if (base.*field.member != parent.*field.member)
       text += llvm::formatv("{0}: {{value: {1}, source: {2}}\n", field.key, base.*field.member, inherited);

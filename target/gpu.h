@@ -33,6 +33,9 @@ struct Gpu {
   unsigned vgprGranule(unsigned waveSize) const { return wave64VgprGranule * (64 / waveSize); }
 };
 
+/// The target wherever the user names none.
+constexpr const char *DefaultTarget = "gfx942";
+
 std::span<const Gpu> allGpus();
 
 /// Null if the GPU is not in the table. Features after a colon, as in "gfx942:xnack-", are ignored.

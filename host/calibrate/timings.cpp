@@ -9,6 +9,7 @@
 namespace regwave {
 namespace {
 
+constexpr std::string_view Format = "regwave-timings";
 constexpr unsigned FormatVersion = 1;
 constexpr size_t MaxFileBytes = 1 << 20;
 
@@ -29,8 +30,8 @@ Timing readTiming(const YamlNode &node, const Path &folder) {
 std::vector<Timing> readTimings(const Path &file) {
   const std::string origin = file, text = readFile(file);
   if (text.size() > MaxFileBytes) throw Error(Status::BadInput, origin + " is past the limit of 1 MiB");
-  const YamlNode root = readYaml(text, origin, /*format=*/"", FormatVersion);
-  root.allowKeys({"version", "timings"});
+  const YamlNode root = readYaml(text, origin, Format, FormatVersion);
+  root.allowKeys({"format", "version", "timings"});
   std::vector<Timing> timings;
   for (const YamlNode &node : root["timings"].items())
     timings.push_back(readTiming(node, std::filesystem::absolute(file).parent_path()));
@@ -39,7 +40,7 @@ std::vector<Timing> readTimings(const Path &file) {
 }
 
 void writeTimings(const Path &file, const std::vector<Timing> &timings) {
-  std::string text = llvm::formatv("version: {0}\ntimings:\n", FormatVersion);
+  std::string text = llvm::formatv("format: {0}\nversion: {1}\ntimings:\n", Format, FormatVersion);
   for (const auto &[program, arguments, milliseconds, group, whole] : timings)
     text += llvm::formatv("  - {{program: {0}, arguments: [{1}], milliseconds: {2:e6}, group: {3}, whole: {4}}\n",
                           quoteYaml(program), llvm::join(llvm::map_range(arguments, quoteYaml), ", "), milliseconds,

@@ -21,8 +21,6 @@
 namespace regwave::cli {
 namespace {
 
-constexpr std::string_view DefaultTarget = "gfx942";
-
 /// A misspelt name is refused before anything is built or run.
 std::string checkList(const Strings &names) {
   std::string list = llvm::join(names, ",");
@@ -98,7 +96,7 @@ int coverage(const std::string &target) {
 Comparison comparisonOf(const CompareOptions &options) {
   return {.compilerArguments = options.compilerArguments,
           .programArguments = options.programArguments,
-          .targets = targetsNamed(options.targets.empty() ? Strings{std::string(DefaultTarget)} : options.targets),
+          .targets = targetsNamed(options.targets.empty() ? Strings{DefaultTarget} : options.targets),
           .jobs = options.jobs,
           .threads = options.threads,
           .maxInstructions = options.maxInstructions,

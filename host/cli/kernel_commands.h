@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host/cli/commands.h"
+#include "target/gpu.h"
 
 namespace regwave::cli {
 
@@ -28,7 +29,7 @@ struct ExecOptions : LaunchOptions {
 struct FuzzOptions : KernelOptions, ShardOptions {
   uint64_t seed = 1, first = 0, count = 0, maxFailures = 20;
   unsigned seconds = 0, jobs = 0;
-  Strings modes{"regwave"}, targets{"gfx942"};
+  Strings modes{"regwave"}, targets{DefaultTarget};
   bool spread = false;
   std::string failures = "regwave-failures";
 };

@@ -152,7 +152,7 @@ void addCompareOptions(CLI::App &command, CompareOptions &options) {
   command.allow_extras()->footer("Sources and other flags go to regwave-hipcc, and what follows -- to the program:\n"
                                  "regwave " +
                                  command.get_name() + " [OPTIONS] [COMPILER FLAGS] SOURCE... [-- ARGS]");
-  addMatrixOptions(command, options, "gfx942");
+  addMatrixOptions(command, options, DefaultTarget);
   addFailureFolder(command, options.failures);
   addCount(command, "--threads", options.threads, "Simulator threads (default: 1, which keeps atomics in one order)");
   addList(command, "--check", options.checks, CheckHelp);

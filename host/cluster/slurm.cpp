@@ -51,8 +51,16 @@ std::string submit(const JobArray &array, const std::string &shards) {
   writeFile(scratch / "task", Script);
   // A task that is requeued resumes from its journal, and adds to its log.
   Strings arguments{"--job-name=regwave", "--requeue", "--open-mode=append", "--output=" + logPattern(array.folder)};
-  llvm::append_range(arguments, array.sbatchArguments);
-  llvm::append_values(arguments, "--parsable", "--array=" + shards, std::filesystem::absolute(scratch / "task"),
+  std::string tasks = "--array=" + shards;
+  for (const StringRef argument : array.sbatchArguments) {
+    if (argument.starts_with("--array=%"))
+      tasks += argument.split('=').second;
+    else if (argument.starts_with("--array") || argument.starts_with("-a"))
+      throw Error(Status::BadInput, "the shards are the job's array; --sbatch-arg=--array=%N runs only N at a time");
+    else
+      arguments.push_back(argument.str());
+  }
+  llvm::append_values(arguments, "--parsable", tasks, std::filesystem::absolute(scratch / "task"),
                       std::filesystem::current_path());
   llvm::append_range(arguments, array.command);
   const ProcessResult result = runCaptured({"sbatch", arguments});

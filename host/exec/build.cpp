@@ -18,7 +18,7 @@ namespace {
 using llvm::StringRef;
 using Strings = std::vector<std::string>;
 
-constexpr const char *DefaultTarget = "gfx942", *Triple = "amdgcn-amd-amdhsa";
+constexpr const char *Triple = "amdgcn-amd-amdhsa";
 
 /// The first group of the first match, or nothing.
 std::string capture(StringRef text, StringRef pattern) {

@@ -15,8 +15,6 @@
 namespace regwave::hip {
 namespace {
 
-constexpr std::string_view DefaultGpu = "gfx942";
-
 // Programs call HIP from static constructors and destructors, so the runtime is made on demand and never destroyed.
 [[clang::no_destroy]] constinit std::recursive_mutex runtimeMutex;
 constinit Runtime *theRuntime = nullptr;
@@ -101,7 +99,7 @@ const Gpu &Runtime::gpu() {
   if (!settings.arch.empty())
     chosenGpu = &gpuNamed(settings.arch);
   else
-    chosenGpu = registered.empty() ? &gpuNamed(DefaultGpu) : &registered.front()->preferredGpu();
+    chosenGpu = registered.empty() ? &gpuNamed(DefaultTarget) : &registered.front()->preferredGpu();
   return *chosenGpu;
 }
 

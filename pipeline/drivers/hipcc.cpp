@@ -1,6 +1,7 @@
 // regwave-hipcc: clang with hipcc's conventions and the plugin.
 #include "pipeline/drivers/driver.h"
 #include "pipeline/drivers/rocm.h"
+#include "target/gpu.h"
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringExtras.h"
@@ -101,7 +102,7 @@ Request readRequest(ArrayRef<std::string> rest) {
 
 std::string defaultTargets() {
   const StringRef targets = std::getenv("HCC_AMDGPU_TARGET");
-  return targets.empty() ? "gfx942" : targets.str();
+  return targets.empty() ? DefaultTarget : targets.str();
 }
 
 /// With -fgpu-rdc the device linker generates the code, so it needs the plugin too. Plain -mllvm would bring an option

@@ -1,3 +1,4 @@
+format: regwave-card
 version: 1
 name: MI210
 gpu: gfx90a

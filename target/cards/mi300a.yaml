@@ -1,3 +1,4 @@
+format: regwave-card
 version: 1
 name: MI300A
 gpu: gfx942

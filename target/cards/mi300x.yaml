@@ -1,3 +1,4 @@
+format: regwave-card
 version: 1
 name: MI300X
 gpu: gfx942

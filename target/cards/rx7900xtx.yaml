@@ -1,3 +1,4 @@
+format: regwave-card
 version: 1
 name: RX7900XTX
 gpu: gfx1100

@@ -1,3 +1,4 @@
+format: regwave-card
 version: 1
 name: RX9060XT
 gpu: gfx1200

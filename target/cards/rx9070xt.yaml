@@ -1,3 +1,4 @@
+format: regwave-card
 version: 1
 name: RX9070XT
 gpu: gfx1201

@@ -197,13 +197,15 @@ protected:
 };
 
 TEST_F(Slurm, RunsASuiteOnTheNodesAskedForAndMergesIt) {
-  const ProcessResult result = withSlurm(
-      R"(! "$@" --sbatch-arg=--partition=none || exit; "$@"; status=$?; scontrol show jobs >&2; exit $status)",
-      SmallSuite +
-          Strings{"--slurm=2", "--partition=gpu", "--gres=gpu:1", "--time=7", "--sbatch-arg=--comment=a $b; c"});
+  const ProcessResult result =
+      withSlurm(R"(! "$@" --sbatch-arg=--partition=none && ! "$@" --sbatch-arg=--array=7 || exit; )"
+                R"("$@" --sbatch-arg=--array=%1; status=$?; scontrol show jobs >&2; exit $status)",
+                SmallSuite + Strings{"--slurm=2", "--partition=gpu", "--gres=gpu:1", "--time=7",
+                                     "--sbatch-arg=--comment=a $b; c"});
   EXPECT_EQ(result.out, regwave(SmallSuite).out);
-  for (const char *text : {"sbatch did not take the job", "ArrayTaskId=2", "Partition=gpu", "gres:gpu:1",
-                           "TimeLimit=00:07:00", "Comment=a $b; c"})
+  for (const char *text :
+       {"sbatch did not take the job", "ArrayTaskId=2", "Partition=gpu", "gres:gpu:1", "TimeLimit=00:07:00",
+        "Comment=a $b; c", "the shards are the job's array", "ArrayTaskThrottle=1"})
     EXPECT_TRUE(ends(result, 1, text)) << text;
   EXPECT_TRUE(std::filesystem::exists(state / "shard-2.log"));
 }

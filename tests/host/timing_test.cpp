@@ -62,7 +62,7 @@ protected:
   }
 
   TemporaryDirectory folder;
-  const std::string header = "version: 1\nname: Mine\ngpu: gfx90a\nbased_on: mi210\n";
+  const std::string header = "format: regwave-card\nversion: 1\nname: Mine\ngpu: gfx90a\nbased_on: mi210\n";
 };
 
 TEST_F(Files, CardTakesTheRestFromItsBase) {
@@ -83,14 +83,14 @@ TEST_F(Files, CardTakesTheRestFromItsBase) {
 
 TEST_F(Files, BadCardsAreRefusedWithTheCause) {
   for (const auto &[text, cause] : std::initializer_list<std::pair<std::string, std::string>>{
-           {"", "lacks 'version'"},
-           {"version: 2\n", "has version 2; this regwave reads 1"},
-           {header + "clock: {value: 1, source: x}\n", "5: unknown key 'clock'"},
-           {header + "clock_mhz: {value: 1}\n", "5: clock_mhz lacks 'source'"},
-           {header + "dies: {value: 0, source: x}\n", "5: dies must be a whole number from 1 to 64"},
-           {header + "l1_latency: {value: nan, source: x}\n", "5: l1_latency must be from 0.001"},
+           {"format: regwave-plan\nversion: 1\n", "must start with 'format: regwave-card'"},
+           {"format: regwave-card\nversion: 2\n", "has version 2; this regwave reads 1"},
+           {header + "clock: {value: 1, source: x}\n", "6: unknown key 'clock'"},
+           {header + "clock_mhz: {value: 1}\n", "6: clock_mhz lacks 'source'"},
+           {header + "dies: {value: 0, source: x}\n", "6: dies must be a whole number from 1 to 64"},
+           {header + "l1_latency: {value: nan, source: x}\n", "6: l1_latency must be from 0.001"},
            {header + "dies: " + std::string(60000, '['), "nesting is past the limit"},
-           {"version: 1\nname: Mine\ngpu: gfx90a\n", "is missing, and there is no based_on"}})
+           {"format: regwave-card\nversion: 1\nname: Mine\ngpu: gfx90a\n", "is missing, and there is no based_on"}})
     EXPECT_THAT(errorOf([&] { cardNamed(save(text)); }).what(), HasSubstr(cause));
   EXPECT_THAT(errorOf([] { cardNamed("MI999"); }).what(), AllOf(HasSubstr("neither a file"), HasSubstr("MI300A")));
 }
