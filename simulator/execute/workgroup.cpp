@@ -28,11 +28,6 @@ constexpr uint64_t Patience = 1 << 25;
              std::to_string(wave.registers.agprs) + " AGPRs");
 }
 
-[[noreturn]] void failLimit(uint64_t limit) {
-  throw Fault(Status::Finding, "the launch passed the limit of " + std::to_string(limit) +
-                                   " instructions (--max-instructions); it may be in an endless loop");
-}
-
 } // namespace
 
 Workgroup::Workgroup(const Dispatch &dispatch, LaunchState &state, std::vector<std::unique_ptr<Listener>> listeners)
@@ -99,6 +94,13 @@ template <bool Observed> [[gnu::noinline]] void Workgroup::interpret(Wave &wave)
   return wave.executed != before;
 }
 
+/// A wave that could go on is reported at its next instruction, since translated code does not note its last.
+[[gnu::noinline]] void Workgroup::failLimit(const Wave &wave) {
+  if (wave.state == Wave::State::Running) frame.current = &program.at(wave.pc);
+  throw Fault(Status::Finding, "the launch passed the limit of " + std::to_string(state.maxInstructions) +
+                                   " instructions (--max-instructions); it may be in an endless loop");
+}
+
 /// The wave is running.
 [[gnu::always_inline]] inline void Workgroup::execute(Wave &wave, unsigned budget) {
   const uint64_t before = wave.executed;
@@ -108,8 +110,7 @@ template <bool Observed> [[gnu::noinline]] void Workgroup::interpret(Wave &wave)
   } while (wave.state == Wave::State::Running && wave.executed < frame.limit);
   const uint64_t count = wave.executed - before;
   executed += count;
-  if (state.maxInstructions && state.executed.fetch_add(count) + count > state.maxInstructions)
-    failLimit(state.maxInstructions);
+  if (state.maxInstructions && state.executed.fetch_add(count) + count > state.maxInstructions) failLimit(wave);
 }
 
 /// Whether the wave comes back to where it is with the same registers.

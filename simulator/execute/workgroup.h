@@ -76,6 +76,7 @@ private:
   template <bool Observed> void interpret(Wave &wave);
   const TranslatedBlock *findTranslation(const Wave &wave);
   bool runTranslated(Wave &wave);
+  [[noreturn]] void failLimit(const Wave &wave);
   void execute(Wave &wave, unsigned budget);
   bool spins(Wave &wave);
   void runWatchfully(Wave &wave);

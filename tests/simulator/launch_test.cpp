@@ -1,4 +1,5 @@
 // Whole launches: wave start-up, scheduling, and the reports of bad kernels.
+#include "simulator/fault.h"
 #include "tests/simulator/fixture.h"
 
 #include <cfenv>
@@ -273,6 +274,16 @@ TEST(Faults, EveryKindOfAccessIsChecked) {
     const std::string_view place = std::strchr(error.what(), '\n');
     expectError(faultOf(body, {.translate = Translate::Always}), Status::Finding, {"bounds: ", cause, place});
   }
+}
+
+TEST(Faults, AScalarIndexStaysWithinTheKernelsRegisters) {
+  Bench bench("s_movrels_b32 s0, s1");
+  bench.wave.registers.sgprs = 16;
+  bench.s(sgpr::M0) = 14;
+  EXPECT_NO_THROW(bench.runNextCase());
+  bench.rewind();
+  bench.s(sgpr::M0) = 15;
+  EXPECT_THROW(bench.runNextCase(), Fault);
 }
 
 TEST(Faults, AnEndlessLoopStopsAtTheLimit) {

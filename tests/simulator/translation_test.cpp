@@ -165,13 +165,34 @@ TEST(Translator, KeepsResultsAndClocksOnAnyNumberOfThreads) {
   }
 }
 
+// Blocks are cut at each 4 KiB of code. The padding moves the cuts from one kind of instruction to the next.
+TEST(Translator, GoesOnThroughLongStraightCode) {
+  for (unsigned padding = 0; padding < 5; ++padding) {
+    Device device(assemble("s_load_dwordx2 s[4:5], s[0:1], 0\nv_mov_b32 v1, 0\ns_mov_b32 s6, 0\n.rept " +
+                           std::to_string(padding) + R"(
+      s_nop 0
+      .endr
+      .rept 300
+      s_add_u32 s6, s6, 1
+      v_add_u32 v1, s6, v1
+      global_store_dword v0, v1, s[4:5]
+      s_waitcnt 0
+      .endr)"));
+    const std::span out = device.buffer<u32>(1);
+    device.run(device.launchOf({1, 1, 1}, {1, 1, 1}, {out.data()}), {.translate = Translate::Always});
+    EXPECT_EQ(out[0], 300 * 301 / 2) << padding;
+  }
+}
+
 TEST(Translator, LeavesAShortRunToTheInterpreter) { EXPECT_FALSE(LoopRun(1000, 16, {.threads = 1}).wasTranslated); }
 
 TEST(Translator, StopsAtTheSameInstructionUnderALimit) {
-  auto message = [](Translate policy) -> std::string {
-    return errorOf([&] { LoopRun(1 << 30, 1, {.maxInstructions = 100'000, .translate = policy}); }).what();
-  };
-  EXPECT_EQ(message(Translate::Always), message(Translate::Never));
+  for (const uint64_t limit : {1000, 20'000, 40'000, 100'000, 200'000}) {
+    auto message = [&](Translate policy) -> std::string {
+      return errorOf([&] { LoopRun(1 << 30, 1, {.maxInstructions = limit, .translate = policy}); }).what();
+    };
+    EXPECT_EQ(message(Translate::Always), message(Translate::Never));
+  }
 }
 
 } // namespace
