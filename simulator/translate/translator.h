@@ -23,14 +23,22 @@ public:
     // Two threads may count as one.
     const std::atomic_ref visits(first.visits);
     const uint32_t earlier = visits.load(std::memory_order_relaxed);
-    visits.store(earlier + 1, std::memory_order_relaxed);
-    if (earlier == FewestVisits || earlier % VisitsBetweenReviews == VisitsBetweenReviews - 1 ||
+    const uint32_t weight = earlier < VisitsBetweenReviews ? 1 : isSampled() * SampleWeight;
+    if (weight) visits.store(earlier + weight, std::memory_order_relaxed);
+    if (earlier == FewestVisits || earlier % VisitsBetweenReviews + weight >= VisitsBetweenReviews ||
         policy == Translate::Always)
       review(first, wave, policy);
   }
 
 private:
-  static constexpr uint32_t FewestVisits = 2, VisitsBetweenReviews = 256;
+  static constexpr uint32_t FewestVisits = 2, VisitsBetweenReviews = 256, SampleWeight = 64;
+
+  /// Threads that all wrote a hot block's count would be no faster than one. Steps of the golden ratio keep the
+  /// samples from falling into step with a loop.
+  static bool isSampled() {
+    thread_local uint32_t phase = 0;
+    return (phase += 0x9e3779b9) <= UINT32_MAX / SampleWeight;
+  }
 
   struct Candidate {
     const Instruction *first;
