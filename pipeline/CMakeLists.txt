@@ -6,6 +6,7 @@ add_library(regwave_plugin MODULE
   framework/legacy_adapters.cpp
   framework/machine_analyses.cpp
   framework/new_pass_manager.cpp
+  framework/overrides.cpp
   plugin.cpp
   regalloc/choices.cpp
   regalloc/machine_pipeline.cpp

@@ -3,7 +3,7 @@
 #include "pipeline/mfma/passes.h"
 #include "pipeline/plan/apply.h"
 #include "pipeline/remat/remat.h"
-#include "pipeline/repairs/passes.h"
+#include "pipeline/repairs/repairs.h"
 #include "pipeline/vgpr_arrays/passes.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -40,14 +40,6 @@ std::span<const Feature> allFeatures() {
   return Features;
 }
 
-std::span<const Pass> repairPasses() {
-  static constexpr Pass Repairs[] = {
-      {"regwave-make-room-for-arguments", Stage::AfterScheduling, repairs::makeRoomForArguments},
-      {"regwave-confine-spills", Stage::AfterAllocation, repairs::keepSpillsOutOfWholeWave},
-      {"regwave-complete-wait-states", Stage::AfterWaitInsertion, repairs::completeWaitStates}};
-  return Repairs;
-}
-
 namespace {
 
 constexpr StringLiteral Stock = "stock", All = "all";
@@ -80,7 +72,7 @@ std::vector<const Pass *> enabledPasses() {
   if (hasPlan()) passes.push_back(&ApplyPlan);
   for (const Feature &feature : allFeatures())
     if (isPicked(feature.name)) append_range(passes, make_pointer_range(feature.passes));
-  if (!isStock()) append_range(passes, make_pointer_range(repairPasses()));
+  if (!isStock()) append_range(passes, make_pointer_range(repairs::allPasses()));
   return passes;
 }
 

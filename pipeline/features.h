@@ -15,9 +15,6 @@ struct Feature {
 
 std::span<const Feature> allFeatures();
 
-/// What every mode but stock runs.
-std::span<const Pass> repairPasses();
-
 /// Whether the command line says --regwave=stock.
 bool isStock();
 

@@ -6,6 +6,7 @@
 #include "pipeline/regalloc/new_codegen.h"
 #include "pipeline/regalloc/options.h"
 #include "pipeline/regalloc/repairs.h"
+#include "pipeline/repairs/repairs.h"
 #include "pipeline/vgpr_arrays/passes.h"
 #include "pipeline/vgpr_arrays/upstream.h"
 
@@ -74,7 +75,7 @@ struct Registration {
   Registration() {
     for (const Feature &feature : allFeatures())
       for (const Pass &pass : feature.passes) registerLegacyPass(pass);
-    for (const Pass &pass : repairPasses()) registerLegacyPass(pass);
+    for (const Pass &pass : repairs::allPasses()) registerLegacyPass(pass);
     registerLegacyPass(ApplyPlan);
     registerLegacyRepairs();
   }

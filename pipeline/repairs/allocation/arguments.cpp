@@ -13,7 +13,7 @@
 #include "pipeline/framework/amdgpu_names.h"
 #include "pipeline/framework/liveness.h"
 #include "pipeline/framework/machine_analyses.h"
-#include "pipeline/repairs/passes.h"
+#include "pipeline/repairs/allocation/passes.h"
 
 #include "llvm/CodeGen/MachineInstrBuilder.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"

@@ -14,7 +14,7 @@
 //
 // So LLVM's recogniser is asked again: about one path at a time, and with a memory as long as the clause.
 #include "pipeline/framework/amdgpu_names.h"
-#include "pipeline/repairs/passes.h"
+#include "pipeline/repairs/hazards/passes.h"
 #include "target/gpu.h"
 
 #include "llvm/CodeGen/MachineInstrBuilder.h"

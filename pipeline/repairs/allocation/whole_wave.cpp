@@ -10,7 +10,7 @@
 // What the region itself computes is in reserved registers by now. So whatever writes another vector register, or
 // spills one, is the allocator's, and is run with the lanes that were on before.
 #include "pipeline/framework/amdgpu_names.h"
-#include "pipeline/repairs/passes.h"
+#include "pipeline/repairs/allocation/passes.h"
 
 #include "llvm/CodeGen/MachineInstrBuilder.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
