@@ -16,7 +16,8 @@ target_compile_options(instruction_test PRIVATE -O0)
 set_target_properties(instruction_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
 add_test(NAME Instructions COMMAND instruction_test)
 
-regwave_test(checks_test SOURCES checks/cases.cpp checks/values_test.cpp checks/waits_test.cpp
+file(GLOB checks_sources CONFIGURE_DEPENDS checks/*.cpp)
+regwave_test(checks_test SOURCES ${checks_sources}
   LIBRARIES regwave_simulator_fixture NEEDS regwave-hipcc)
 
 # The other tests run the code for the best instruction set that the CPU has.
