@@ -41,6 +41,8 @@ enum class Stage {
   BeforeVgprAllocation,     ///< SGPRs and whole-wave VGPRs are allocated.
   AfterAllocation,          ///< All registers are physical. Spills and copies are not yet expanded.
   BeforeWaitInsertion,      ///< Registers and order are final, but waits and hazards are yet to be handled.
+  AfterFences,              ///< Fences and atomics have become cache operations, and waits that LLVM may yet drop.
+  AfterCounterWaits,        ///< Waits for memory are in place. Clauses and wait states are not.
   AfterWaitInsertion,       ///< Waits and wait states are in place.
 };
 
@@ -69,14 +71,34 @@ constexpr StagePosition positionOf(Stage stage) {
   case Stage::BeforeVgprAllocation: return {.after = "amdgpu-reserve-wwm-regs"};
   case Stage::AfterAllocation: return {.after = "si-fix-vgpr-copies"};
   case Stage::BeforeWaitInsertion: return {.after = "fentry-insert"};
+  case Stage::AfterFences: return {.after = "si-memory-legalizer", .keepsAnalyses = true};
+  case Stage::AfterCounterWaits: return {.after = "si-insert-waitcnts", .keepsAnalyses = true};
   case Stage::AfterWaitInsertion: return {.after = "post-RA-hazard-rec", .keepsAnalyses = true};
   }
   return {};
 }
 
+/// A stage, or a position that no stage has.
+struct Place {
+  constexpr Place(Stage stage) : position(positionOf(stage)) {}
+  constexpr explicit Place(StagePosition position) : position(position) {}
+
+  bool operator==(const Place &other) const { return position.after == other.position.after; }
+
+  StagePosition position;
+};
+
+/// For a repair that must stand next to the stock machine pass that it mends. It runs after each run of that pass, and
+/// not at all where the optimisation level leaves that out.
+constexpr Place afterPass(llvm::StringRef stockPass) {
+  return Place(StagePosition{.after = stockPass, .hasLiveIntervals = false, .keepsAnalyses = true});
+}
+
+constexpr StagePosition positionOf(const Place &place) { return place.position; }
+
 struct Pass {
   llvm::StringRef name; ///< As typed after -print-after=, -stop-after= and -run-pass=.
-  Stage stage;
+  Place stage;
   std::variant<OnModule, OnFunction, OnMachineFunction> run;
 
   bool isMachinePass() const { return std::holds_alternative<OnMachineFunction>(run); }

@@ -66,7 +66,9 @@ void setUnoptimizedAllocation(PassNames &pipeline, const Allocators &allocators)
 /// A stage that the optimisation level leaves out is skipped, as under the legacy pass manager.
 void addAtStage(PassNames &pipeline, const Pass &pass) {
   const StringRef anchor = positionOf(pass.stage).after;
-  if (pass.isMachinePass() && is_contained(pipeline, anchor)) insertAfter(pipeline, anchor, pass.name);
+  if (!pass.isMachinePass()) return;
+  for (auto each = pipeline.begin(); each != pipeline.end(); ++each)
+    if (*each == anchor) each = pipeline.emplace(std::next(each), pass.name);
 }
 
 /// The fast allocator drops the live intervals, which the passes around it expect to last through all phases.
