@@ -23,6 +23,7 @@ struct SizeField {
   std::string_view key;
   unsigned Card::*member;
   unsigned least, most;
+  bool isOptional = false; ///< A card that has neither the figure nor a base takes it from its GPU's default card.
 };
 
 constexpr SizeField SizeFields[] = {
@@ -30,6 +31,7 @@ constexpr SizeField SizeFields[] = {
     {"clock_mhz", &Card::clockMhz, 1, 1 << 16},
     {"memory_clock_mhz", &Card::memoryClockMhz, 1, 1 << 16},
     {"memory_bus_bits", &Card::memoryBusBits, 1, 1 << 16},
+    {"memory_gibibytes", &Card::memoryGibibytes, 1, 1 << 16, /*isOptional=*/true},
     {"dies", &Card::dies, 1, 64},
     {"l1_kibibytes", &Card::l1Kibibytes, 1, 1024},
     {"l2_mebibytes", &Card::l2Mebibytes, 1, 1024},
@@ -103,8 +105,11 @@ Card readCard(std::string_view text, const std::string &origin, std::span<const 
   }
   card.name = root["name"].text();
   card.gpu = &gpuNamed(root["gpu"].text());
-  for (const auto &[key, member, least, most] : SizeFields)
-    if (const YamlNode *figure = figureIn(root, key)) card.*member = partOf(*figure, "value").wholeNumber(least, most);
+  for (const auto &[key, member, least, most, isOptional] : SizeFields)
+    if (isOptional && !root.find(key) && !root.find("based_on"))
+      card.*member = cardOf(*card.gpu).*member;
+    else if (const YamlNode *figure = figureIn(root, key))
+      card.*member = partOf(*figure, "value").wholeNumber(least, most);
   for (const auto &[key, member] : RateFields)
     if (const YamlNode *figure = figureIn(root, key)) {
       card.rates.*member = partOf(*figure, "value").number(LeastRate, MostRate);

@@ -156,6 +156,11 @@ private:
     const unsigned unit = code.gpu->isCdna() || wave32 ? 8 : 4;
     kernel.resources.vectorRegisters =
         unit * (AMDHSA_BITS_GET(descriptor.compute_pgm_rsrc1, COMPUTE_PGM_RSRC1_GRANULATED_WORKITEM_VGPR_COUNT) + 1);
+    if (code.gpu->isCdna())
+      kernel.resources.allocatedSgprs =
+          8 * (AMDHSA_BITS_GET(descriptor.compute_pgm_rsrc1, COMPUTE_PGM_RSRC1_GRANULATED_WAVEFRONT_SGPR_COUNT) + 1);
+    else
+      kernel.resources.cuMode = !(descriptor.compute_pgm_rsrc1 & COMPUTE_PGM_RSRC1_GFX10_PLUS_WGP_MODE);
   }
 
   CodeObject &code;

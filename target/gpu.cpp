@@ -11,13 +11,13 @@ constexpr unsigned KiB = 1024;
 
 // clang-format off
 constexpr Gpu Gpus[] = {
-  // name     architecture         ELF   wave  waves  VGPRs granule SGPRs  LDS/group  LDS/CU     barriers
-  {"gfx90a",  Architecture::Cdna2, 0x3f, 64,   8,     512,  8,      102,   64 * KiB,  64 * KiB,  16},
-  {"gfx942",  Architecture::Cdna3, 0x4c, 64,   8,     512,  8,      102,   64 * KiB,  64 * KiB,  16},
-  {"gfx950",  Architecture::Cdna4, 0x4f, 64,   8,     512,  8,      102,   160 * KiB, 160 * KiB, 16},
-  {"gfx1100", Architecture::Rdna3, 0x41, 32,   16,    768,  12,     106,   64 * KiB,  128 * KiB, 32},
-  {"gfx1200", Architecture::Rdna4, 0x48, 32,   16,    768,  12,     106,   64 * KiB,  128 * KiB, 32},
-  {"gfx1201", Architecture::Rdna4, 0x4e, 32,   16,    768,  12,     106,   64 * KiB,  128 * KiB, 32},
+  // name     architecture         ELF   wave  waves  VGPRs granule SGPRs file  LDS/group  LDS/CU     granule
+  {"gfx90a",  Architecture::Cdna2, 0x3f, 64,   8,     512,  8,      102,  800,  64 * KiB,  64 * KiB,  512},
+  {"gfx942",  Architecture::Cdna3, 0x4c, 64,   8,     512,  8,      102,  800,  64 * KiB,  64 * KiB,  512},
+  {"gfx950",  Architecture::Cdna4, 0x4f, 64,   8,     512,  8,      102,  800,  160 * KiB, 160 * KiB, 1280},
+  {"gfx1100", Architecture::Rdna3, 0x41, 32,   16,    768,  12,     106,  0,    64 * KiB,  128 * KiB, 1024},
+  {"gfx1200", Architecture::Rdna4, 0x48, 32,   16,    768,  12,     106,  0,    64 * KiB,  128 * KiB, 1024},
+  {"gfx1201", Architecture::Rdna4, 0x4e, 32,   16,    768,  12,     106,  0,    64 * KiB,  128 * KiB, 1024},
 };
 // clang-format on
 

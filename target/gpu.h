@@ -19,9 +19,10 @@ struct Gpu {
   unsigned wave64VgprFile; ///< Vector registers that a SIMD's waves share, AGPRs included. Wave32 has twice as many.
   unsigned wave64VgprGranule;
   unsigned addressableSgprs;
+  unsigned sgprFile; ///< Scalar registers that a SIMD's waves share. 0 if each wave has its own.
   unsigned ldsPerWorkgroup;
   unsigned ldsPerComputeUnit;
-  unsigned barriersPerComputeUnit;
+  unsigned ldsGranule;
 
   static constexpr unsigned SimdsPerComputeUnit = 4;
   static constexpr unsigned MaxWorkgroupSize = 1024;

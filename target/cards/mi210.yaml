@@ -3,6 +3,7 @@ version: 1
 name: MI210
 gpu: gfx90a
 compute_units: {value: 104, source: ROCm's GPU specifications}
+memory_gibibytes: {value: 64, source: ROCm's GPU specifications}
 clock_mhz: {value: 1700, source: The clock of gpu-benches' measurements}
 memory_clock_mhz: {value: 1600, source: Assumed}
 memory_bus_bits: {value: 4096, source: Assumed}

@@ -4,6 +4,7 @@ name: RX7900XTX
 gpu: gfx1100
 based_on: MI210
 compute_units: {value: 48, source: "ROCm's GPU specifications, in workgroup processors"}
+memory_gibibytes: {value: 24, source: ROCm's GPU specifications}
 clock_mhz: {value: 2500, source: Assumed to be the peak clock}
 memory_clock_mhz: {value: 1250, source: Assumed}
 memory_bus_bits: {value: 384, source: Assumed}

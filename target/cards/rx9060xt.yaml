@@ -4,6 +4,7 @@ name: RX9060XT
 gpu: gfx1200
 based_on: RX9070XT
 compute_units: {value: 16, source: "Assumed, in workgroup processors"}
+memory_gibibytes: {value: 16, source: Assumed to be the larger of its two models}
 clock_mhz: {value: 3130, source: Assumed to be the peak clock}
 memory_bus_bits: {value: 128, source: Assumed}
 l2_mebibytes: {value: 4, source: Assumed}
