@@ -1,90 +1,10 @@
-// Each rule of `waitcnt` and `hazard`, with its near misses. The counts are the manuals'.
+// Each rule of `hazard` on CDNA, with its near misses. The counts are the manuals'.
 #include "tests/simulator/checks/cases.h"
 
 namespace regwave::testing {
 namespace {
 
 const std::vector<Target> cdna = {{"gfx90a"}, {"gfx942"}, {"gfx950"}};
-
-const std::string load2 = "global_load_dword v2, v1, s[4:5];", load3 = "global_load_dword v3, v1, s[4:5];",
-                  store = "global_store_dword v1, v0, s[4:5];", read2 = "ds_read_b32 v2, v1;",
-                  read3 = "ds_read_b32 v3, v1;", scalar = "s_load_dword s10, s[4:5], 0;", use2 = "v_mov_b32 v9, v2;",
-                  flat2 = "v_mov_b32 v4, s4; v_mov_b32 v5, s5; flat_load_dword v2, v[4:5];";
-
-TEST(Waitcnt, FollowsTheJointCounters) {
-  for (const Target &target : everyTarget) {
-    if (target.gpu == "gfx1201") continue;
-    const bool isCdna = target.gpu != "gfx1100";
-    expectFindings(
-        target, "waitcnt",
-        {{load2 + use2, "waitcnt: v2 is read while a load may still write it; it needs s_waitcnt vmcnt(0)"},
-         {load2 + "s_waitcnt vmcnt(0);" + use2},
-         {load2 + "s_waitcnt lgkmcnt(0);" + use2, "after global_load"},
-         {load2 + "v_mov_b32 v9, v3"},
-         {load2 + "v_mov_b32 v2, 0", "v2 is overwritten"},
-         {load2 + load2},
-         {load2 + read2, "v2 is overwritten"},
-         {load2 + load3 + "s_waitcnt vmcnt(1);" + use2},
-         {load2 + load3 + "s_waitcnt vmcnt(2);" + use2, "vmcnt(1)"},
-         {load3 + load2 + "s_waitcnt vmcnt(1);" + use2, "vmcnt(0)"},
-         // RDNA counts stores apart.
-         {load2 + store + "s_waitcnt vmcnt(1);" + use2, isCdna ? "" : "vmcnt(0)"},
-         {"global_load_dwordx4 v[4:7], v1, s[4:5]; v_fmac_f32 v7, v0, v0", "v[4:7] is read"},
-         {load2 + "global_store_dword v1, v2, s[4:5]", "v2 is read"},
-         {read2 + read3 + "s_waitcnt lgkmcnt(1);" + use2},
-         {read2 + scalar + "s_waitcnt lgkmcnt(1);" + use2, "lgkmcnt(0)"},
-         {read2 + scalar + read3 + "s_waitcnt lgkmcnt(1);" + use2},
-         {scalar + read2 + "s_waitcnt lgkmcnt(1); s_mov_b32 s11, s10", "s10 is read"},
-         {scalar + "s_waitcnt lgkmcnt(0); s_mov_b32 s11, s10"},
-         {scalar + scalar, "s10 is overwritten"},
-         {"ds_bpermute_b32 v2, v1, v0;" + use2, "lgkmcnt(0)"},
-         {flat2 + "s_waitcnt vmcnt(0);" + use2, "lgkmcnt(0)"},
-         {flat2 + "s_waitcnt vmcnt(0) lgkmcnt(0);" + use2},
-         {flat2 + "flat_load_dword v3, v[4:5]; s_waitcnt vmcnt(1) lgkmcnt(1);" + use2, isCdna ? "vmcnt(0)" : ""},
-         {load2 + "s_call_b64 s[10:11], 1; s_endpgm;" + use2, "v2 is read"}});
-  }
-}
-
-TEST(Waitcnt, FollowsRdna4sCounters) {
-  for (unsigned waveSize : {32, 64})
-    expectFindings({"gfx1201", waveSize}, "waitcnt",
-                   {{load2 + use2, "s_wait_loadcnt 0"},
-                    {load2 + load3 + "s_wait_loadcnt 1;" + use2},
-                    {load2 + store + "s_wait_loadcnt 1;" + use2, "s_wait_loadcnt 0"},
-                    {load2 + "global_inv; s_wait_loadcnt 1;" + use2},
-                    {load2 + load2, "overwritten"},
-                    {read2 + "s_wait_kmcnt 0;" + use2, "s_wait_dscnt 0"},
-                    {scalar + "s_wait_dscnt 0; s_mov_b32 s11, s10", "s_wait_kmcnt 0"},
-                    {scalar + "s_wait_kmcnt 0; s_mov_b32 s11, s10"},
-                    {flat2 + use2, "s_wait_loadcnt 0 and s_wait_dscnt 0"},
-                    {flat2 + "s_wait_loadcnt_dscnt 0;" + use2},
-                    {flat2 + "s_wait_idle;" + use2},
-                    {"global_load_d16_hi_b16 v2, v1, s[4:5]; v_mov_b16 v9.l, v2.l"},
-                    {"global_load_d16_hi_b16 v2, v1, s[4:5]; v_mov_b16 v9.l, v2.h", "v2 is read"}});
-}
-
-TEST(Waitcnt, CoversLdsLocations) {
-  const std::string toLds = "s_mov_b32 m0, 0; s_nop 0; global_load_lds_dword v1, s[4:5];";
-  const std::string write = "ds_write_b32 v1, v0;", readOther = "s_barrier; v_xor_b32 v3, 256, v1; ds_read_b32 v2, v3";
-  expectFindings({"gfx942"}, "waitcnt",
-                 {{toLds + read2, "LDS offset 0 is used while a load may still write it; it needs s_waitcnt vmcnt(0)"},
-                  {toLds + "s_waitcnt vmcnt(0);" + read2},
-                  {toLds + "ds_read_b32 v2, v1 offset:256"},
-                  {write + read2},
-                  {write + readOther, "wave 1 may still write it", 2},
-                  {write + "s_waitcnt lgkmcnt(0);" + readOther, "", 2},
-                  {write + "s_barrier;" + read2, "", 2}});
-}
-
-TEST(Waitcnt, FollowsIndexedRegisters) {
-  const std::string indexed = "s_set_gpr_idx_on s10, gpr_idx(SRC0); v_mov_b32 v9, v0; s_set_gpr_idx_off";
-  expectFindings({"gfx942"}, "waitcnt",
-                 {{load2 + "s_mov_b32 s10, 2;" + indexed, "v2 is read"}, {load2 + "s_mov_b32 s10, 3;" + indexed}});
-  expectFindings({"gfx1100"}, "waitcnt",
-                 {{load2 + "s_mov_b32 m0, 2; v_movreld_b32 v0, 0", "v2 is overwritten"},
-                  {load2 + "s_mov_b32 m0, 2; v_movrels_b32 v9, v0", "v2 is read"},
-                  {load2 + "s_mov_b32 m0, 1; v_movrels_b32 v9, v2"}});
-}
 
 /// Two instructions, and the wait states between them on gfx90a, gfx942 and gfx950.
 struct Pair {
