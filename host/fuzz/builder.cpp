@@ -1,11 +1,25 @@
 #include "host/fuzz/builder.h"
 
+#include "host/fuzz/expression.h"
 #include "host/fuzz/statements.h"
+
+#include "llvm/ADT/StringExtras.h"
 
 #include <algorithm>
 #include <bit>
 
 namespace regwave::fuzz {
+namespace {
+
+std::string literalOf(const Format &format, u128 bits) {
+  // IR writes every float as the double of the same value.
+  if (format.isFloat) return "0x" + llvm::utohexstr(bitsOfReal(realOf(bits, format.bits), 64), false, 16);
+  const i128 number = signExtended(bits, format.bits);
+  if (number == static_cast<int64_t>(number)) return std::to_string(static_cast<int64_t>(number));
+  return "u0x" + llvm::utohexstr(bits >> 64) + llvm::utohexstr(bits, false, 16);
+}
+
+} // namespace
 
 unsigned Program::addSlots(unsigned count) {
   slots.resize(slots.size() + count);
@@ -18,10 +32,26 @@ Value Program::constant(u32 number) {
   return value;
 }
 
+Value Program::constant(const Format &format, const Samples &elements) {
+  Value value{"", addSlots(format.width * format.dwords()), format.width, true, format.bits, format.isFloat};
+  for (unsigned element = 0; element < format.width; ++element) {
+    const u128 bits = elements[element % elements.size()] & lowBits(format.bits);
+    for (unsigned dword = 0; dword < format.dwords(); ++dword)
+      slots[value.slot + element * format.dwords() + dword].fill(bits >> 32 * dword);
+    if (format.width > 1) value.name += (element ? ", " : "<") + format.element().name() + " ";
+    value.name += literalOf(format, bits);
+  }
+  if (format.width > 1) value.name += ">";
+  return value;
+}
+
 std::string Program::symbol(const std::string &stem) { return "@" + name + "_" + stem + std::to_string(++symbols); }
 
-Value Builder::newValue(unsigned width, bool isUniform) {
-  return {"%v" + std::to_string(++names), program.addSlots(width), width, isUniform};
+Value Builder::newValue(unsigned width, bool isUniform) { return newValue(Format{.width = width}, isUniform); }
+
+Value Builder::newValue(const Format &format, bool isUniform) {
+  const unsigned slot = program.addSlots(format.width * format.dwords());
+  return {"%v" + std::to_string(++names), slot, format.width, isUniform, format.bits, format.isFloat};
 }
 
 void Builder::emit(std::string_view lines, const Value &result, const Values &operands) {
@@ -31,6 +61,8 @@ void Builder::emit(std::string_view lines, const Value &result, const Values &op
       text += result.name, ++i;
     else if (lines[i] == '$' && !operands.empty())
       text += operands.at(lines[++i] - '0').name;
+    else if (lines[i] == '#')
+      text += lines[++i] == '.' ? result.type() : operands.at(lines[i] - '0').typed();
     else
       text += lines[i] == '\n' ? std::string_view("\n  ") : lines.substr(i, 1);
   }
@@ -46,6 +78,18 @@ Value Builder::compute(std::string_view lines, const Values &operands, LaneFunct
   step([result, three, meaning = std::move(meaning)](State &state) {
     state.assign(result, [&](unsigned item, unsigned element) {
       return meaning(state(three[0], element)[item], state(three[1], element)[item], state(three[2], element)[item]);
+    });
+  });
+  return result;
+}
+
+Value Builder::compute(const Format &format, std::string_view lines, const Values &operands, ElementFunction meaning) {
+  const Value result = newValue(format, std::ranges::all_of(operands, &Value::isUniform));
+  emit(lines, result, operands);
+  step([result, operands, meaning = std::move(meaning)](State &state) {
+    state.write(result, [&](unsigned item, unsigned element) {
+      auto read = [&](size_t i) { return i < operands.size() ? state.read(operands[i], item, element) : 0; };
+      return meaning({read(0), read(1), read(2), operands[0].bits});
     });
   });
   return result;
@@ -72,20 +116,22 @@ Value Builder::pickIf(const std::function<bool(const Value &)> &fits, const Valu
 Value Builder::pick() { return program.oneIn(4) ? program.oneOf({hash, hash, item}) : pickLike(hash); }
 
 Value Builder::pickLike(const Value &otherwise) {
-  return pickIf([&](const Value &value) { return value.width == otherwise.width && value.isFlag == otherwise.isFlag; },
-                otherwise);
+  return pickIf([&](const Value &value) { return value.format() == otherwise.format(); }, otherwise);
 }
 
 Value Builder::pickUniform() {
-  return pickIf([](const Value &value) { return value.isUniform && value.width == 1 && !value.isFlag; },
+  return pickIf([](const Value &value) { return value.isUniform && value.format() == Format{}; },
                 program.constant(program.random()));
 }
 
 // The operations take turns, so that the order of the values matters and the compiler cannot regroup them.
 void Builder::fold(const Value &value) {
+  if (!value.holdsDwords()) {
+    for (const Value &part : dwordsOf(*this, value)) fold(part);
+    return;
+  }
   for (unsigned index = 0; index < value.width; ++index) {
-    Value part = value.width == 1 ? value : elementOf(*this, value, index);
-    if (value.isFlag) part = compute("%. = zext i1 $0 to i32", {value}, [](u32 a, u32, u32) { return a; });
+    const Value part = value.width == 1 ? value : elementOf(*this, value, index);
     if (++folds % 4 == 0)
       hash = compute("%. = call i32 @llvm.fshl.i32(i32 $0, i32 $0, i32 7)", {hash},
                      [](u32 a, u32, u32) { return std::rotl(a, 7); });

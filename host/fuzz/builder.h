@@ -13,6 +13,7 @@ namespace regwave::fuzz {
 
 class Builder;
 using Statement = void (*)(Builder &);
+using Samples = std::vector<u128>;
 
 /// What the functions of one kernel share.
 struct Program {
@@ -23,6 +24,8 @@ struct Program {
 
   unsigned addSlots(unsigned count);
   Value constant(u32 number);
+  /// Each element is the next of `elements`, in turn.
+  Value constant(const Format &format, const Samples &elements);
   /// A new global name, which no other kernel of a campaign has.
   std::string symbol(const std::string &stem);
 
@@ -32,11 +35,13 @@ struct Program {
   unsigned waveSize = 64;
   unsigned vgprs = 256; ///< What the attributes leave each function.
   bool limitsSgprs = false;
+  bool hasSignallingNans = false; ///< LLVM leaves open what `minnum` and `maxnum` make of one.
   std::string attributes{}, inputType{};
   std::vector<Statement> statements{}; ///< Each kernel draws on a few kinds only, so that rare mixes come up.
   int linesLeft = 0;
   std::string definitions{};
   std::vector<Lanes> slots{};
+  std::string tables{}; ///< What the input holds after its random dwords.
   unsigned symbols = 0;
 };
 
@@ -58,17 +63,31 @@ struct Context {
 
 using LaneFunction = std::function<u32(u32, u32, u32)>;
 
+/// One element of each operand.
+struct Elements {
+  u128 a, b, c;
+  unsigned bits; ///< Of the first.
+
+  i128 signedA() const { return signExtended(a, bits); }
+  i128 signedB() const { return signExtended(b, bits); }
+};
+using ElementFunction = std::function<u128(const Elements &)>;
+
 class Builder {
 public:
   /// `callDepth` is 0 for the kernel.
   Builder(Program &program, unsigned callDepth) : program(program), callDepth(callDepth) {}
 
   Value newValue(unsigned width = 1, bool isUniform = false);
-  /// In `lines`, "%." stands for the name of `result`, and so "%.x" for a temporary. "$0" is the first operand's name.
+  Value newValue(const Format &format, bool isUniform = false);
+  /// In `lines`, "%." stands for the name of `result`, and so "%.x" for a temporary. "$0" is the first operand's name,
+  /// "#0" its type and name, and "#." the result's type.
   void emit(std::string_view lines, const Value &result = {}, const Values &operands = {});
   void step(Step action) { steps.push_back(std::move(action)); }
   /// An operation on up to three values of one width, element by element.
   Value compute(std::string_view lines, const Values &operands, LaneFunction meaning);
+  /// The same, for any formats.
+  Value compute(const Format &format, std::string_view lines, const Values &operands, ElementFunction meaning);
 
   std::string newLabel() { return "b" + std::to_string(++names); }
   void startBlock(const std::string &label);

@@ -19,10 +19,7 @@ Edge leave(Builder &builder, Values values) {
 
 Values valuesLike(Builder &builder, const Values &models) {
   Values values;
-  for (const Value &model : models) {
-    values.push_back(builder.newValue(model.width, model.isUniform));
-    values.back().isFlag = model.isFlag;
-  }
+  for (const Value &model : models) values.push_back(builder.newValue(model.format(), model.isUniform));
   return values;
 }
 
@@ -46,7 +43,7 @@ Values arrive(Builder &builder, Values results) {
 bool mayChooseInvariant(Builder &builder) { return !builder.context.invariants.empty() && builder.program.oneIn(3); }
 
 Value divergentCondition(Builder &builder) {
-  Value held = builder.pickLike({.isFlag = true});
+  Value held = builder.pickLike({.bits = 1});
   if (!held.name.empty() && builder.program.oneIn(2)) return held;
   return test(builder, builder.program.oneIn(3) ? builder.item : builder.pick());
 }
@@ -62,16 +59,13 @@ Values someLiveValues(Builder &builder) {
 Values variationsOf(Builder &builder, Values values) {
   for (Value &value : values) {
     const Value other = builder.pickLike(value);
-    value = !value.isFlag && builder.program.oneIn(2) ? add(builder, value, other) : other;
+    value = value.holdsDwords() && builder.program.oneIn(2) ? add(builder, value, other) : other;
   }
   return values;
 }
 
-} // namespace
-
-void writeBranch(Builder &builder) {
-  if (builder.context.depth >= MaxDepth) return;
-  const bool isInvariant = mayChooseInvariant(builder), hasElse = builder.program.oneIn(2);
+/// `write` fills each arm.
+void branch(Builder &builder, bool isInvariant, bool hasElse, const std::function<void()> &write) {
   const Value condition =
       isInvariant ? test(builder, builder.program.among(builder.context.invariants)) : divergentCondition(builder);
   const Values carried = someLiveValues(builder);
@@ -89,7 +83,7 @@ void writeBranch(Builder &builder) {
       Values values;
       builder.scope([&] {
         builder.context.isWhole &= isInvariant;
-        builder.writeStatements(3);
+        write();
         values = variationsOf(builder, carried);
       });
       edges[arm] = leave(builder, values);
@@ -106,6 +100,30 @@ void writeBranch(Builder &builder) {
     arms[1].run(state, state.active & ~taken);
   });
   for (const Value &value : arrive(builder, results)) builder.keep(value);
+}
+
+} // namespace
+
+void writeBranch(Builder &builder) {
+  if (builder.context.depth >= MaxDepth) return;
+  const bool isInvariant = mayChooseInvariant(builder), hasElse = builder.program.oneIn(2);
+  branch(builder, isInvariant, hasElse, [&] { builder.writeStatements(3); });
+}
+
+void writeGuardedUse(Builder &builder) {
+  if (builder.context.depth >= MaxDepth) return;
+  Program &program = builder.program;
+  Values &live = builder.context.live;
+  const size_t before = live.size();
+  program.oneOf<Statement>({writeOneProduct, writeOneProduct, writeCrossLane, writeCrossLane, writeWholeWave,
+                            writeIntegers, writeFloats})(builder);
+  const Values results(live.begin() + before, live.end());
+  live.resize(before);
+  if (results.empty()) return;
+  branch(builder, /*isInvariant=*/false, /*hasElse=*/false, [&] {
+    for (const Value &result : results) builder.keep(result);
+    if (program.oneIn(4)) builder.writeStatements(1);
+  });
 }
 
 //   head:  phis; body; br broken, end, latch     (if it may break)
@@ -151,7 +169,7 @@ Values repeat(Builder &builder, const Loop &loop, const std::function<Values(con
   auto isDone = [&] {
     Value done =
         builder.compute("%. = icmp uge i32 $0, $1", {counter, loop.last}, [](u32 a, u32 b, u32) { return a >= b; });
-    done.isFlag = true;
+    done.bits = 1;
     return done;
   };
   if (loop.mayBreak) {

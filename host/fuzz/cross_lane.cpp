@@ -99,19 +99,4 @@ void writeWholeWave(Builder &builder) {
   });
 }
 
-void writeLdsExchange(Builder &builder) {
-  if (!builder.context.isWhole) return;
-  const Value value = builder.pick(), from = remainder(builder, builder.pick(), WorkItems);
-  const std::string lds = builder.program.symbol("lds"),
-                    element = " = getelementptr inbounds i32, ptr addrspace(3) " + lds;
-  const std::string barrier = "fence syncscope(\"workgroup\") release\ncall void @llvm.amdgcn.s.barrier()\n"
-                              "fence syncscope(\"workgroup\") acquire";
-  builder.program.definitions += lds + " = internal addrspace(3) global [" + to_string(WorkItems) + " x i32] poison\n";
-  keep(builder,
-       "%.w" + element + ", i32 $2\nstore i32 $0, ptr addrspace(3) %.w\n" + barrier + "\n%.r" + element +
-           ", i32 $1\n%. = load i32, ptr addrspace(3) %.r\n" + barrier,
-       {value, from, builder.item}, false,
-       [=](const State &state, unsigned item) { return state(value)[state(from)[item]]; });
-}
-
 } // namespace regwave::fuzz

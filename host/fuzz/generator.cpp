@@ -11,14 +11,35 @@ using std::to_string;
 
 /// Each feature, and a piece of IR that only it writes.
 constexpr std::pair<std::string_view, std::string_view> Features[] = {
-    {"branches and loops", "br i1"}, {"arrays", "alloca"},  {"marked arrays", "var.annotation"},
-    {"calls", "noinline"},           {"ballots", "ballot"}, {"lane reads", "lane.i32"},
-    {"whole-wave mode", "wwm"},      {"LDS", "s.barrier"},  {"matrix products", "@llvm.amdgcn.matrix"},
+    {"branches and loops", "br i1"},
+    {"arrays", "alloca"},
+    {"marked arrays", "var.annotation"},
+    {"calls", "noinline"},
+    {"ballots", "ballot"},
+    {"lane reads", "lane.i32"},
+    {"whole-wave mode", "wwm"},
+    {"LDS", "s.barrier"},
+    {"matrix products", "@llvm.amdgcn.matrix"},
+    {"divisions", "div i"},
+    {"overflow intrinsics", "with.overflow"},
+    {"float compares", "fcmp o"},
 };
 
 bool has(const std::string &ir, std::string_view piece) {
   if (piece.ends_with("matrix")) return has(ir, "mfma") || has(ir, "wmma");
   return ir.find(piece) != std::string::npos;
+}
+
+constexpr Statement NumberStatements[] = {writeIntegers, writeDivision, writeMultiplyAdd, writeCarries,
+                                          writeBitLogic, writeBytes,    writeFloats,      writeFloatChoice};
+
+/// Several, whatever is left of the kernel's length.
+void writeNumbers(Builder &builder) {
+  Program &program = builder.program;
+  for (unsigned count = 2 + program.below(3); count--;) {
+    builder.scope([&] { program.among(NumberStatements)(builder); });
+    if (program.oneIn(2)) program.among(NumberStatements)(builder);
+  }
 }
 
 void chooseStatements(Program &program) {
@@ -28,13 +49,17 @@ void chooseStatements(Program &program) {
   for (const Statement statement :
        {writeVectors, writeStore, writeHeldLoads, writeScalarSpill, writeCrossLane, writeWholeWave})
     if (program.oneIn(3)) program.statements.push_back(statement);
-  if (program.oneIn(8)) program.statements.push_back(writeLdsExchange);
+  for (const Statement statement : {writeLdsExchange, writeLdsLoop, writeGuardedUse})
+    if (program.oneIn(10)) program.statements.push_back(statement);
+  if (program.oneIn(2)) program.statements.push_back(program.among(NumberStatements));
 }
 
 /// Each kernel has a theme, which it is sure to use, and registers to suit it. The other themes may come up too.
 Statement chooseTheme(Program &program) {
-  const Statement theme = program.oneOf<Statement>(
-      {writeHeldLoads, writeCheapValues, writeArray, writeCall, writeMatrixProduct, writeLoop});
+  const Statement theme =
+      program.oneOf<Statement>({writeHeldLoads, writeCheapValues, writeArray, writeCall, writeMatrixProduct, writeLoop,
+                                writeGuardedUse, writeLdsLoop, writeNumbers, writeNumbers, writeNumbers});
+  if (theme == writeNumbers) program.linesLeft = 0;
   const bool isTight =
       (theme == writeHeldLoads || theme == writeCheapValues || theme == writeLoop) && !program.oneIn(6);
   program.vgprs = isTight ? program.oneOf({24, 24, 32}) : program.oneOf({48, 64, 128, 256});
@@ -87,11 +112,12 @@ Steps writeKernel(Program &program, Statement theme, const Values &scalars) {
   return std::move(builder.steps);
 }
 
-exec::LaunchFile launchOf(const Program &program, const Values &scalars, uint64_t inputSeed, const State &end) {
+exec::LaunchFile launchOf(const Program &program, const Values &scalars, const State &end) {
   auto bytesOf = [](std::span<const u32> dwords) {
     return std::string(reinterpret_cast<const char *>(dwords.data()), dwords.size_bytes());
   };
   const exec::ElementType *type = exec::findElementType("u32");
+  const std::string input = bytesOf(end.input) + program.tables;
   exec::LaunchFile launch{.origin = program.name,
                           .kernel = program.name,
                           .target = std::string(program.gpu.name),
@@ -99,7 +125,7 @@ exec::LaunchFile launchOf(const Program &program, const Values &scalars, uint64_
   launch.storage = {{.name = "out",
                      .contents = {type, end.output.size()},
                      .expected = {{0, {type, end.output.size(), bytesOf(end.output)}}}},
-                    {.name = "in", .contents = {type, InputDwords, exec::RandomFill{inputSeed, 0, UINT32_MAX}}}};
+                    {.name = "in", .contents = {type, input.size() / sizeof(u32), input}}};
   for (const exec::Storage &buffer : launch.storage)
     launch.arguments.push_back({std::string(sizeof(u64), 0), {{0, buffer.name}}});
   for (const Value &scalar : scalars) launch.arguments.push_back({bytesOf({end(scalar).data(), 1})});
@@ -113,6 +139,7 @@ Case generate(uint64_t seed, uint64_t number, const Gpu &gpu) {
   // In long runs, so that neighbours can share a module.
   program.waveSize = number / 64 % 4 == 3 ? 64 : gpu.defaultWaveSize;
   program.linesLeft = 40 + program.below(60);
+  program.hasSignallingNans = program.oneIn(4);
   chooseStatements(program);
   const Statement theme = chooseTheme(program);
   chooseAttributes(program);
@@ -120,16 +147,15 @@ Case generate(uint64_t seed, uint64_t number, const Gpu &gpu) {
   scalars[0].name = "%p", scalars[1].name = "%q";
   const Steps steps = writeKernel(program, theme, scalars);
 
-  const uint64_t inputSeed = program.below(1'000'000);
   State state{program.waveSize,
               std::move(program.slots),
               std::vector<u32>(InputDwords),
               std::vector<u32>(OutputRows * WorkItems),
               {}};
-  for (unsigned i = 0; i < InputDwords; ++i) state.input[i] = exec::randomBits(inputSeed, i);
+  for (u32 &dword : state.input) dword = program.random();
   steps.run(state, Mask().set());
 
-  Case result{program.name, program.waveSize, program.definitions, launchOf(program, scalars, inputSeed, state), {}};
+  Case result{program.name, program.waveSize, program.definitions, launchOf(program, scalars, state), {}};
   for (const auto &[name, piece] : Features)
     if (has(result.ir, piece)) result.features.push_back(name);
   return result;

@@ -7,6 +7,8 @@ namespace regwave::fuzz {
 
 // values.cpp
 Value elementOf(Builder &builder, const Value &vector, unsigned index);
+/// A vector of elements from `a` and `b`, which have one format.
+Value rearranged(Builder &builder, const Value &a, const Value &b);
 /// `width` dwords of the input, from a place that `index` decides.
 Value load(Builder &builder, const Value &index, unsigned width);
 Value remainder(Builder &builder, const Value &value, u32 divisor);
@@ -35,6 +37,20 @@ Loop shortLoop(Builder &builder, bool isInvariant);
 
 void writeBranch(Builder &builder);
 void writeLoop(Builder &builder);
+/// A result that only some lanes use, under a branch. That invites the compiler to compute it there.
+void writeGuardedUse(Builder &builder);
+
+// integers.cpp
+void writeIntegers(Builder &builder);
+void writeDivision(Builder &builder);
+void writeMultiplyAdd(Builder &builder);
+void writeCarries(Builder &builder);
+void writeBitLogic(Builder &builder);
+void writeBytes(Builder &builder);
+
+// floats.cpp
+void writeFloats(Builder &builder);
+void writeFloatChoice(Builder &builder);
 
 // pressure.cpp
 void writeHeldLoads(Builder &builder);
@@ -51,9 +67,14 @@ void writeCall(Builder &builder);
 // cross_lane.cpp
 void writeCrossLane(Builder &builder);
 void writeWholeWave(Builder &builder);
+
+// lds.cpp
 void writeLdsExchange(Builder &builder);
+void writeLdsLoop(Builder &builder);
 
 // matrix.cpp
 void writeMatrixProduct(Builder &builder);
+/// Without a loop.
+void writeOneProduct(Builder &builder);
 
 } // namespace regwave::fuzz

@@ -50,38 +50,40 @@ const Operation Operations[] = {
 };
 
 Value shuffle(Builder &builder, const Value &a, const Value &b) {
-  const Value result = builder.newValue(a.width, a.isUniform && b.isUniform);
+  const Value result = builder.newValue(a.format(), a.isUniform && b.isUniform);
   std::vector<unsigned> from(a.width);
   std::string mask;
   for (unsigned &index : from) {
     index = builder.program.below(builder.program.oneIn(3) ? 2 * a.width : a.width);
     mask += (mask.empty() ? "i32 " : ", i32 ") + to_string(index);
   }
-  builder.emit("%. = shufflevector " + a.typed() + ", " + b.typed() + ", " + a.type() + " <" + mask + ">", result);
+  builder.emit("%. = shufflevector " + a.typed() + ", " + b.typed() + ", " + a.format().integers(32).name() + " <" +
+                   mask + ">",
+               result);
   builder.step([=](State &state) {
-    state.assign(result, [&](unsigned item, unsigned element) {
-      return state(from[element] < a.width ? a : b, from[element] % a.width)[item];
+    state.write(result, [&](unsigned item, unsigned element) {
+      return state.read(from[element] < a.width ? a : b, item, from[element] % a.width);
     });
   });
   return result;
 }
 
 Value insert(Builder &builder, const Value &vector, const Value &value, const Value &index) {
-  const Value result = builder.newValue(vector.width);
+  const Value result = builder.newValue(vector.format());
   builder.emit("%. = insertelement " + vector.typed() + ", " + value.typed() + ", " + index.typed(), result);
   builder.step([=](State &state) {
-    state.assign(result, [&](unsigned item, unsigned element) {
-      return element == state(index)[item] ? state(value)[item] : state(vector, element)[item];
+    state.write(result, [&](unsigned item, unsigned element) {
+      return state.read(element == state(index)[item] ? value : vector, item, element);
     });
   });
   return result;
 }
 
 Value extract(Builder &builder, const Value &vector, const Value &index) {
-  const Value result = builder.newValue(1, vector.isUniform && index.isUniform);
+  const Value result = builder.newValue(vector.format().element(), vector.isUniform && index.isUniform);
   builder.emit("%. = extractelement " + vector.typed() + ", " + index.typed(), result);
   builder.step([=](State &state) {
-    state.assign(result, [&](unsigned item, unsigned) { return state(vector, state(index)[item])[item]; });
+    state.write(result, [&](unsigned item, unsigned) { return state.read(vector, item, state(index)[item]); });
   });
   return result;
 }
@@ -100,6 +102,16 @@ Value multiplyAdd(Builder &builder, const Value &a, const Value &b) {
 
 Value elementOf(Builder &builder, const Value &vector, unsigned index) {
   return extract(builder, vector, builder.program.constant(index));
+}
+
+Value rearranged(Builder &builder, const Value &a, const Value &b) {
+  Program &program = builder.program;
+  if (!program.oneIn(3)) return shuffle(builder, a, b);
+  auto index = [&] {
+    return program.oneIn(2) ? program.constant(program.below(a.width)) : remainder(builder, builder.pick(), a.width);
+  };
+  const Value element = extract(builder, b, index());
+  return insert(builder, a, element, index());
 }
 
 Value load(Builder &builder, const Value &index, unsigned width) {
@@ -133,7 +145,7 @@ Value test(Builder &builder, const Value &value) {
   const u32 bits = program.oneOf({1, 1, 3, 7}) << program.below(7);
   Value flag = builder.compute("%.a = and i32 $0, " + to_string(bits) + "\n%. = icmp eq i32 %.a, 0", {value},
                                [=](u32 a, u32, u32) { return (a & bits) == 0; });
-  flag.isFlag = true;
+  flag.bits = 1;
   return flag;
 }
 

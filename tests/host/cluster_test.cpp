@@ -73,10 +73,10 @@ TEST_F(Shards, OfASuiteMergeIntoTheWholeResult) {
 }
 
 TEST_F(Shards, OfACampaignMergeIntoTheWholeResult) {
-  const Strings command{"fuzz",      "-j1",        "--modes=stock-fast-wwm", "--first=43",
+  const Strings command{"fuzz",      "-j1",        "--modes=stock-fast-wwm", "--first=11",
                         "--count=7", "--failures", folder / "failures"};
   const ProcessResult whole = regwave(command);
-  ASSERT_TRUE(ends(whole, 1, "k43, stock-fast-wwm, gfx942: wrong"));
+  ASSERT_TRUE(ends(whole, 1, "k17, stock-fast-wwm, gfx942: wrong"));
   EXPECT_TRUE(ends(regwave(command + inState("1/2")), 1, " 5 kernels"));
   regwave(command + inState("2/2"));
   const ProcessResult merged = regwave({"merge", journal("2-of-2"), journal("1-of-2")});

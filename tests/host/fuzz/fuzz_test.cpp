@@ -54,8 +54,9 @@ TEST_F(Fuzz, CoversWave64OnRdna) {
 }
 
 TEST_F(Fuzz, GreedyAtO0SpillsOnlyOnceExecIsRestored) {
+  const std::string stem = sourcePath("tests/host/fuzz/early_spill");
   EXPECT_TRUE(
-      ends(fuzz({"--first=117", "--count=1", "--arch=gfx90a", "--modes=greedy-greedy-greedy-O0"}), 0, "1 passed"));
+      ends(regwave({"exec", stem + ".ll", "--launch", stem + ".yaml", "--mode=greedy-greedy-greedy-O0"}), 0, "passed"));
 }
 
 TEST_F(Fuzz, BlamesTheOneKernelOfABatchThatDoesNotCompile) {
@@ -67,8 +68,8 @@ TEST_F(Fuzz, BlamesTheOneKernelOfABatchThatDoesNotCompile) {
 }
 
 TEST_F(Fuzz, FindsStocksFastAllocatorFaultAndSavesItForExec) {
-  EXPECT_TRUE(ends(fuzz({"--first=43", "--count=1", "--modes=stock-fast-wwm"}), 1, "1 wrong"));
-  const std::string saved = folder / "seed1-k43-gfx942-stock-fast-wwm";
+  EXPECT_TRUE(ends(fuzz({"--first=17", "--count=1", "--modes=stock-fast-wwm"}), 1, "1 wrong"));
+  const std::string saved = folder / "seed1-k17-gfx942-stock-fast-wwm";
   EXPECT_TRUE(ends(regwave({"exec", saved + ".ll", "--launch", saved + ".yaml"}), 1, "'out' is wrong"));
   EXPECT_TRUE(
       ends(regwave({"exec", saved + ".ll", "--launch", saved + ".yaml", "--mode=fast-fast-greedy-O2"}), 0, "passed"));
