@@ -1,1 +1,1 @@
-target_sources(regwave_plugin PRIVATE )
+target_sources(regwave_plugin PRIVATE counters.cpp missing_waits.cpp)

@@ -7,6 +7,12 @@
 
 namespace regwave::repairs {
 
-inline std::vector<Pass> waitPasses() { return {}; }
+bool markFences(llvm::MachineFunction &function, MachineAnalyses &);
+bool completeWaits(llvm::MachineFunction &function, MachineAnalyses &);
+
+inline std::vector<Pass> waitPasses() {
+  return {{"regwave-mark-fences", Stage::AfterFences, markFences},
+          {"regwave-complete-waits", Stage::AfterCounterWaits, completeWaits}};
+}
 
 } // namespace regwave::repairs
