@@ -147,7 +147,7 @@ private:
       for (MachineInstr &instruction : block.instrs()) {
         const MemoryOperation operation = counters.operationOf(instruction);
         if (isMark(instruction)) marks.push_back(&instruction);
-        if (isSharedStore(instruction, operation)) stores.push_back(&instruction);
+        if (isSharedStore(instruction, operation) || instruction.isCall()) stores.push_back(&instruction);
         hasLoadsToLds |= operation.kind == LoadToLds;
         hasScalarLoads |= operation.kind == Scalar && operation.isVisible;
       }
