@@ -3,6 +3,7 @@
 
 #include "llvm/ADT/APFloat.h"
 
+#include <gmock/gmock.h>
 #include <gtest/gtest.h>
 #include <regwave/hip_5_2/small_floats.h>
 
@@ -12,12 +13,13 @@ namespace regwave::testing {
 namespace {
 
 using llvm::APFloat;
+using ::testing::HasSubstr, ::testing::Not;
 using namespace __regwave;
 
-void expectDeviceFunctionsWork(const Arguments &targets, Arguments flags) {
+void expectPasses(std::string_view source, const Arguments &targets, Arguments flags) {
   TemporaryDirectory folder;
   for (const std::string &target : targets) flags.push_back("--offload-arch=" + target);
-  EXPECT_EQ(mustRun(hipcc(flags + Arguments{input("device_functions.hip"), "-o", folder / "program"})).err, "");
+  EXPECT_EQ(mustRun(hipcc(flags + Arguments{input(source), "-o", folder / "program"})).err, "");
   for (const std::string &target : targets) {
     const ProcessResult result = runCaptured(
         {builtPath("bin/regwave"), {"run", "--arch", target, "--max-instructions", "100000000", folder / "program"}});
@@ -26,11 +28,41 @@ void expectDeviceFunctionsWork(const Arguments &targets, Arguments flags) {
 }
 
 TEST(DeviceFunctions, WorkOnEachArchitecture) {
-  expectDeviceFunctionsWork({"gfx90a", "gfx942", "gfx950", "gfx1100", "gfx1200"}, {});
+  expectPasses("device_functions.hip", {"gfx90a", "gfx942", "gfx950", "gfx1100", "gfx1200"}, {});
 }
 
-TEST(DeviceFunctions, WorkUnoptimised) { expectDeviceFunctionsWork({"gfx1201"}, {"-O0"}); }
-TEST(DeviceFunctions, FollowTheWaveSizeFlag) { expectDeviceFunctionsWork({"gfx1100"}, {"-mwavefrontsize64"}); }
+TEST(DeviceFunctions, WorkUnoptimised) { expectPasses("device_functions.hip", {"gfx1201"}, {"-O0"}); }
+TEST(DeviceFunctions, FollowTheWaveSizeFlag) {
+  expectPasses("device_functions.hip", {"gfx1100"}, {"-mwavefrontsize64"});
+}
+
+TEST(Headers, MeanWhatRocm7Does) { expectPasses("meanings.hip", {"gfx942", "gfx1201"}, {}); }
+
+std::string assemblyOf(const Arguments &flags) {
+  return mustRun(hipcc(flags + Arguments{"-S", "--genco", "-no-integrated-cpp", "--offload-arch=gfx90a",
+                                         input("lowering.hip"), "-o", "-"}))
+      .out;
+}
+
+TEST(Headers, FloatAtomicsAreSafeOnHostMemoryUnlessTheProgramWaivesThat) {
+  EXPECT_THAT(assemblyOf({}), Not(HasSubstr("atomic_add_f")));
+  const std::string unsafe = assemblyOf({"-munsafe-fp-atomics"});
+  EXPECT_THAT(unsafe, HasSubstr("global_atomic_add_f32"));
+  EXPECT_THAT(unsafe, Not(HasSubstr("atomic_add_f64")));
+}
+
+TEST(Headers, NoinlineKeepsTheCall) { EXPECT_THAT(assemblyOf({}), HasSubstr("s_swappc_b64")); }
+
+TEST(Headers, WorkOutsideHipSources) {
+  TemporaryDirectory folder;
+  writeFile(folder / "a.cpp", R"(#include <hip/hip_runtime.h>
+    #include <hip/hip_complex.h>
+    #include <hip/hip_fp8.h>
+    static_assert(std::is_same<decltype(float4::x), float>::value, "");)");
+  writeFile(folder / "a.c", "#include <hip/hip_runtime_api.h>\n#include <hip/hip_complex.h>\n");
+  EXPECT_EQ(mustRun(hipcc({"-fsyntax-only", folder / "a.c"})).err, "");
+  EXPECT_EQ(mustRun(hipcc({"-fsyntax-only", "-std=c++11", "-xc++", folder / "a.cpp"})).err, "");
+}
 
 APFloat converted(APFloat value, const llvm::fltSemantics &format) {
   bool isInexact = false;

@@ -6,22 +6,24 @@
 #include <hip/hip_fp8.h>
 #include <regwave/attributes.h>
 
+#include "checks.h"
+
 namespace cg = cooperative_groups;
 
 constexpr int Workgroups = 3, Size = 128;
 
 struct Shared {
-  int failedLine, arrivals;
+  int arrivals;
   unsigned rising, falling;
   float unsafeFloat;
   double unsafeDouble;
+  float floats[Workgroups];
+  double doubles[Workgroups];
   __half2 halves;
   __hip_bfloat16 bfloats[2];
 };
 
 __managed__ Shared shared;
-
-#define CHECK(condition) atomicMax(&shared.failedLine, (condition) ? 0 : __LINE__)
 
 __device__ void votes(int lane) {
   const uint64_t all = ~uint64_t{0} >> (64 - warpSize), below = (uint64_t{1} << lane) - 1;
@@ -36,6 +38,9 @@ __device__ void votes(int lane) {
   int matched = 0;
   CHECK(__match_all_sync(quad, lane / 4, &matched) == quad && matched);
   CHECK(__reduce_add_sync(quad, lane % 4 + 1) == 10 && __reduce_min_sync(all, -lane) == 1 - warpSize);
+  CHECK(__match_any_sync(all, lane % 2 ? 0.f : -0.f) == all);
+  // Added in any other order, the ones would not both be lost.
+  CHECK(__reduce_add_sync(quad, lane % 4 == 0 ? 0x1p24f : lane % 4 == 3 ? 0.f : 1.f) == 0x1p24f);
   CHECK(__syncthreads_count(threadIdx.x % 3 == 0) == 43);
   CHECK(__syncthreads_or(threadIdx.x == 100) && !__syncthreads_or(0));
   CHECK(__syncthreads_and(2) && !__syncthreads_and(threadIdx.x != 100));
@@ -46,17 +51,67 @@ __device__ void shuffles(int lane) {
   CHECK(__shfl_down(lane, 8) == (lane + 8 < warpSize ? lane + 8 : lane));
   CHECK(__half2float(__shfl_xor(__half(lane), 1)) == (lane ^ 1));
   CHECK(float(__shfl_sync(~0ull, __hip_bfloat162(1.f, float(lane)), 7).y) == 7);
+  CHECK(__shfl(lane, lane + 1, 8) == lane / 8 * 8 + (lane + 1) % 8 && __shfl(lane, -1, 4) == (lane | 3));
+  CHECK(__shfl_up(lane, 3, 8) == (lane % 8 < 3 ? lane : lane - 3) && __shfl_xor(lane, 8, 8) == (lane & ~8));
+  CHECK(__shfl_down(lane + 0x1p-40, 1, 2) == (lane | 1) + 0x1p-40 && __shfl(-1ll << lane, 31) == -0x80000000ll);
   __syncwarp();
+}
+
+/// Only one lane has a value to offer, and so only that one may count.
+__device__ __noinline__ int takeTicket(int *counter, int lane) {
+  int ticket;
+  if (lane == 0) ticket = atomicAdd(counter, 1);
+  return __shfl(ticket, 0);
+}
+
+__device__ void uninitialisedShuffle(int lane) {
+  __shared__ int tickets;
+  if (threadIdx.x == 0) tickets = 0;
+  __syncthreads();
+  const int ticket = takeTicket(&tickets, lane);
+  __syncthreads();
+  CHECK(ticket < Size / warpSize && tickets == Size / warpSize);
+}
+
+template <class T> __device__ void floatAtomics(T *address) {
+  atomicExch(address, T{5});
+  CHECK(atomicMin(address, T{3}) == 5 && atomicMin(address, T{4}) == 3 && atomicMin_system(address, T{-1}) == 3);
+  CHECK(atomicMax(address, T{7}) == -1 && atomicMax(address, T{6}) == 7 && atomicMax_system(address, T{8}) == 7);
+  CHECK(atomicAdd(address, T{2}) == 8 && atomicSub(address, T{4}) == 10 && safeAtomicAdd(address, T{1}) == 6);
+  CHECK(atomicAdd_system(address, T{2}) == 7 && atomicSub_system(address, T{1}) == 9 && atomicExch(address, NAN) == 8);
+  atomicMax(address, T{2});
+  CHECK(atomicExch(address, T{0}) == 2);
+}
+
+__device__ void floatAtomics() {
+  __shared__ float localFloat;
+  __shared__ double localDouble;
+  if (threadIdx.x != 0) return;
+  floatAtomics(&localFloat);
+  floatAtomics(&localDouble);
+  floatAtomics(&shared.floats[blockIdx.x]);
+  floatAtomics(&shared.doubles[blockIdx.x]);
 }
 
 __device__ void groups(int lane) {
   const auto tile = cg::tiled_partition<16>(cg::this_thread_block());
   CHECK(tile.thread_rank() == lane % 16 && tile.shfl(lane, 3) == lane / 16 * 16 + 3);
+  CHECK(tile.ballot(lane % 16 > 11) == 0xf000 && tile.any(lane == 20) == (lane / 16 == 1));
+  CHECK(tile.all(lane != 3) == (lane > 15) && tile.meta_group_size() == 8 &&
+        tile.meta_group_rank() == threadIdx.x / 16);
+  const cg::thread_block_tile<4> quad = cg::tiled_partition<4>(tile);
+  CHECK(quad.meta_group_rank() == lane % 16 / 4 && quad.shfl_down(lane, 2) == (lane | 2));
   if (lane % 2) {
     const cg::coalesced_group odd = cg::coalesced_threads();
     CHECK(odd.size() == warpSize / 2 && odd.thread_rank() == lane / 2 && odd.shfl(lane, 2) == 5);
+    CHECK(odd.shfl_up(lane, 1) == max(lane - 2, 1) && odd.shfl_down(lane, 1) == min(lane + 2, warpSize - 1));
+    const cg::coalesced_group four = cg::tiled_partition(odd, 4);
+    CHECK(four.size() == 4 && four.thread_rank() == lane / 2 % 4 && four.shfl(lane, 1) == lane / 8 * 8 + 3);
+    CHECK(four.ballot(lane % 8 == 5) == 4 && cg::tiled_partition(odd, 64).size() == warpSize / 2);
+    CHECK(cg::thread_group(odd).size() == warpSize / 2);
   }
   const cg::thread_group grid = cg::this_grid();
+  CHECK(grid.is_valid() && grid.size() == Workgroups * Size && grid.thread_rank() == blockIdx.x * Size + threadIdx.x);
   for (int round = 1; round <= 2; ++round) {
     atomicAdd(&shared.arrivals, 1);
     grid.sync();
@@ -91,7 +146,7 @@ __host__ __device__ bool smallFloatsWork(float one) {
   __half half = 3 * one;
   half *= half + __half(1);
   return half == __half(12) && __bfloat16_as_ushort(tie) == 0x3f80 && __bfloat16_as_ushort(above) == 0x3f81 &&
-         pair == __hip_bfloat162(10.f, 7.f) && __hlt(-three, tie) && !__hne(HIPRT_NAN_BF16, tie) &&
+         pair == __hip_bfloat162(10.f, 7.f) && __hlt(-three, tie) && __hne(HIPRT_NAN_BF16, tie) &&
          __hneu(HIPRT_NAN_BF16, tie) && __hmax(HIPRT_NAN_BF16, three) == three && four.__x == 0x307ec038 &&
          float4(four).z == 448 && float2(two).y == 7 && __hip_bfloat16(__hip_fp8_e4m3_fnuz(three)) == three;
 }
@@ -115,6 +170,8 @@ __global__ __launch_bounds__(Size) void everything(int one) {
   const int lane = threadIdx.x % warpSize;
   votes(lane);
   shuffles(lane);
+  uninitialisedShuffle(lane);
+  floatAtomics();
   groups(lane);
   clocks();
   dotProducts(one);
@@ -131,9 +188,8 @@ int main() {
   void *arguments[] = {&one};
   if (hipLaunchCooperativeKernel(everything, Workgroups, Size, arguments, 0, nullptr) || hipDeviceSynchronize())
     return 2;
-  if (shared.failedLine) return std::printf("line %d fails\n", shared.failedLine), 1;
-  const bool sumsAreRight = shared.rising == 84 && shared.falling == 16 && shared.unsafeFloat == 384 &&
-                            shared.unsafeDouble == 768 && __half2_raw(shared.halves).y == 0x4e00 &&
-                            float(shared.bfloats[0]) == 0 && float(shared.bfloats[1]) == 12;
-  std::puts(sumsAreRight && smallFloatsWork(one) ? "passed" : "the host's checks fail");
+  CHECK(shared.rising == 84 && shared.falling == 16 && shared.unsafeFloat == 384 && shared.unsafeDouble == 768);
+  CHECK(__high2float(shared.halves) == 24 && float(shared.bfloats[0]) == 0 && float(shared.bfloats[1]) == 12);
+  CHECK(smallFloatsWork(one));
+  return report();
 }

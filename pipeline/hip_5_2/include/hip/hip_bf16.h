@@ -131,13 +131,14 @@ REGWAVE_ANYWHERE REGWAVE_TWO __hfma2(REGWAVE_TWO a, REGWAVE_TWO b, REGWAVE_TWO c
 
 REGWAVE_ANYWHERE bool __hisnan(REGWAVE_ONE a) { return (a.__x & 0x7fff) > 0x7f80; }
 REGWAVE_ANYWHERE REGWAVE_TWO __hisnan2(REGWAVE_TWO a) { return {float(__hisnan(a.x)), float(__hisnan(a.y))}; }
-REGWAVE_ANYWHERE int __hisinf(REGWAVE_ONE a) { return (a.__x == 0x7f80) - (a.__x == 0xff80); }
+REGWAVE_ANYWHERE int __hisinf(REGWAVE_ONE a) { return (a.__x & 0x7fff) == 0x7f80; }
 
-// A name that ends in u is also true of NaN. __hb...2 asks about both halves, and __h...2 answers for each with 1 or 0.
-#define REGWAVE_PREDICATE(name, test)                                                                                  \
+// A name that ends in u is also true of NaN, as is __hne. __h...2 answers for each half with 1 or 0. __hb...2 asks
+// about both halves, except that one is enough for __hbneu2.
+#define REGWAVE_PREDICATE(name, test, joined)                                                                          \
   REGWAVE_ANYWHERE bool __h##name(REGWAVE_ONE a, REGWAVE_ONE b) { return test; }                                       \
   REGWAVE_ANYWHERE bool __hb##name##2(REGWAVE_TWO a, REGWAVE_TWO b) {                                                  \
-    return __h##name(a.x, b.x) && __h##name(a.y, b.y);                                                                 \
+    return __h##name(a.x, b.x) joined __h##name(a.y, b.y);                                                             \
   }                                                                                                                    \
   REGWAVE_ANYWHERE REGWAVE_TWO __h##name##2(REGWAVE_TWO a, REGWAVE_TWO b) {                                            \
     return {float(__h##name(a.x, b.x)), float(__h##name(a.y, b.y))};                                                   \
@@ -145,8 +146,8 @@ REGWAVE_ANYWHERE int __hisinf(REGWAVE_ONE a) { return (a.__x == 0x7f80) - (a.__x
 #define REGWAVE_COMPARISON(op, name, joined)                                                                           \
   REGWAVE_ANYWHERE bool operator op(REGWAVE_ONE a, REGWAVE_ONE b) { return float(a) op float(b); }                     \
   REGWAVE_ANYWHERE bool operator op(REGWAVE_TWO a, REGWAVE_TWO b) { return a.x op b.x joined a.y op b.y; }             \
-  REGWAVE_PREDICATE(name, !__hisnan(a) && !__hisnan(b) && a op b)                                                      \
-  REGWAVE_PREDICATE(name##u, __hisnan(a) || __hisnan(b) || a op b)
+  REGWAVE_PREDICATE(name, a op b, &&)                                                                                  \
+  REGWAVE_PREDICATE(name##u, __hisnan(a) || __hisnan(b) || a op b, joined)
 REGWAVE_COMPARISON(==, eq, &&)
 REGWAVE_COMPARISON(!=, ne, ||)
 REGWAVE_COMPARISON(<, lt, &&)

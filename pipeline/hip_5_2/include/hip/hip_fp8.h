@@ -4,6 +4,8 @@
 
 #include <hip/hip_bf16.h>
 
+#include <limits>
+
 // Programs choose their format by these: the one that the GPU's matrix instructions take.
 #if defined(__gfx942__)
 #define HIP_FP8_TYPE_OCP 0
@@ -64,6 +66,7 @@ namespace __regwave {
 template <__hip_fp8_interpretation_t Kind, class Storage> struct Float8Storage {
   static constexpr __hip_saturation_t __default_saturation = __HIP_SATFINITE;
   static constexpr __hip_fp8_interpretation_t __default_interpret = Kind;
+  static constexpr unsigned __wm = Kind == __HIP_E4M3 || Kind == __HIP_E4M3_FNUZ ? 3 : 2, __we = 7 - __wm;
 
   Storage __x;
 
@@ -85,6 +88,14 @@ template <__hip_fp8_interpretation_t Kind> struct Float8x1 : Float8Storage<Kind,
   template <class T, class = typename std::enable_if<std::is_same<T, __hip_bfloat16>::value>::type>
   REGWAVE_ANYWHERE operator T() const {
     return this->element(0);
+  }
+  /// Saturates, and gives 0 for NaN.
+  template <class T,
+            typename std::enable_if<std::is_integral<T>::value && !std::is_same<T, bool>::value, int>::type = 0>
+  REGWAVE_ANYWHERE operator T() const {
+    constexpr T Lowest = std::numeric_limits<T>::min(), Highest = std::numeric_limits<T>::max();
+    const float value = this->element(0);
+    return value != value ? 0 : value <= Lowest ? Lowest : value >= Highest ? Highest : static_cast<T>(value);
   }
 };
 
@@ -118,12 +129,18 @@ private:
 
 } // namespace __regwave
 
+// These are structs, because libraries declare them ahead as such.
+#define REGWAVE_FP8_TYPE(name, Base, kind)                                                                             \
+  struct name : __regwave::Base<kind> {                                                                                \
+    using Base::Base;                                                                                                  \
+  };
 #define REGWAVE_FP8_TYPES(name, kind)                                                                                  \
-  using __hip_fp8_##name = __regwave::Float8x1<kind>;                                                                  \
-  using __hip_fp8x2_##name = __regwave::Float8x2<kind>;                                                                \
-  using __hip_fp8x4_##name = __regwave::Float8x4<kind>;
+  REGWAVE_FP8_TYPE(__hip_fp8_##name, Float8x1, kind)                                                                   \
+  REGWAVE_FP8_TYPE(__hip_fp8x2_##name, Float8x2, kind)                                                                 \
+  REGWAVE_FP8_TYPE(__hip_fp8x4_##name, Float8x4, kind)
 REGWAVE_FP8_TYPES(e4m3, __HIP_E4M3)
 REGWAVE_FP8_TYPES(e5m2, __HIP_E5M2)
 REGWAVE_FP8_TYPES(e4m3_fnuz, __HIP_E4M3_FNUZ)
 REGWAVE_FP8_TYPES(e5m2_fnuz, __HIP_E5M2_FNUZ)
+#undef REGWAVE_FP8_TYPE
 #undef REGWAVE_FP8_TYPES

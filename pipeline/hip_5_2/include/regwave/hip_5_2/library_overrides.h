@@ -1,8 +1,11 @@
-// Functions of ROCm 5.2's device libraries that use instructions which later GPUs dropped. Clang links only what a
-// program leaves undefined, so these take their place.
+// Functions of ROCm 5.2's device libraries that are wrong, or use instructions which later GPUs dropped. Clang links
+// only what a program leaves undefined, so these take their place.
 #pragma once
 
 #define REGWAVE_OVERRIDE extern "C" __device__ inline
+
+// The library's version gives NaN for every finite argument.
+REGWAVE_OVERRIDE _Float16 __ocml_sin_f16(_Float16 angle) { return __ocml_sin_f32(angle); }
 
 __device__ inline bool __regwave_is_first_work_item() {
   return !(__builtin_amdgcn_workitem_id_x() | __builtin_amdgcn_workitem_id_y() | __builtin_amdgcn_workitem_id_z());

@@ -22,7 +22,8 @@ template <class Mask> __device__ int(__any_sync)(Mask mask, int predicate) { ret
 template <class Mask> __device__ int(__all_sync)(Mask mask, int predicate) { return !(__ballot(!predicate) & mask); }
 
 #define REGWAVE_SHUFFLE(name)                                                                                          \
-  template <class Mask, class T> __device__ T(name##_sync)(Mask, T value, int operand, int width = warpSize) {         \
+  template <class Mask, class T>                                                                                       \
+  __device__ T(name##_sync)(Mask, REGWAVE_MAYBE_UNDEFINED T value, int operand, int width = warpSize) {                \
     return name(value, operand, width);                                                                                \
   }
 REGWAVE_SHUFFLE(__shfl)
@@ -42,12 +43,8 @@ template <class T, class Visit> __device__ void __regwave_visit_lanes(uint64_t m
 
 template <class Mask, class T> __device__ unsigned long long(__match_any_sync)(Mask mask, T value) {
   unsigned long long same = 0;
-  __regwave_visit_lanes(mask, value, [&](unsigned lane, T other) {
-    uint64_t mine = 0, theirs = 0;
-    __builtin_memcpy(&mine, &value, sizeof value);
-    __builtin_memcpy(&theirs, &other, sizeof other);
-    same |= uint64_t{mine == theirs} << lane;
-  });
+  __regwave_visit_lanes(
+      mask, value, [&](unsigned lane, T other) { same |= uint64_t{value == other || lane == __lane_id()} << lane; });
   return same;
 }
 
@@ -63,9 +60,11 @@ template <class T> __device__ unsigned long long(__match_all)(T value, int *matc
   return (__match_all_sync)(~0ull, value, matched);
 }
 
+// All lanes combine the values in one order, so that they round alike.
 #define REGWAVE_REDUCTION(name, combined)                                                                              \
   template <class Mask, class T> __device__ T(__reduce_##name##_sync)(Mask mask, T a) {                                \
-    __regwave_visit_lanes(mask & ~__lanemask_eq(), a, [&](unsigned, T b) { a = combined; });                           \
+    const unsigned first = __builtin_ctzll(__ballot(1) & mask);                                                        \
+    __regwave_visit_lanes(mask, a, [&](unsigned lane, T b) { a = lane == first ? b : T(combined); });                  \
     return a;                                                                                                          \
   }
 REGWAVE_REDUCTION(add, a + b)
