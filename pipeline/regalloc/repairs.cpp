@@ -26,6 +26,7 @@
 #include "pipeline/framework/machine_analyses.h"
 #include "pipeline/regalloc/options.h"
 #include "pipeline/regalloc/tuples.h"
+#include "pipeline/repairs/allocation/fallback.h"
 
 #include "llvm/CodeGen/MachineRegisterInfo.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
@@ -138,27 +139,32 @@ constexpr Pass RefuseUnrewrittenAllocator{"regwave-refuse-allocator", Stage::Bef
                                           refuseUnrewrittenAllocator};
 constexpr Pass GuardSubregisters{"regwave-guard-subregs", Stage::BeforeAllocation, guardSubregisters};
 constexpr Pass ForgetReleasedSgprs{"regwave-forget-released-sgprs", Stage::AfterSgprSpills, forgetReleasedSgprs};
-constexpr Pass RestoreExecEarly{"regwave-restore-exec-early", Stage::BeforeVgprAllocation, restoreExecEarly};
 
 } // namespace
 
 constinit const Pass ReleaseReservedRegisters{"regwave-release-reserved-regs", Stage::BeforeVgprAllocation,
                                               releaseReservedRegisters};
+constinit const Pass RestoreExecEarly{"regwave-restore-exec-early", Stage::BeforeVgprAllocation, restoreExecEarly};
 
 std::span<const Pass *const> allAllocatorRepairs() {
   static constexpr const Pass *Repairs[] = {&GuardSubregisters,        &GuardScalarTuples, &ForgetReleasedSgprs,
-                                            &ReleaseReservedRegisters, &GuardVectorTuples, &RestoreExecEarly};
+                                            &ReleaseReservedRegisters, &GuardVectorTuples, &RestoreExecEarly,
+                                            &FallBackForSgprs,         &FallBackForVgprs};
   return Repairs;
 }
 
 std::vector<const Pass *> allocatorRepairsFor(const Allocators &allocators, bool optimizes) {
   auto isFast = [&](Allocator each) { return each == Allocator::Default ? !optimizes : each == Allocator::Fast; };
+  // Stock mode leaves the default pipeline of -O0 as it is.
+  auto fallsBack = [&](Allocator each) { return each == Allocator::Fast || (isFast(each) && !isStock()); };
   const auto [sgpr, wwm, vgpr] = allocators;
   std::vector<const Pass *> repairs;
   if (optimizes && any_of(allocators, isFast)) repairs.push_back(&GuardSubregisters);
+  if (fallsBack(sgpr)) repairs.push_back(&FallBackForSgprs);
   if (optimizes && isFast(sgpr)) repairs.push_back(&GuardScalarTuples);
   if (sgpr == Allocator::Fast) repairs.push_back(&ForgetReleasedSgprs);
   if (isFast(wwm) && (optimizes || !all_of(allocators, isFast))) repairs.push_back(&ReleaseReservedRegisters);
+  if (fallsBack(vgpr)) repairs.push_back(&FallBackForVgprs);
   if (isFast(vgpr) && (optimizes || !isStock())) repairs.push_back(&GuardVectorTuples);
   if (!optimizes && !isFast(vgpr)) repairs.push_back(&RestoreExecEarly);
   return repairs;

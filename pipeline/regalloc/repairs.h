@@ -16,6 +16,9 @@ namespace regwave {
 /// Follows a fast whole-wave phase in any pipeline that uses live intervals.
 extern const Pass ReleaseReservedRegisters;
 
+/// Precedes a greedy VGPR phase at -O0.
+extern const Pass RestoreExecEarly;
+
 std::span<const Pass *const> allAllocatorRepairs();
 
 /// Those that a pipeline with these allocators needs, in their order.

@@ -7,11 +7,17 @@
 
 namespace regwave::repairs {
 
+bool limitPromotedArrays(llvm::Function &function, const llvm::TargetMachine &target, llvm::FunctionAnalysisManager &);
+/// For the start of the optimiser, which promotes arrays too, and knows less of the function.
+bool limitPromotedArraysEarly(llvm::Function &function);
+bool dropKillsOfStackAddresses(llvm::MachineFunction &function, MachineAnalyses &);
 bool makeRoomForArguments(llvm::MachineFunction &function, MachineAnalyses &analyses);
 bool keepSpillsOutOfWholeWave(llvm::MachineFunction &function, MachineAnalyses &);
 
 inline std::vector<Pass> allocationPasses() {
-  return {{"regwave-make-room-for-arguments", Stage::AfterScheduling, makeRoomForArguments},
+  return {{"regwave-limit-promoted-arrays", Stage::CodeGenStart, limitPromotedArrays},
+          {"regwave-drop-address-kills", Stage::AfterSelection, dropKillsOfStackAddresses},
+          {"regwave-make-room-for-arguments", Stage::AfterScheduling, makeRoomForArguments},
           {"regwave-confine-spills", Stage::AfterAllocation, keepSpillsOutOfWholeWave}};
 }
 

@@ -1,0 +1,132 @@
+// The fast allocator places an instruction's operands one by one, and never moves one again. So it can run out of
+// registers that greedy would find. With 24 VGPRs:
+//
+//   %2:vreg_512 = INSERT %0:vreg_512, %1:vgpr_32       ; %1 is in v8 already, so no 16 are left in a row
+//
+// It also spills many more SGPRs, and the VGPRs that hold them can leave the last phase too few.
+//
+// 1. Leave the function alone if every operand is sure to find a place. Nearly all are done with here.
+// 2. Run the fast allocator on a copy.
+// 3. If that fails, run greedy on the function itself, and say so. The fast allocator then finds nothing to do.
+#include "pipeline/repairs/allocation/fallback.h"
+
+#include "pipeline/features.h"
+#include "pipeline/framework/analysis_managers.h"
+#include "pipeline/framework/machine_analyses.h"
+#include "pipeline/regalloc/repairs.h"
+#include "pipeline/regalloc/tuples.h"
+#include "pipeline/remat/function_copy.h"
+#include "pipeline/repairs/allocation/room.h"
+#include "pipeline/repairs/fallback_remark.h"
+
+#include "llvm/CodeGen/LiveIntervals.h"
+#include "llvm/CodeGen/MachineRegisterInfo.h"
+#include "llvm/IR/LLVMRemarkStreamer.h"
+#include "llvm/Target/TargetMachine.h"
+
+using namespace llvm;
+
+namespace regwave {
+namespace {
+
+/// The most VGPRs that LLVM sets aside for the whole-wave phase.
+constexpr unsigned WholeWaveVgprs = 10;
+
+/// Greedy stands in for the later phases, since they can fall back on it too.
+constexpr StringLiteral FastSgprsOnwards =
+    "regallocfast<filter=sgpr;no-clear-vregs>,si-lower-sgpr-spills,si-pre-allocate-wwm-regs,greedy<wwm>,"
+    "si-lower-wwm-copies,virt-reg-rewriter<no-clear-vregs>,amdgpu-reserve-wwm-regs,greedy<vgpr>";
+constexpr StringLiteral GreedySgprs = "greedy<sgpr>,virt-reg-rewriter<no-clear-vregs>,stack-slot-coloring";
+constexpr StringLiteral FastVgprs = "regallocfast<filter=vgpr>";
+constexpr StringLiteral GreedyVgprs = "greedy<vgpr>,virt-reg-rewriter,stack-slot-coloring";
+
+void runOn(MachineFunction &function, const Pass &pass) {
+  MachineAnalyses analyses(function, /*intervals=*/nullptr);
+  std::get<OnMachineFunction>(pass.run)(function, analyses);
+}
+
+/// Keeps from the user whatever `work` reports.
+bool reportsError(LLVMContext &context, function_ref<void()> work) {
+  struct Silent : DiagnosticHandler {
+    bool handleDiagnostics(const DiagnosticInfo &) override { return true; }
+  };
+  std::unique_ptr<DiagnosticHandler> users = context.getDiagnosticHandler();
+  const bool hasRemarkFile = context.getLLVMRemarkStreamer() != nullptr;
+  context.setLLVMRemarkStreamer(nullptr);
+  context.setDiagnosticHandler(std::make_unique<Silent>());
+  work();
+  const bool failed = context.getDiagHandlerPtr()->HasErrors;
+  context.setDiagnosticHandler(std::move(users), /*RespectFilters=*/true);
+  if (hasRemarkFile)
+    context.setLLVMRemarkStreamer(std::make_unique<LLVMRemarkStreamer>(*context.getMainRemarkStreamer()));
+  return failed;
+}
+
+/// Runs stock's passes with analyses of its own, whichever pass manager runs the pipeline.
+class Allocation {
+public:
+  explicit Allocation(MachineFunction &function)
+      : function(function), builder(const_cast<TargetMachine *>(&function.getTarget())), managers(builder) {}
+
+  LiveIntervals &intervalsOf(MachineFunction &each) {
+    return managers.machineFunctions.getResult<LiveIntervalsAnalysis>(each);
+  }
+
+  /// `guard` may be null.
+  bool failsOnCopy(const LiveIntervals &intervals, const Pass *guard, StringRef passes) {
+    const std::unique_ptr<MachineFunction> copy =
+        remat::copyOf(function, intervals, [&](MachineFunction &each) -> LiveIntervals & { return intervalsOf(each); });
+    managers.machineFunctions.clear(*copy, copy->getName());
+    if (guard) runOn(*copy, *guard);
+    return reportsError(function.getFunction().getContext(), [&] { run(*copy, passes); });
+  }
+
+  void fallBack(StringRef registers, StringRef passes) {
+    repairs::remarkFallback(function, "GreedyAllocator",
+                            "has its " + registers + " allocated by greedy, because the function runs out of " +
+                                "registers with the fast allocator");
+    run(function, passes);
+  }
+
+private:
+  void run(MachineFunction &each, StringRef text) {
+    MachineFunctionPassManager passes;
+    if (Error error = builder.parsePassPipeline(passes, text)) reportFatalUsageError(std::move(error));
+    passes.run(each, managers.machineFunctions);
+    managers.machineFunctions.clear(each, each.getName());
+  }
+
+  MachineFunction &function;
+  PassBuilder builder;
+  AnalysisManagers managers;
+};
+
+bool optimizes(const MachineFunction &function) { return function.getTarget().getOptLevel() != CodeGenOptLevel::None; }
+
+bool fallBackForSgprs(MachineFunction &function, MachineAnalyses &analyses) {
+  if (hasRoomForAllOperands(function, WholeWaveVgprs)) return false;
+  Allocation allocation(function);
+  const Pass *guard = optimizes(function) ? &GuardScalarTuples : nullptr;
+  if (!allocation.failsOnCopy(analyses.liveIntervals(), guard, FastSgprsOnwards)) return false;
+  allocation.fallBack("SGPRs", GreedySgprs);
+  return true;
+}
+
+bool fallBackForVgprs(MachineFunction &function, MachineAnalyses &) {
+  if (hasRoomForAllOperands(function, /*withheld=*/0)) return false;
+  // Live intervals would otherwise take the VGPRs for reserved, as they were in the whole-wave phase.
+  function.getRegInfo().freezeReservedRegs();
+  Allocation allocation(function);
+  const Pass *guard = optimizes(function) || !isStock() ? &GuardVectorTuples : nullptr;
+  if (!allocation.failsOnCopy(allocation.intervalsOf(function), guard, FastVgprs)) return false;
+  if (!optimizes(function)) runOn(function, RestoreExecEarly);
+  allocation.fallBack("VGPRs", GreedyVgprs);
+  return true;
+}
+
+} // namespace
+
+constinit const Pass FallBackForSgprs{"regwave-fall-back-sgprs", Stage::BeforeAllocation, fallBackForSgprs};
+constinit const Pass FallBackForVgprs{"regwave-fall-back-vgprs", Stage::BeforeVgprAllocation, fallBackForVgprs};
+
+} // namespace regwave
