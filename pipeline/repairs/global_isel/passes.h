@@ -1,4 +1,4 @@
-// Repairs of instruction selection by GlobalISel.
+// Repairs of instruction selection by GlobalISel. The passes that they follow are in no other pipeline.
 #pragma once
 
 #include "pipeline/framework/pass.h"
@@ -7,6 +7,26 @@
 
 namespace regwave::repairs {
 
-inline std::vector<Pass> globalIselPasses() { return {}; }
+bool foldInvertedClamps(llvm::Function &function, const llvm::TargetMachine &target, llvm::FunctionAnalysisManager &);
+bool holdMedians(llvm::MachineFunction &function, MachineAnalyses &);
+bool releaseMedians(llvm::MachineFunction &function, MachineAnalyses &);
+bool supplyMissingZeros(llvm::MachineFunction &function, MachineAnalyses &);
+bool keepDivergentValuesInVgprs(llvm::MachineFunction &function, MachineAnalyses &analyses);
+bool splitScalarHalves(llvm::MachineFunction &function, MachineAnalyses &);
+bool checkTruthTables(llvm::MachineFunction &function, MachineAnalyses &);
+bool fallBackOnSelectionDag(llvm::MachineFunction &function, MachineAnalyses &);
+bool negatePackedIntegers(llvm::MachineFunction &function, MachineAnalyses &);
+
+inline std::vector<Pass> globalIselPasses() {
+  return {{"regwave-fold-inverted-clamps", Stage::CodeGenStart, foldInvertedClamps},
+          {"regwave-hold-medians", afterPass("irtranslator"), holdMedians},
+          {"regwave-supply-zeros", afterPass("legalizer"), supplyMissingZeros},
+          {"regwave-release-medians", afterPass("amdgpu-postlegalizer-combiner"), releaseMedians},
+          {"regwave-divergent-vgprs", afterPass("amdgpu-global-isel-divergence-lowering"), keepDivergentValuesInVgprs},
+          {"regwave-split-scalar-halves", afterPass("amdgpu-regbank-combiner"), splitScalarHalves},
+          {"regwave-check-truth-tables", afterPass("amdgpu-regbank-combiner"), checkTruthTables},
+          {"regwave-fall-back-selection", afterPass("instruction-select"), fallBackOnSelectionDag},
+          {"regwave-negate-packed-integers", Stage::AfterSelection, negatePackedIntegers}};
+}
 
 } // namespace regwave::repairs

@@ -1,0 +1,74 @@
+// GlobalISel's combiners make two wrong uses of the instructions that take the median of three values.
+//
+// 1. They negate a median by negating its operands. But with a NaN among them it is the least of the others, so
+//
+//      -fmed3(NaN, 1, 2) = -1          fmed3(NaN, -1, -2) = -2
+//
+//    The fold is not made where the median has another user that takes no negated operand. So a median that may see a
+//    NaN gets such a user for as long as the combiners run.
+//
+// 2. They take a minimum and a maximum of 64 bits for a clamp to 16 bits, even if the bounds are the wrong way round:
+//
+//      trunc(smin(smax(x, 100), 5))    ; is 5, and becomes med3(5, x, 100)
+//
+//    That expression is replaced by its value.
+#include "pipeline/repairs/global_isel/generic.h"
+#include "pipeline/repairs/global_isel/passes.h"
+
+#include "llvm/CodeGen/MachineInstrBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicsAMDGPU.h"
+#include "llvm/IR/PatternMatch.h"
+#include "llvm/Target/TargetMachine.h"
+
+using namespace llvm;
+
+namespace regwave::repairs {
+namespace {
+
+constexpr StringLiteral Holder = "; regwave.hold.median";
+
+/// Null unless the instruction is such a clamp.
+const APInt *valueOfInvertedClamp(Instruction &instruction) {
+  using namespace PatternMatch;
+  const APInt *low = nullptr, *high = nullptr;
+  if (match(&instruction, m_c_SMin(m_c_SMax(m_Value(), m_APInt(low)), m_APInt(high))) && low->sgt(*high)) return high;
+  if (match(&instruction, m_c_SMax(m_c_SMin(m_Value(), m_APInt(high)), m_APInt(low))) && low->sgt(*high)) return low;
+  return nullptr;
+}
+
+} // namespace
+
+bool holdMedians(MachineFunction &function, MachineAnalyses &) {
+  const auto medians = instructionsWhere(function, [](const MachineInstr &instruction) {
+    return isIntrinsic(instruction, Intrinsic::amdgcn_fmed3) && !instruction.getFlag(MachineInstr::FmNoNans);
+  });
+  for (MachineInstr *median : medians)
+    BuildMI(*median->getParent(), std::next(median->getIterator()), median->getDebugLoc(),
+            function.getSubtarget().getInstrInfo()->get(TargetOpcode::INLINEASM))
+        .addExternalSymbol(Holder.data())
+        .addImm(InlineAsm::Extra_HasSideEffects)
+        .addReg(median->getOperand(0).getReg(), RegState::Implicit);
+  return !medians.empty();
+}
+
+bool releaseMedians(MachineFunction &function, MachineAnalyses &) {
+  const auto holders = instructionsWhere(function, [](const MachineInstr &instruction) {
+    return instruction.isInlineAsm() && instruction.getOperand(InlineAsm::MIOp_AsmString).getSymbolName() == Holder;
+  });
+  for (MachineInstr *holder : holders) holder->eraseFromParent();
+  return !holders.empty();
+}
+
+bool foldInvertedClamps(Function &function, const TargetMachine &target, FunctionAnalysisManager &) {
+  if (!target.Options.EnableGlobalISel) return false;
+  bool changed = false;
+  for (Instruction &instruction : instructions(function))
+    if (const APInt *value = instruction.getType()->isIntegerTy(64) ? valueOfInvertedClamp(instruction) : nullptr) {
+      instruction.replaceAllUsesWith(ConstantInt::get(instruction.getType(), *value));
+      changed = true;
+    }
+  return changed;
+}
+
+} // namespace regwave::repairs
