@@ -18,7 +18,7 @@ struct Slot {
   const Pass *pass;
   std::optional<llvm::PassInfo> info;
 };
-constexpr size_t MaxPasses = 64;
+constexpr size_t MaxPasses = 128;
 // Constant initialisation, because passes are registered while the plugin loads.
 constinit std::array<Slot, MaxPasses> slots{};
 

@@ -1,1 +1,12 @@
-target_sources(regwave_plugin PRIVATE )
+target_sources(regwave_plugin PRIVATE
+  block_starts.cpp
+  branch_flags.cpp
+  descriptions.cpp
+  dpp.cpp
+  folds.cpp
+  frame_addresses.cpp
+  loop_exits.cpp
+  rounding.cpp
+  scalar_loads.cpp
+  sdwa.cpp
+  whole_wave.cpp)
