@@ -7,6 +7,7 @@ add_library(regwave_plugin MODULE
   framework/machine_analyses.cpp
   framework/new_pass_manager.cpp
   framework/overrides.cpp
+  framework/selector.cpp
   plugin.cpp
   regalloc/choices.cpp
   regalloc/machine_pipeline.cpp

@@ -1,12 +1,18 @@
 #include "pipeline/framework/legacy_adapters.h"
 
 #include "pipeline/framework/amdgpu_names.h"
+#include "pipeline/framework/expose.h"
 #include "pipeline/framework/machine_analyses.h"
 #include "pipeline/framework/new_pass_manager.h"
+#include "pipeline/framework/overrides.h"
+#include "pipeline/framework/selector.h"
 
 #include "llvm/CodeGen/LiveIntervals.h"
 #include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/CodeGen/TargetPassConfig.h"
+#include "llvm/IR/LegacyPassManager.h"
+
+#include <atomic>
 
 namespace regwave {
 namespace {
@@ -17,6 +23,8 @@ struct Slot {
   char id;
   const Pass *pass;
   std::optional<llvm::PassInfo> info;
+  /// The ID of the stock pass that this one waits for, if it is enabled and has to see that pass being added.
+  std::atomic<llvm::AnalysisID> awaited;
 };
 constexpr size_t MaxPasses = 128;
 // Constant initialisation, because passes are registered while the plugin loads.
@@ -79,6 +87,24 @@ struct OpenPassConfig : llvm::TargetPassConfig {
   }
 };
 
+struct Manager {
+  friend constexpr auto member(Manager);
+};
+template struct Expose<Manager, &llvm::TargetPassConfig::PM>;
+
+/// TargetPassConfig can only insert after a pass, and never shows the pass itself.
+void addWatchfully(llvm::PassManagerBase &manager, llvm::Pass *added) {
+  constexpr auto Add = &llvm::PassManagerBase::add;
+  for (const Slot &slot : slots) {
+    if (slot.awaited != added->getPassID()) continue;
+    if (const auto *run = std::get_if<OnSelector>(&slot.pass->run))
+      (*run)(selectorOf(*added));
+    else
+      stock<Add>(manager, slot.info->createPass());
+  }
+  stock<Add>(manager, added);
+}
+
 } // namespace
 
 void registerLegacyPass(const Pass &pass) {
@@ -86,15 +112,23 @@ void registerLegacyPass(const Pass &pass) {
   if (used == slots.size()) llvm::reportFatalInternalError("regwave has more passes than legacy slots");
   Slot &slot = slots[used];
   slot.pass = &pass;
-  slot.info.emplace(pass.name, pass.name, &slot.id, Constructors[used++], /*isCFGOnly=*/false, /*is_analysis=*/false);
+  const auto constructor = Constructors[used++];
+  if (std::holds_alternative<OnSelector>(pass.run)) return;
+  slot.info.emplace(pass.name, pass.name, &slot.id, constructor, /*isCFGOnly=*/false, /*is_analysis=*/false);
   llvm::PassRegistry::getPassRegistry()->registerPass(*slot.info);
 }
 
 void addLegacyPass(const Pass &pass, llvm::TargetPassConfig &config) {
-  if (pass.isMachinePass())
-    config.insertPass(legacyPassNamed(positionOf(pass.stage).after), legacyPassNamed(pass.name));
-  else
+  const StagePosition position = positionOf(pass.stage);
+  if (std::holds_alternative<OnMachineFunction>(pass.run)) {
+    config.insertPass(legacyPassNamed(position.after), legacyPassNamed(pass.name));
+  } else if (pass.stage == Stage::CodeGenStart) {
     OpenPassConfig::add(config, legacyPassNamed(pass.name));
+  } else {
+    std::ranges::find(slots, &pass, &Slot::pass)->awaited =
+        legacyPassNamed(pass.isMachinePass() ? position.after : position.before);
+    overrideVirtual<&llvm::PassManagerBase::add, addWatchfully>(*(config.*member(Manager())));
+  }
 }
 
 } // namespace regwave

@@ -2,6 +2,7 @@
 
 #include "pipeline/framework/analysis_managers.h"
 #include "pipeline/framework/machine_analyses.h"
+#include "pipeline/framework/selector.h"
 
 #include "llvm/CodeGen/LiveIntervals.h"
 #include "llvm/IR/Module.h"
@@ -50,6 +51,16 @@ template <class Unit> void registerAdapter(const Pass &pass, PassBuilder &builde
       });
 }
 
+/// Its name follows the selector's in the text of a pipeline, and adds no pass.
+void registerOnSelector(const Pass &pass, PassBuilder &builder) {
+  builder.registerPipelineParsingCallback(
+      [&pass](StringRef name, MachineFunctionPassManager &manager, ArrayRef<PassBuilder::PipelineElement>) {
+        if (name != pass.name) return false;
+        std::get<OnSelector>(pass.run)(selectorOf(*(manager.*&OpenPassManager<MachineFunction>::Passes).back()));
+        return true;
+      });
+}
+
 } // namespace
 
 bool runIrPass(const Pass &pass, Module &module, TargetMachine &target) {
@@ -68,7 +79,9 @@ bool runIrPass(const Pass &pass, Module &module, TargetMachine &target) {
 void registerNewPass(const Pass &pass, PassBuilder &builder, TargetMachine *target) {
   if (PassInstrumentationCallbacks *callbacks = builder.getPassInstrumentationCallbacks())
     callbacks->addClassToPassName(pass.name, pass.name);
-  if (pass.isMachinePass())
+  if (std::holds_alternative<OnSelector>(pass.run))
+    registerOnSelector(pass, builder);
+  else if (pass.isMachinePass())
     registerAdapter<MachineFunction>(pass, builder, target);
   else
     registerAdapter<Module>(pass, builder, target);

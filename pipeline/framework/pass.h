@@ -13,6 +13,7 @@ namespace llvm {
 class Function;
 class MachineFunction;
 class Module;
+class SelectionDAGISel;
 class TargetMachine;
 template <class IRUnit, class... ExtraArguments> class AnalysisManager;
 using FunctionAnalysisManager = AnalysisManager<Function>;
@@ -28,9 +29,12 @@ using OnModule = bool (*)(llvm::Module &, const llvm::TargetMachine &, llvm::Fun
 /// Called for each function that has a body.
 using OnFunction = bool (*)(llvm::Function &, const llvm::TargetMachine &, llvm::FunctionAnalysisManager &);
 using OnMachineFunction = bool (*)(llvm::MachineFunction &, MachineAnalyses &);
+/// Called once, while the pipeline is built, so that it can override functions of the selector.
+using OnSelector = void (*)(llvm::SelectionDAGISel &);
 
 enum class Stage {
-  CodeGenStart,             ///< Optimised IR that the back end has not yet seen. The only stage for IR passes.
+  CodeGenStart,             ///< Optimised IR that the back end has not yet seen.
+  Selection,                ///< Within SelectionDAG. The only stage for OnSelector.
   AfterSelection,           ///< Machine code in SSA form.
   AfterControlFlowLowering, ///< No PHIs are left, and writes of EXEC are explicit.
   BeforeScheduling,         ///< After coalescing, with live intervals. Absent at -O0.
@@ -53,11 +57,13 @@ struct StagePosition {
   /// Stock's analyses are kept across the stage, so that an idle pass cannot change the code. Passes there leave the
   /// control-flow graph alone and keep live intervals up to date.
   bool keepsAnalyses;
+  llvm::StringRef before; ///< Only for an IR pass: the stock pass that follows it.
 };
 
 constexpr StagePosition positionOf(Stage stage) {
   switch (stage) {
   case Stage::CodeGenStart: break;
+  case Stage::Selection: return {.after = "amdgpu-isel"};
   case Stage::AfterSelection: return {.after = "finalize-isel", .keepsAnalyses = true};
   case Stage::AfterControlFlowLowering: return {.after = "si-lower-control-flow", .keepsAnalyses = true};
   case Stage::BeforeScheduling:
@@ -83,7 +89,9 @@ struct Place {
   constexpr Place(Stage stage) : position(positionOf(stage)) {}
   constexpr explicit Place(StagePosition position) : position(position) {}
 
-  bool operator==(const Place &other) const { return position.after == other.position.after; }
+  bool operator==(const Place &other) const {
+    return position.after == other.position.after && position.before == other.position.before;
+  }
 
   StagePosition position;
 };
@@ -94,14 +102,17 @@ constexpr Place afterPass(llvm::StringRef stockPass) {
   return Place(StagePosition{.after = stockPass, .hasLiveIntervals = false, .keepsAnalyses = true});
 }
 
+/// For an OnFunction repair that must see IR exactly as the stock pass that it mends will.
+constexpr Place beforePass(llvm::StringRef stockPass) { return Place(StagePosition{.before = stockPass}); }
+
 constexpr StagePosition positionOf(const Place &place) { return place.position; }
 
 struct Pass {
   llvm::StringRef name; ///< As typed after -print-after=, -stop-after= and -run-pass=.
   Place stage;
-  std::variant<OnModule, OnFunction, OnMachineFunction> run;
+  std::variant<OnModule, OnFunction, OnMachineFunction, OnSelector> run;
 
-  bool isMachinePass() const { return std::holds_alternative<OnMachineFunction>(run); }
+  bool isMachinePass() const { return !positionOf(stage).after.empty(); }
 };
 
 } // namespace regwave

@@ -13,6 +13,7 @@
 
 #include "pipeline/features.h"
 #include "pipeline/framework/analysis_managers.h"
+#include "pipeline/framework/expose.h"
 #include "pipeline/framework/new_pass_manager.h"
 #include "pipeline/plan/apply.h"
 #include "pipeline/regalloc/machine_pipeline.h"
@@ -38,15 +39,12 @@ using namespace llvm;
 namespace regwave {
 namespace {
 
-// Steps 1 and 4 each need a private member. An explicit instantiation may name one, and so hand it out.
+// Steps 1 and 4 each need a private member.
 struct PassSink {
   friend constexpr auto member(PassSink);
 };
 struct OwnedFunction {
   friend constexpr auto member(OwnedFunction);
-};
-template <class Tag, auto Member> struct Expose {
-  friend constexpr auto member(Tag) { return Member; }
 };
 template struct Expose<PassSink, &TargetPassConfig::PM>;
 template struct Expose<OwnedFunction, &MachineFunctionAnalysis::Result::MF>;
@@ -69,7 +67,10 @@ public:
     for (const Pass *repair : allAllocatorRepairs()) registerNewPass(*repair, builder, &target);
     for (const Pass *pass : ours) {
       registerNewPass(*pass, builder, &target);
-      if (!pass->isMachinePass()) check(builder.parsePassPipeline(irPasses, pass->name));
+      if (pass->stage == Stage::CodeGenStart)
+        check(builder.parsePassPipeline(irPasses, pass->name));
+      else if (!pass->isMachinePass())
+        runBeforeStockPass(*pass, target);
     }
     stockMachinePasses = addStockIrPasses(target);
   }
@@ -100,6 +101,16 @@ private:
       return name.empty() ? type : name;
     });
     return text;
+  }
+
+  /// Stock's IR passes come in groups that cannot be opened.
+  void runBeforeStockPass(const Pass &pass, const TargetMachine &target) {
+    callbacks.registerBeforeNonSkippedPassCallback([this, &pass, &target](StringRef type, const Any &unit) {
+      if (callbacks.getPassNameForClassName(type) != positionOf(pass.stage).before) return;
+      auto &function = const_cast<Function &>(*any_cast<const Function *>(unit));
+      if (std::get<OnFunction>(pass.run)(function, target, managers.functions))
+        managers.functions.invalidate(function, PreservedAnalyses::none());
+    });
   }
 
   /// Returns the machine passes by name. The IR passes stay objects, because their text does not parse back.
