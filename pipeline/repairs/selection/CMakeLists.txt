@@ -1,1 +1,11 @@
-target_sources(regwave_plugin PRIVATE )
+target_sources(regwave_plugin PRIVATE
+  ballots.cpp
+  bit_operations.cpp
+  byte_tracking.cpp
+  combines.cpp
+  division.cpp
+  lowering.cpp
+  mixed_products.cpp
+  patterns.cpp
+  selector.cpp
+  selects.cpp)

@@ -1,4 +1,4 @@
-// Repairs of instruction selection by SelectionDAG.
+// Repairs of instruction selection by SelectionDAG, and of the IR passes that prepare for it.
 #pragma once
 
 #include "pipeline/framework/pass.h"
@@ -7,6 +7,19 @@
 
 namespace regwave::repairs {
 
-inline std::vector<Pass> selectionPasses() { return {}; }
+bool widenBallots(llvm::Function &function, const llvm::TargetMachine &target, llvm::FunctionAnalysisManager &);
+bool expandNarrowDivisions(llvm::Function &function, const llvm::TargetMachine &, llvm::FunctionAnalysisManager &);
+bool keepSelectsOfZeros(llvm::Function &function, const llvm::TargetMachine &, llvm::FunctionAnalysisManager &);
+void mendSelector(llvm::SelectionDAGISel &selector);
+bool keepNegativeZeroProducts(llvm::MachineFunction &function, MachineAnalyses &);
+
+inline std::vector<Pass> selectionPasses() {
+  return {{"regwave-widen-ballots", Stage::CodeGenStart, widenBallots},
+          {"regwave-expand-narrow-divisions", beforePass("amdgpu-codegenprepare"), expandNarrowDivisions},
+          // This comes after the last pass that would undo it.
+          {"regwave-keep-selects-of-zeros", beforePass("amdgpu-lower-kernel-arguments"), keepSelectsOfZeros},
+          {"regwave-mend-selector", Stage::Selection, mendSelector},
+          {"regwave-keep-negative-zero-products", Stage::AfterSelection, keepNegativeZeroProducts}};
+}
 
 } // namespace regwave::repairs

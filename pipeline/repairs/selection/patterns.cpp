@@ -1,0 +1,63 @@
+// Selection patterns that match more than they should. A pattern cannot be removed, so the nodes that it would get
+// wrong are given another shape, just before selection.
+#include "pipeline/repairs/selection/dag.h"
+
+#include "llvm/IR/IntrinsicsAMDGPU.h"
+#include "llvm/Support/KnownBits.h"
+
+using namespace llvm;
+
+namespace regwave::repairs {
+namespace {
+
+/// A 24-bit product in a 64-bit sum becomes v_mad_u64_u32. That reads all 32 bits of its factors, whose masks LLVM has
+/// dropped because the 24-bit multiply needs none.
+SDValue maskFactors(SDValue product, SelectionDAG &dag) {
+  constexpr unsigned FactorBits = 24;
+  if (product.getValueType() != MVT::i64) return {};
+  const bool isIntrinsic =
+      product.getOpcode() == ISD::INTRINSIC_WO_CHAIN && product.getConstantOperandVal(0) == Intrinsic::amdgcn_mul_u24;
+  if (!isIntrinsic && targetName(product.getNode(), dag) != "MUL_U24") return {};
+  if (none_of(product->users(), [](const SDNode *user) { return user->isAnyAdd(); })) return {};
+
+  const SDLoc place(product);
+  SmallVector<SDValue, 3> operands(product->ops());
+  for (SDValue &factor : MutableArrayRef(operands).take_back(2))
+    if (dag.computeKnownBits(factor).countMaxActiveBits() > FactorBits)
+      factor = dag.getZeroExtendInReg(factor, place, EVT::getIntegerVT(*dag.getContext(), FactorBits));
+  return equal(operands, product->op_values()) ? SDValue()
+                                               : dag.getNode(product.getOpcode(), place, MVT::i64, operands);
+}
+
+/// 0 - x becomes the negation modifier of the instruction that uses it. But 0 - 0 is +0.
+SDValue keepSubtractionFromZero(SDValue difference, SelectionDAG &dag) {
+  if (difference.getOpcode() != ISD::FSUB || !isNullFPConstant(difference.getOperand(0))) return {};
+  const auto onlyMoves = [](const SDNode *user) {
+    return isa<MemSDNode>(user) ||
+           is_contained({ISD::CopyToReg, ISD::BITCAST, ISD::BUILD_VECTOR, ISD::SELECT, ISD::SETCC}, user->getOpcode());
+  };
+  if (difference->getFlags().hasNoSignedZeros() || all_of(difference->users(), onlyMoves)) return {};
+  const SDLoc place(difference);
+  const EVT type = difference.getValueType();
+  return dag.getNode(ISD::FADD, place, type, dag.getNode(ISD::FNEG, place, type, difference.getOperand(1)),
+                     difference.getOperand(0), difference->getFlags());
+}
+
+} // namespace
+
+void avoidWrongPatterns(SelectionDAG &dag) {
+  bool changed = false;
+  // Replacing a node can merge and delete its users, but not the node itself, from which the walk goes on.
+  for (SDNode &node : dag.allnodes()) {
+    if (node.use_empty()) continue;
+    const SDValue value(&node, 0);
+    SDValue replacement = maskFactors(value, dag);
+    if (!replacement) replacement = keepSubtractionFromZero(value, dag);
+    if (!replacement) continue;
+    dag.ReplaceAllUsesOfValueWith(value, replacement);
+    changed = true;
+  }
+  if (changed) dag.RemoveDeadNodes();
+}
+
+} // namespace regwave::repairs
