@@ -50,7 +50,8 @@ public:
         total(options.onlyWorkgroups.empty() ? launch.workgroupCount() : options.onlyWorkgroups.size()),
         batch(std::clamp<uint64_t>(total / (64 * threads), 1, 32)) {
     state.maxInstructions = options.maxInstructions;
-    state.translate = observers.empty() && canTranslate() ? options.translate : Translate::Never;
+    state.translate =
+        observers.empty() && !launch.perturbation && canTranslate() ? options.translate : Translate::Never;
     if (state.translate == Translate::Auto) launch.module.translator().launchStarted(launch.kernel);
   }
 

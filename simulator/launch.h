@@ -27,12 +27,15 @@ struct Launch {
   std::map<std::string, uint64_t, std::less<>> services{};
   /// Called on a simulator thread when a wave sends the host an interrupt. It may allocate device memory.
   std::function<void()> interrupt{};
+  /// Unless it is 0, this seed moves the results of `v_rcp` and its kin within the error that the manuals allow.
+  uint64_t perturbation = 0;
 
   uint32_t workgroupSize() const { return workgroup[0] * workgroup[1] * workgroup[2]; }
   uint64_t workgroupCount() const { return uint64_t{grid[0]} * grid[1] * grid[2]; }
 };
 
-/// When to translate a kernel's code to the host's. It changes no result. A run with observers is never translated.
+/// When to translate a kernel's code to the host's. It changes no result. A run with observers or a
+/// perturbation is never translated.
 enum class Translate { Auto, Never, Always };
 
 struct RunOptions {

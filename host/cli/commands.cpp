@@ -57,7 +57,8 @@ int run(const RunOptions &options) {
                                                                .maxInstructions = options.maxInstructions,
                                                                .checks = checkList(options.checks),
                                                                .translate = options.translate,
-                                                               .listApproximate = options.approximate});
+                                                               .listApproximate = options.approximate,
+                                                               .perturbation = options.perturbation});
   if (records.omittedFindings)
     llvm::errs() << "regwave: " << records.omittedFindings << " more findings are not shown\n";
   if (!options.findings.empty())

@@ -27,6 +27,7 @@ struct RunOptions {
   Strings checks;
   std::string findings, translate;
   bool approximate = false;
+  uint64_t perturbation = 0;
 };
 
 struct StatsOptions {

@@ -36,7 +36,7 @@ void print(const Machine &machine, const Storage &storage) {
 } // namespace
 
 int execKernel(const ExecOptions &options) {
-  const LaunchFile launch = readLaunchFile(options.launch);
+  const LaunchFile launch = launchOf(options);
   for (const std::string &name : options.print)
     if (!launch.find(name))
       throw Error(Status::BadInput,

@@ -4,6 +4,8 @@
 #include "host/cli/commands.h"
 #include "target/gpu.h"
 
+#include <optional>
+
 namespace regwave::cli {
 
 /// What `exec`, `fuzz` and `reduce` have in common.
@@ -16,6 +18,7 @@ struct KernelOptions {
 struct LaunchOptions : KernelOptions {
   std::string kernel, launch, arch, mode;
   uint64_t maxInstructions = 0;
+  std::optional<uint64_t> perturbation;
 };
 
 struct ExecOptions : LaunchOptions {

@@ -9,6 +9,12 @@
 
 namespace regwave::cli {
 
+inline exec::LaunchFile launchOf(const LaunchOptions &options) {
+  exec::LaunchFile launch = exec::readLaunchFile(options.launch);
+  launch.perturbation = options.perturbation.value_or(launch.perturbation);
+  return launch;
+}
+
 inline exec::BuildOptions buildOptionsOf(const LaunchOptions &options, const exec::LaunchFile &launch) {
   return {.target = options.arch.empty() ? launch.target : options.arch,
           .mode = options.mode.empty() ? launch.mode : options.mode,

@@ -42,6 +42,10 @@ void addCount(CLI::App &command, const std::string &names, auto &value, const st
   command.add_option(names, value, help)->check(Count)->type_name("N");
 }
 
+void addIndex(CLI::App &command, const std::string &names, auto &value, const std::string &help) {
+  command.add_option(names, value, help)->check(Index)->type_name("N");
+}
+
 CLI::Option *addOutput(CLI::App &command, const std::string &names, std::string &file, const std::string &help) {
   return command.add_option(names, file, help)->check(NotFolder)->type_name("FILE");
 }
@@ -103,6 +107,8 @@ void addFailureFolder(CLI::App &command, std::string &folder) {
 
 constexpr const char *CheckHelp = "waitcnt, hazard, uninit, race or all; bounds is always on";
 constexpr const char *LimitHelp = "End a launch that executes more wave instructions than this";
+constexpr const char *PerturbHelp =
+    "Move the results of v_rcp and its kin within their error, by this seed; 0 does not";
 
 void addRunOptions(CLI::App &command, RunOptions &options) {
   command.prefix_command()->footer("The program and its arguments follow: regwave run [OPTIONS] -- PROGRAM ARGS");
@@ -114,6 +120,7 @@ void addRunOptions(CLI::App &command, RunOptions &options) {
   addOutput(command, "--findings", options.findings, "Also write the findings to this file, as JSON");
   command.add_flag("--approximate", options.approximate,
                    "Name the instructions executed whose last bits may differ on a GPU");
+  addIndex(command, "--perturb", options.perturbation, PerturbHelp);
   addCount(command, "--max-instructions", options.maxInstructions, LimitHelp);
 }
 
@@ -215,11 +222,8 @@ void addLaunchOptions(CLI::App &command, LaunchOptions &options, const std::stri
   command.add_option("--mode", options.mode, "How to compile IR (default: the launch file's, or regwave)")
       ->type_name("MODE");
   addKernelOptions(command, options, defaultChecks);
+  addIndex(command, "--perturb", options.perturbation, PerturbHelp);
   addCount(command, "--max-instructions", options.maxInstructions, LimitHelp);
-}
-
-void addIndex(CLI::App &command, const std::string &names, auto &value, const std::string &help) {
-  command.add_option(names, value, help)->check(Index)->type_name("N");
 }
 
 void addExecOptions(CLI::App &command, ExecOptions &options) {

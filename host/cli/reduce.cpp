@@ -6,7 +6,7 @@
 namespace regwave::cli {
 
 int reduceKernel(const ReduceOptions &options) {
-  const exec::LaunchFile launch = exec::readLaunchFile(options.launch);
+  const exec::LaunchFile launch = launchOf(options);
   fuzz::Subject subject{options.kernel, launch, buildOptionsOf(options, launch), runOptionsOf(options)};
   if (options.checks.empty()) subject.run.checks = "all";
   if (!options.symptom.empty())

@@ -224,7 +224,7 @@ LaunchFile parseLaunchFile(std::string_view text, const Path &path) {
     throw Error(Status::BadInput, origin + " is past the limit of 16 MiB; keep large data apart, with 'file:'");
   const YamlNode root = readYaml(text, origin, "regwave-launch", /*version=*/1);
   root.allowKeys({"format", "version", "kernel", "target", "mode", "grid", "workgroup", "dynamic-lds", "cooperative",
-                  "arguments", "buffers", "variables"});
+                  "perturb", "arguments", "buffers", "variables"});
   auto textOf = [&](std::string_view key) { return root.find(key) ? root[key].text() : ""; };
   LaunchFile launch{.origin = origin,
                     .kernel = textOf("kernel"),
@@ -233,7 +233,8 @@ LaunchFile parseLaunchFile(std::string_view text, const Path &path) {
                     .grid = readExtent(root["grid"]),
                     .workgroup = readExtent(root["workgroup"]),
                     .dynamicLdsBytes = static_cast<uint32_t>(readNumber(root.find("dynamic-lds"), "u32")),
-                    .cooperative = root.find("cooperative") && root["cooperative"].flag()};
+                    .cooperative = root.find("cooperative") && root["cooperative"].flag(),
+                    .perturbation = readNumber(root.find("perturb"))};
   if (const YamlNode *arguments = root.find("arguments"))
     for (const YamlNode &node : arguments->items()) appendValue(launch.arguments.emplace_back(), node);
   if (const YamlNode *buffers = root.find("buffers"))

@@ -66,6 +66,7 @@ struct LaunchFile {
   std::array<uint32_t, 3> grid{1, 1, 1}, workgroup{1, 1, 1};
   uint32_t dynamicLdsBytes = 0;
   bool cooperative = false;
+  uint64_t perturbation = 0; ///< As for sim::Launch.
   std::vector<Argument> arguments{};
   std::vector<Storage> storage{};
 

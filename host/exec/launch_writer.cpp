@@ -36,6 +36,7 @@ public:
                    llvm::iterator_range(launch.workgroup));
     if (launch.dynamicLdsBytes) out << "dynamic-lds: " << launch.dynamicLdsBytes << '\n';
     if (launch.cooperative) out << "cooperative: true\n";
+    if (launch.perturbation) out << "perturb: " << launch.perturbation << '\n';
     if (!launch.arguments.empty()) out << "arguments:\n";
     for (const Argument &argument : launch.arguments) writeArgument(argument);
     for (const bool isVariable : {false, true}) {

@@ -126,6 +126,7 @@ Result Machine::run(const LaunchFile &file, const RunOptions &options) {
   place(file);
   const std::string arguments = packArguments(file, kernel);
   sim::Launch launch{module, kernel, file.grid, file.workgroup, arguments, file.dynamicLdsBytes};
+  launch.perturbation = file.perturbation;
   sim::validate(launch);
   services.offer(launch, file.cooperative);
 

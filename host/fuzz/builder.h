@@ -36,6 +36,7 @@ struct Program {
   unsigned vgprs = 256; ///< What the attributes leave each function.
   bool limitsSgprs = false;
   bool hasSignallingNans = false; ///< LLVM leaves open what `minnum` and `maxnum` make of one.
+  u32 perturbation = 0;           ///< The seed with which the simulator moves approximate results.
   std::string attributes{}, inputType{};
   std::vector<Statement> statements{}; ///< Each kernel draws on a few kinds only, so that rare mixes come up.
   int linesLeft = 0;

@@ -30,6 +30,8 @@ using Operation = std::pair<const char *, double (*)(double, double)>;
 
 const Operation Add = {"fadd #0, $1", [](double a, double b) { return a + b; }};
 const Operation Multiply = {"fmul #0, $1", [](double a, double b) { return a * b; }};
+const Operation Divide = {"fdiv #0, $1", [](double a, double b) { return a / b; }};
+const Operation Root = {"call #. @llvm.sqrt(#0)", [](double a, double) { return std::sqrt(a); }};
 const Operation Negate = {"fneg #0", [](double a, double) { return -a; }};
 const Operation Magnitude = {"call #. @llvm.fabs(#0)", [](double a, double) { return std::abs(a); }};
 const Operation Binary[] = {Add, Multiply, {"fsub #0, $1", [](double a, double b) { return a - b; }}};
@@ -263,13 +265,16 @@ private:
     return hasOpenZero ? run(Add, {value, constant(value.format(), 0)}) : value;
   }
 
+  /// LLVM takes the hardware's root and reciprocal of a half to be correctly rounded, which no manual promises.
+  bool isLoose(const Value &a) const { return a.bits == 16 && program.perturbation; }
+
   Value operate(const Value &a) {
     switch (program.below(14)) {
     case 0: return run(program.among(Unary), {a});
     case 1:
     case 2: return fusedMultiplyAdd(a);
-    case 3: return calculate(builder, "fdiv #0, $1", withOperand(a), [](double x, double y) { return x / y; });
-    case 4: return calculate(builder, "call #. @llvm.sqrt(#0)", {a}, [](double x, double) { return std::sqrt(x); });
+    case 3: return run(Divide, isLoose(a) ? Values{table(a.format()), a} : withOperand(a));
+    case 4: return isLoose(a) ? choose(a) : run(Root, {a});
     case 5: {
       const Value converted = convert(a, program.oneOf({16, 32, 32, 64}));
       return convert(program.oneIn(3) ? converted : extend(converted), a.bits);

@@ -121,7 +121,8 @@ exec::LaunchFile launchOf(const Program &program, const Values &scalars, const S
   exec::LaunchFile launch{.origin = program.name,
                           .kernel = program.name,
                           .target = std::string(program.gpu.name),
-                          .workgroup = {WorkItems, 1, 1}};
+                          .workgroup = {WorkItems, 1, 1},
+                          .perturbation = program.perturbation};
   launch.storage = {{.name = "out",
                      .contents = {type, end.output.size()},
                      .expected = {{0, {type, end.output.size(), bytesOf(end.output)}}}},
@@ -140,6 +141,7 @@ Case generate(uint64_t seed, uint64_t number, const Gpu &gpu) {
   program.waveSize = number / 64 % 4 == 3 ? 64 : gpu.defaultWaveSize;
   program.linesLeft = 40 + program.below(60);
   program.hasSignallingNans = program.oneIn(4);
+  if (!program.oneIn(4)) program.perturbation = 1 + program.below(1'000'000);
   chooseStatements(program);
   const Statement theme = chooseTheme(program);
   chooseAttributes(program);

@@ -149,6 +149,7 @@ Command reducerCommand(const Subject &subject, const Criteria &criteria, const P
   std::vector<std::string> test = exec::argumentsFor(subject.build, subject.run);
   test.insert(test.begin(), {"reduce", "--launch=" + subject.launch.origin, "--symptom=" + criteria.symptom,
                              "--undefined-values=" + std::to_string(criteria.undefinedValues)});
+  test.push_back("--perturb=" + std::to_string(subject.launch.perturbation));
   if (!subject.build.target.empty()) test.push_back("--arch=" + subject.build.target);
   if (!subject.build.mode.empty()) test.push_back("--mode=" + subject.build.mode);
   for (const std::string &mode : criteria.references) test.push_back("--reference=" + mode);

@@ -75,7 +75,8 @@ sim::Launch describe(Runtime &runtime, const void *function, const Configuration
           .workgroup = {workgroup.x, workgroup.y, workgroup.z},
           .arguments = arguments,
           .dynamicLdsBytes = static_cast<uint32_t>(std::min<size_t>(dynamicLdsBytes, UINT32_MAX)),
-          .stackBytes = runtime.stackBytes};
+          .stackBytes = runtime.stackBytes,
+          .perturbation = runtime.settings.perturbation};
 }
 
 /// The real runtime's answer to a launch that the simulator has refused.

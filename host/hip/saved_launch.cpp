@@ -40,7 +40,8 @@ public:
                                     .grid = launch.grid,
                                     .workgroup = launch.workgroup,
                                     .dynamicLdsBytes = launch.dynamicLdsBytes,
-                                    .cooperative = cooperative} {
+                                    .cooperative = cooperative,
+                                    .perturbation = launch.perturbation} {
     findBuffers(runtime);
     findSymbols(runtime);
     for (const KernelArgument &argument : launch.kernel.arguments) {

@@ -15,6 +15,7 @@ template <class Settings, class Visit> void forEachVariable(Settings &settings, 
   visit("REGWAVE_CHECK", settings.checks);
   visit("REGWAVE_TRANSLATE", settings.translate);
   visit("REGWAVE_APPROXIMATE", settings.listApproximate);
+  visit("REGWAVE_PERTURB", settings.perturbation);
   visit("REGWAVE_MEASURE", settings.measure);
   visit("REGWAVE_DIGEST_MEMORY", settings.digestMemory);
   visit("REGWAVE_MODEL_EVENTS", settings.modelEvents);

@@ -15,6 +15,7 @@ struct RunSettings {
   std::string checks;           ///< As for parseChecks().
   std::string translate;        ///< "auto", "never" or "always". Empty is "auto".
   bool listApproximate = false; ///< Names each approximate instruction that a kernel executes.
+  uint64_t perturbation = 0;    ///< As for sim::Launch.
   bool measure = false;         ///< Records each launch with its counts and modelled time.
   bool digestMemory = false;    ///< Adds a digest of each buffer and variable to those records.
   bool modelEvents =

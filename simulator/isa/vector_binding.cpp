@@ -1,5 +1,7 @@
 // Matches a vector instruction's operands and modifiers to its function's parameters.
+#include "simulator/execute/workgroup.h"
 #include "simulator/fault.h"
+#include "simulator/isa/perturbation.h"
 #include "simulator/isa/vector_operation.h"
 
 namespace regwave::sim {
@@ -194,17 +196,41 @@ private:
   unsigned firstSource = 0, writtenSources = 0;
 };
 
+VectorOperation bindFunction(const Gpu &gpu, const LaneFunction &function, unsigned form, Syntax &syntax,
+                             Instruction &instruction) {
+  VectorOperation operation = Binding(syntax, function, gpu.isCdna() ? form : form | KeepsOtherHalf).build();
+  operation.modifiesInAnyMode = gpu.architecture == Architecture::Rdna4;
+  bindOperation(operation, instruction);
+  instruction.formula = std::bind_front(formulaOf, operation);
+  return operation;
+}
+
+/// Launches with different seeds share an instruction, so the seed is bound only now.
+[[gnu::noinline]] void executeWithSeed(VectorOperation operation, u64 seed, Wave &wave) {
+  operation.sources[operation.sourceCount++] = {.type = valueTypeOf<u64>(), .constant = seed};
+  Instruction seeded;
+  bindOperation(operation, seeded);
+  seeded.execute(wave);
+}
+
 } // namespace
 
 void defineVector(InstructionSet &set, std::string_view mnemonic, const LaneFunction &function, unsigned form,
                   Traits traits) {
-  if (!set.gpu.isCdna()) form |= KeepsOtherHalf;
-  const bool isRdna4 = set.gpu.architecture == Architecture::Rdna4;
-  set.define(mnemonic, traits, [function, form, isRdna4](Syntax &syntax, Instruction &instruction) {
-    VectorOperation operation = Binding(syntax, function, form).build();
-    operation.modifiesInAnyMode = isRdna4;
-    bindOperation(operation, instruction);
-    instruction.formula = std::bind_front(formulaOf, operation);
+  set.define(mnemonic, traits, [&gpu = set.gpu, function, form](Syntax &syntax, Instruction &instruction) {
+    bindFunction(gpu, function, form, syntax, instruction);
+  });
+}
+
+void definePerturbable(InstructionSet &set, std::string_view mnemonic, const LaneFunction &function,
+                       void (*perturbed)(const LaneRows &)) {
+  set.define(mnemonic, Transcendental, [&gpu = set.gpu, function, perturbed](Syntax &syntax, Instruction &instruction) {
+    VectorOperation operation = bindFunction(gpu, function, RoundsToNearest, syntax, instruction);
+    operation.lanes = {.loop = perturbed};
+    instruction.bind([plain = instruction, operation](Wave &wave) {
+      const u64 seed = wave.workgroup->dispatch.launch.perturbation;
+      seed ? executeWithSeed(operation, seed, wave) : plain.execute(wave);
+    });
   });
 }
 

@@ -1,6 +1,6 @@
 // Floating-point arithmetic in half, single and double precision.
 #include "simulator/isa/elementary_functions.h"
-#include "simulator/isa/vector_alu.h"
+#include "simulator/isa/perturbation.h"
 
 namespace regwave::sim {
 namespace {
@@ -67,24 +67,50 @@ template <class T> void defineForEveryPrecision(InstructionSet &set) {
          [](T a) -> Exponent<T> { return splitExponent(a).second; });
 }
 
-/// The correctly rounded result stands in for the hardware's approximation. Single precision has no denormals.
-template <class T, class Function> void defineApproximate(InstructionSet &set, const std::string &name, Function) {
-  constexpr auto meaning = [](T a) -> T {
-    if (isNan(a)) [[unlikely]]
-      return quieted(a);
-    if constexpr (sizeof(T) == 2)
-      return toHalf(Function{}(f64{a}));
-    else if constexpr (sizeof(T) == 4)
-      return flushed(static_cast<f32>(Function{}(f64{flushed(a)})));
-    else
-      return Function{}(a);
-  };
-  vector(set, name + "_f" + std::to_string(Width<T>), meaning, RoundsToNearest, Transcendental);
-}
-
 constexpr auto exponential = [](f64 a) { return twoToThe(a); };
 constexpr auto logarithm = [](f64 a) { return binaryLogarithm(a); };
 constexpr auto reciprocal = [](f64 a) { return 1 / a; };
+
+/// The correctly rounded result stands in for the hardware's approximation. Single precision has no denormals.
+template <class T, class Function>
+constexpr auto rounded = [](T a) -> T {
+  if (isNan(a)) [[unlikely]]
+    return quieted(a);
+  if constexpr (sizeof(T) == 2)
+    return toHalf(Function{}(f64{a}));
+  else if constexpr (sizeof(T) == 4)
+    return flushed(static_cast<f32>(Function{}(f64{flushed(a)})));
+  else
+    return Function{}(a);
+};
+
+/// The bound for halves is in hundredths of an ULP.
+template <class T, class Function, unsigned HalfBound> void perturbLanes(const LaneRows &rows) {
+  for (unsigned lane = 0; lane < rows.lanes; ++lane) {
+    const T a = detail::loadLane<T>(rows.sources[0], lane);
+    const u64 noise = noiseFor(toBits(a), detail::loadLane<u64>(rows.sources[1], lane));
+    T result = rounded<T, Function>(a);
+    if constexpr (sizeof(T) == 8) {
+      result = withinSinglePrecision(result, noise);
+    } else if (noise & 1) {
+      const f64 exact = Function{}(f64{sizeof(T) == 2 ? a : flushed(a)});
+      const T other = otherNeighbour(result, exact, sizeof(T) == 2 ? HalfBound / 100.0 : 1);
+      constexpr bool Divides = sizeof(T) == 4 && std::is_same_v<const Function, decltype(reciprocal)>;
+      if (!Divides || servesDivision(a, other)) result = other;
+    }
+    detail::storeLane<false>(rows, lane, result);
+  }
+}
+
+template <class T, class Function> void defineApproximate(InstructionSet &set, const std::string &name, Function) {
+  using Lambda = std::remove_const_t<decltype(rounded<T, Function>)>;
+  auto *perturbed = perturbLanes<T, Function, 100>;
+  if constexpr (sizeof(T) == 2)
+    if (set.gpu.architecture == Architecture::Cdna2 || set.gpu.architecture == Architecture::Rdna3)
+      perturbed = perturbLanes<T, Function, 51>;
+  definePerturbable(set, name + "_f" + std::to_string(Width<T>),
+                    detail::Lanes<Lambda, SignatureOf<Lambda>>::describe(__FILE_NAME__), perturbed);
+}
 
 template <class T> void defineRoots(InstructionSet &set) {
   defineApproximate<T>(set, "v_rcp", reciprocal);
