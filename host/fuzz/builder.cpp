@@ -45,6 +45,19 @@ Value Program::constant(const Format &format, const Samples &elements) {
   return value;
 }
 
+std::string Program::promise(const char *flag, std::shared_ptr<bool> holds) {
+  promises.emplace_back(flag, std::move(holds));
+  return "?" + std::to_string(promises.size() - 1) + "?";
+}
+
+void Program::settlePromises() {
+  for (size_t start = 0; (start = definitions.find('?', start)) != std::string::npos;) {
+    const size_t end = definitions.find('?', start + 1);
+    const auto &[flag, holds] = promises[std::stoul(definitions.substr(start + 1, end - start - 1))];
+    definitions.replace(start, end + 1 - start, *holds ? std::string(" ") + flag : "");
+  }
+}
+
 std::string Program::symbol(const std::string &stem) { return "@" + name + "_" + stem + std::to_string(++symbols); }
 
 Value Builder::newValue(unsigned width, bool isUniform) { return newValue(Format{.width = width}, isUniform); }

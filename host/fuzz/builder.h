@@ -7,6 +7,7 @@
 #include "host/fuzz/reference.h"
 #include "target/gpu.h"
 
+#include <memory>
 #include <random>
 
 namespace regwave::fuzz {
@@ -26,6 +27,9 @@ struct Program {
   Value constant(u32 number);
   /// Each element is the next of `elements`, in turn.
   Value constant(const Format &format, const Samples &elements);
+  /// Stands for a flag such as `nsw`, which the IR keeps only if the reference leaves `*holds` true.
+  std::string promise(const char *flag, std::shared_ptr<bool> holds);
+  void settlePromises();
   /// A new global name, which no other kernel of a campaign has.
   std::string symbol(const std::string &stem);
 
@@ -43,6 +47,7 @@ struct Program {
   std::string definitions{};
   std::vector<Lanes> slots{};
   std::string tables{}; ///< What the input holds after its random dwords.
+  std::vector<std::pair<const char *, std::shared_ptr<bool>>> promises{};
   unsigned symbols = 0;
 };
 

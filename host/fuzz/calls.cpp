@@ -36,7 +36,7 @@ Value call(Builder &builder, const Values &arguments, bool isTail);
 std::shared_ptr<const Callee> define(Program &program, unsigned callDepth, const Values &arguments) {
   Builder builder(program, callDepth);
   Values parameters;
-  for (const Value &argument : arguments) parameters.push_back(builder.newValue(argument.width));
+  for (const Value &argument : arguments) parameters.push_back(builder.newValue(argument.format()));
   builder.item = parameters[0], builder.hash = parameters[1];
   Values others(parameters.begin() + 2, parameters.end());
 
@@ -90,6 +90,8 @@ void writeCall(Builder &builder) {
   if (builder.callDepth >= MaxCallDepth || builder.context.markedDwords > 0) return;
   Values arguments{builder.item, builder.hash};
   for (unsigned count = program.below(5); count--;) arguments.push_back(builder.pick());
+  for (const Value &value : builder.context.live)
+    if (!value.holdsDwords() && value.slots() <= 4 && program.oneIn(3)) arguments.push_back(value);
   // Two of the widest go past the 31 registers that hold arguments.
   if (const unsigned width = program.oneOf({1, 1, 1, 1, 2, 4, 4, 16}); width > 1)
     for (unsigned count = 1 + program.below(2); count--;) arguments.push_back(load(builder, builder.pick(), width));

@@ -1,4 +1,5 @@
 // Operations between lanes. Those that name a lane appear only where all lanes are active, or in whole-wave mode.
+#include "host/fuzz/expression.h"
 #include "host/fuzz/statements.h"
 
 namespace regwave::fuzz {
@@ -63,21 +64,87 @@ void writePermute(Builder &builder, const Value &value) {
        [=](const State &state, unsigned item) { return state(value)[item ^ state(distance)[item] % 32]; });
 }
 
-void writeRowShift(Builder &builder, const Value &value) {
-  const Value old = builder.pick();
-  const unsigned lanes = 1 + builder.program.below(RowLanes - 1);
-  keep(builder, "%. = " + rowShift("$1", "$0", lanes), {value, old}, false, [=](const State &state, unsigned item) {
-    return item % RowLanes < lanes ? state(old)[item] : state(value)[item - lanes];
-  });
+/// The lane of its row from which a lane reads. It may be outside the row.
+int sourceInRow(unsigned control, int lane) {
+  const int amount = control % RowLanes;
+  if (control < 0x100) return (lane & ~3) + (control >> 2 * (lane % 4) & 3);
+  if (control < 0x120) return control < 0x110 ? lane + amount : lane - amount;
+  return control < 0x130 ? (lane - amount) & 15 : lane ^ (control == 0x140 ? 15 : 7);
+}
+
+/// The compiler may merge the move into the operation that follows, if the other lanes get a value that suits it.
+void writeDpp(Builder &builder, const Value &value) {
+  Program &program = builder.program;
+  const Value old =
+      program.oneIn(3) ? builder.pick() : program.constant(program.oneOf({0u, 0u, 1u, ~0u, ~0u / 2, ~0u / 2 + 1}));
+  const unsigned amount = 1 + program.below(RowLanes - 1);
+  const unsigned control =
+      program.oneOf({program.below(0x100), 0x100 + amount, 0x110 + amount, 0x120 + amount, 0x140 + amount % 2});
+  const unsigned masks = program.oneIn(3) ? program.below(256) : 255, rows = masks / 16, banks = masks % 16;
+  const bool givesZero = program.oneIn(2);
+  keep(builder,
+       "%. = call i32 @llvm.amdgcn.update.dpp.i32(#1, #0, i32 " + to_string(control) + ", i32 " + to_string(rows) +
+           ", i32 " + to_string(banks) + ", i1 " + to_string(givesZero) + ")",
+       {value, old}, false, [=](const State &state, unsigned item) {
+         const unsigned lane = item % RowLanes, from = sourceInRow(control, lane);
+         if (!(rows >> item % state.waveSize / RowLanes & banks >> lane / 4 & 1)) return state(old)[item];
+         return from < RowLanes ? state(value)[item - lane + from] : givesZero ? 0 : state(old)[item];
+       });
+  if (program.oneIn(3)) return;
+  Values operands{builder.context.live.back(), builder.pick()};
+  if (program.oneIn(2)) std::swap(operands[0], operands[1]);
+  builder.context.live.back() = apply(
+      builder, program.oneOf({"add", "sub", "mul", "and", "or", "xor", "umin", "umax", "smin", "smax"}), operands);
+}
+
+/// Each lane reads the one whose number differs from its own in fixed bits, by an instruction that the target has.
+void writeButterfly(Builder &builder, const Value &value) {
+  Program &program = builder.program;
+  unsigned flipped = 1 + program.below(31);
+  std::string lines = "%. = call i32 @llvm.amdgcn.ds.swizzle(#0, i32 " + to_string(flipped << 10 | 31) + ")";
+  if (!program.gpu.isCdna() && !program.oneIn(3)) {
+    const u64 selects = 0xfedcba9876543210 ^ flipped % RowLanes * 0x1111111111111111;
+    lines = std::string("%. = call i32 @llvm.amdgcn.permlane") + (flipped < RowLanes ? "" : "x") + "16(#0, #0, i32 " +
+            to_string(u32(selects)) + ", i32 " + to_string(selects >> 32) + ", i1 false, i1 false)";
+  } else if (program.gpu.architecture == Architecture::Cdna4 && !program.oneIn(3)) {
+    // Each result has the lane's own value or its partner's, and the other result has the other.
+    flipped = program.oneOf({16, 32});
+    lines = "%.s = call {i32, i32} @llvm.amdgcn.permlane" + to_string(flipped) +
+            ".swap(#0, #0, i1 false, i1 false)\n%.a = extractvalue {i32, i32} %.s, 0\n"
+            "%.b = extractvalue {i32, i32} %.s, 1\n%.t = add i32 %.a, %.b\n%. = sub i32 %.t, $0";
+  }
+  keep(builder, lines, {value}, false, [=](const State &state, unsigned item) { return state(value)[item ^ flipped]; });
+}
+
+void writeWriteLane(Builder &builder, const Value &value) {
+  Program &program = builder.program;
+  const Value number = program.among(builder.context.invariants);
+  const Value lane = remainder(builder, program.among(builder.context.invariants), program.waveSize);
+  keep(builder, "%. = call i32 @llvm.amdgcn.writelane(#1, #2, #0)", {value, number, lane}, false,
+       [=](const State &state, unsigned item) {
+         return state(item % state.waveSize == state(lane)[item] ? number : value)[item];
+       });
+}
+
+void writeReduction(Builder &builder, const Value &value) {
+  const auto &[name, combine] = builder.program.among(Reductions);
+  keep(builder, std::string("%. = call i32 @llvm.amdgcn.wave.reduce.") + name + "(#0, i32 0)", {value}, true,
+       [=](const State &state, unsigned item) {
+         u32 total = state(value)[item];
+         for (unsigned other = state.firstOfWave(item), end = other + state.waveSize; other < end; ++other)
+           if (state.active[other] && other != item) total = combine(total, state(value)[other]);
+         return total;
+       });
 }
 
 } // namespace
 
 void writeCrossLane(Builder &builder) {
-  constexpr void (*Kinds[])(Builder &, const Value &) = {writeReadFirstLane, writeBallot, writeReadLane, writePermute,
-                                                         writeRowShift};
-  const Value value = builder.pick();
-  Kinds[builder.program.below(builder.context.isWhole ? std::size(Kinds) : 2)](builder, value);
+  constexpr void (*Kinds[])(Builder &, const Value &) = {writeReadFirstLane, writeBallot,    writeReduction,
+                                                         writeReadLane,      writePermute,   writeDpp,
+                                                         writeDpp,           writeButterfly, writeWriteLane};
+  const Value value = builder.program.oneIn(8) ? builder.pickUniform() : builder.pick();
+  Kinds[builder.program.below(builder.context.isWhole ? std::size(Kinds) : 3)](builder, value);
 }
 
 /// A sum over the lanes below in each row, to which inactive lanes give a constant.

@@ -149,13 +149,11 @@ Case generate(uint64_t seed, uint64_t number, const Gpu &gpu) {
   scalars[0].name = "%p", scalars[1].name = "%q";
   const Steps steps = writeKernel(program, theme, scalars);
 
-  State state{program.waveSize,
-              std::move(program.slots),
-              std::vector<u32>(InputDwords),
-              std::vector<u32>(OutputRows * WorkItems),
-              {}};
+  State state{
+      program.waveSize, std::move(program.slots), std::vector<u32>(InputDwords), std::vector<u32>(OutputDwords), {}};
   for (u32 &dword : state.input) dword = program.random();
   steps.run(state, Mask().set());
+  program.settlePromises();
 
   Case result{program.name, program.waveSize, program.definitions, launchOf(program, scalars, state), {}};
   for (const auto &[name, piece] : Features)

@@ -102,17 +102,54 @@ const std::pair<std::string, bool (*)(E)> Predicates[] = {
     {"sge", [](E e) { return e.signedA() >= e.signedB(); }},
 };
 
+struct Flag {
+  std::string_view instruction;
+  const char *name;
+  bool (*holds)(E);
+};
+
+template <char Kind> bool fitsUnsigned(E e) { return !overflows(Kind, e.a, e.b, {e.bits, false}); }
+template <char Kind> bool fitsSigned(E e) { return !overflows(Kind, e.signedA(), e.signedB(), {e.bits, true}); }
+bool shiftsOutZeros(E e) { return (e.a & lowBits(e.b)) == 0; }
+
+const Flag Flags[] = {
+    {"add", "nuw", fitsUnsigned<'a'>},
+    {"add", "nsw", fitsSigned<'a'>},
+    {"sub", "nuw", fitsUnsigned<'s'>},
+    {"sub", "nsw", fitsSigned<'s'>},
+    {"mul", "nuw", fitsUnsigned<'m'>},
+    {"mul", "nsw", fitsSigned<'m'>},
+    {"shl", "nuw", [](E e) { return e.a <= lowBits(e.bits - e.b); }},
+    {"shl", "nsw", [](E e) { return signExtended(e.a, e.bits - e.b) == e.signedA(); }},
+    {"lshr", "exact", shiftsOutZeros},
+    {"ashr", "exact", shiftsOutZeros},
+    {"or", "disjoint", [](E e) { return (e.a & e.b) == 0; }},
+    {"zext", "nneg", [](E e) { return e.signedA() >= 0; }},
+};
+
+/// The instruction may get each flag that is true of every execution. `rest` is its text after them.
+Value instruct(Builder &builder, std::string name, const char *rest, const Format &format, const Values &operands,
+               ElementFunction meaning) {
+  const std::string bare = name;
+  for (const Flag &flag : Flags) {
+    if (flag.instruction != bare || builder.program.oneIn(2)) continue;
+    const auto holds = std::make_shared<bool>(true);
+    name += builder.program.promise(flag.name, holds);
+    meaning = [=, inner = std::move(meaning)](E e) { return *holds = *holds && flag.holds(e), inner(e); };
+  }
+  return builder.compute(format, "%. = " + name + rest, operands, std::move(meaning));
+}
+
 } // namespace
 
 Value apply(Builder &builder, std::string_view operation, const Values &operands) {
   const auto [form, meaning] = Operations.at(operation);
   const std::string name(operation), list = std::string("#0, #1, #2").substr(0, 4 * operands.size() - 2);
-  return builder.compute(operands[0].format(),
-                         form == Operation::Instruction
-                             ? "%. = " + name + " #0, $1"
-                             : "%. = call #. @llvm." + name + "(" + list +
-                                   (form == Operation::IntrinsicWithFalse ? ", i1 false)" : ")"),
-                         operands, meaning);
+  const Format format = operands[0].format();
+  if (form == Operation::Instruction) return instruct(builder, name, " #0, $1", format, operands, meaning);
+  return builder.compute(
+      format, "%. = call #. @llvm." + name + "(" + list + (form == Operation::Intrinsic ? ")" : ", i1 false)"),
+      operands, meaning);
 }
 
 Value apply(Builder &builder, std::string_view operation, const Value &a, u128 constant) {
@@ -146,8 +183,8 @@ Value select(Builder &builder, const Value &flag, const Value &a, const Value &b
 Value resize(Builder &builder, const Value &value, unsigned bits, bool isSigned) {
   if (bits == value.bits) return value;
   const std::string name = bits < value.bits ? "trunc" : isSigned ? "sext" : "zext";
-  return builder.compute(value.format().integers(bits), "%. = " + name + " #0 to #.", {value},
-                         [=](E e) -> u128 { return isSigned ? e.signedA() : e.a; });
+  return instruct(builder, name, " #0 to #.", value.format().integers(bits), {value},
+                  [=](E e) -> u128 { return isSigned ? e.signedA() : e.a; });
 }
 
 Value bitcast(Builder &builder, const Value &value, const Format &format) {

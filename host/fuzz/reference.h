@@ -19,7 +19,10 @@ using u64 = uint64_t;
 using u128 = __uint128_t;
 using i128 = __int128_t;
 
-constexpr unsigned WorkItems = 128, InputDwords = 1024, OutputRows = 2;
+constexpr unsigned WorkItems = 128, InputDwords = 1024;
+/// The output has two rows of one dword for each work-item, then four dwords for each, and then the atomics' counters.
+constexpr unsigned FirstQuad = 2 * WorkItems, FirstCounter = FirstQuad + 4 * WorkItems,
+                   OutputDwords = FirstCounter + 16;
 
 using Lanes = std::array<u32, WorkItems>;
 using Mask = std::bitset<WorkItems>;

@@ -5,6 +5,15 @@
 
 namespace regwave::fuzz {
 
+/// Operations whose result does not depend on the order, as `atomicrmw` names them.
+inline constexpr std::pair<const char *, u32 (*)(u32, u32)> Reductions[] = {
+    {"add", [](u32 a, u32 b) { return a + b; }},
+    {"xor", [](u32 a, u32 b) { return a ^ b; }},
+    {"or", [](u32 a, u32 b) { return a | b; }},
+    {"umax", [](u32 a, u32 b) { return a > b ? a : b; }},
+    {"min", [](u32 a, u32 b) { return int32_t(a) < int32_t(b) ? a : b; }},
+};
+
 // values.cpp
 Value elementOf(Builder &builder, const Value &vector, unsigned index);
 /// A vector of elements from `a` and `b`, which have one format.
@@ -21,6 +30,8 @@ void store(Builder &builder, unsigned row);
 
 void writeArithmetic(Builder &builder);
 void writeVectors(Builder &builder);
+
+// stores.cpp
 void writeStore(Builder &builder);
 
 // control_flow.cpp

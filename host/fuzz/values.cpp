@@ -190,8 +190,4 @@ void writeVectors(Builder &builder) {
   }
 }
 
-void writeStore(Builder &builder) {
-  if (builder.callDepth == 0) store(builder, 1);
-}
-
 } // namespace regwave::fuzz
