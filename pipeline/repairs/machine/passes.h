@@ -25,7 +25,7 @@ inline std::vector<Pass> machinePasses() {
           {"regwave-mend-loop-exits", afterPass("si-shrink-instructions"), mendLoopExits},
           {"regwave-guard-frame-addresses", afterPass("reg-usage-propagation"), guardFrameAddresses},
           {"regwave-keep-whole-wave-in-vgprs", afterPass("si-wqm"), keepWholeWaveInVgprs},
-          {"regwave-mark-block-prologues", Stage::BeforeVgprAllocation, markBlockPrologues},
+          {"regwave-mark-block-prologues", afterPass("amdgpu-reserve-wwm-regs"), markBlockPrologues},
           {"regwave-restore-rounding", Stage::AfterCounterWaits, restoreRounding},
           {"regwave-keep-live-scc", afterPass("si-late-branch-lowering"), keepLiveScc}};
 }
