@@ -7,7 +7,9 @@ set(REGWAVE_SIMULATOR_OPTIONS -fno-math-errno -Wno-pass-failed -Wno-psabi)
 add_library(regwave_simulator STATIC
   coverage.cpp fault.cpp finding.cpp formula.cpp host_isa.cpp launch.cpp memory.cpp module.cpp
   checks/access_history.cpp checks/checks.cpp checks/definedness.cpp checks/findings_json.cpp checks/footprint.cpp
-  checks/hazard.cpp checks/hazard_rules.cpp checks/race.cpp checks/rdna_hazard.cpp checks/uninit.cpp checks/waitcnt.cpp
+  checks/hazard.cpp checks/hazard_clauses.cpp checks/hazard_expert_mode.cpp checks/hazard_forwarding.cpp
+  checks/hazard_operands.cpp checks/hazard_rules.cpp checks/hazard_sgprs.cpp checks/hazard_wait_states.cpp
+  checks/race.cpp checks/uninit.cpp checks/waitcnt.cpp
   decode/disassembler.cpp decode/program.cpp decode/syntax.cpp
   execute/crew.cpp execute/dispatch.cpp execute/overwritten_rows.cpp execute/workgroup.cpp
   isa/control.cpp isa/cross_lane.cpp isa/dpp.cpp isa/fused_product.cpp isa/instruction_set.cpp isa/lane_gather.cpp isa/lds.cpp isa/matrix_formats.cpp

@@ -53,8 +53,6 @@ private:
 };
 
 std::unique_ptr<Checker> makeWaitcntChecker(const Launch &launch, Collector &collector);
-std::unique_ptr<Checker> makeHazardChecker(const Launch &launch, Collector &collector);
-std::unique_ptr<Checker> makeRdnaHazardChecker(const Launch &launch, Collector &collector);
 std::unique_ptr<Checker> makeUninitChecker(const Launch &launch, Collector &collector);
 std::unique_ptr<Checker> makeRaceChecker(const Launch &launch, AccessHistory &history, Collector &collector);
 

@@ -2,6 +2,7 @@
 
 #include "simulator/checks/access_history.h"
 #include "simulator/checks/checker.h"
+#include "simulator/checks/hazard.h"
 #include "simulator/execute/workgroup.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -103,7 +104,7 @@ std::unique_ptr<Listener> Checks::listen(const Launch &launch) {
   const Gpu &gpu = *launch.module.code().gpu;
   auto &[enabled, collector, history] = *state;
   if (enabled.waitcnt) checkers.push_back(makeWaitcntChecker(launch, collector));
-  if (enabled.hazard) checkers.push_back((gpu.isCdna() ? makeHazardChecker : makeRdnaHazardChecker)(launch, collector));
+  if (enabled.hazard) addHazardCheckers(checkers, launch, collector);
   if (enabled.uninit) checkers.push_back(makeUninitChecker(launch, collector));
   if (enabled.race) checkers.push_back(makeRaceChecker(launch, *history, collector));
   return std::make_unique<CheckingListener>(gpu, std::move(checkers));

@@ -69,7 +69,7 @@ private:
 
   void readScalar() {
     mark(kind::Salu);
-    mark(kind::Smem, startsWith({"s_mem", "s_sendmsg_rtn"}));
+    mark(kind::Smem, startsWith({"s_mem", "s_sendmsg_rtn", "s_get_barrier_state"}));
     mark(kind::GetsRegister, startsWith({"s_getreg"}));
     mark(kind::SetsRegister, startsWith({"s_setreg"}));
     const bool compares = mark(kind::Compare, startsWith({"s_cmp", "s_bitcmp"}));
@@ -92,6 +92,7 @@ private:
   void readBranch() {
     mark(kind::Salu);
     const bool links = startsWith({"s_swappc", "s_call"});
+    mark(kind::Jumps, links || startsWith({"s_setpc"}));
     if (links) add(writes, 0);
     readFrom(links, Role::Address);
     if (contains({"_scc"})) addScalar(reads, sgpr::Scc);
@@ -104,11 +105,16 @@ private:
     mark(kind::WaitsForAlu, name == "s_wait_alu" || name == "s_waitcnt_depctr");
     mark(kind::WaitsForAll, name == "s_wait_idle" || (name == "s_waitcnt" && gpu.architecture == Architecture::Rdna4));
     mark(kind::WritesBack, startsWith({"buffer_wbl2", "global_wb"}));
-    mark(kind::Invalidates, startsWith({"buffer_inv", "buffer_wbinv", "global_inv"}));
+    mark(kind::Invalidates, startsWith({"buffer_inv", "buffer_wbinv", "buffer_gl", "global_inv"}));
     mark(kind::GridBarrier, startsWith({"ds_gws_barrier", "ds_gws_sema"}));
-    if (name == "s_barrier_signal_isfirst") addScalar(writes, sgpr::Scc);
+    mark(kind::SignalsBarrier, startsWith({"s_barrier_signal"}));
+    mark(kind::Nop, name.ends_with("_nop"));
+    mark(kind::DelaysAlu, name == "s_delay_alu");
+    mark(kind::FreesVgprs, syntax.word("sendmsg") == "MSG_DEALLOC_VGPRS");
+    mark(kind::PassesMemoryPipe, startsWith({"buffer_", "global_", "ds_"}));
     if (contains({"isfirst"})) addScalar(writes, sgpr::Scc);
-    if (mark(kind::Message, startsWith({"s_sendmsg", "ds_gws"})) && gpu.isCdna()) addScalar(reads, sgpr::M0);
+    if (mark(kind::Message, startsWith({"s_sendmsg", "ds_gws"}) || name == "s_ttracedata") && gpu.isCdna())
+      addScalar(reads, sgpr::M0);
   }
 
   /// v_movrels offsets its source, v_movreld its destination and v_movrelsd both. The others split M0 between them.
@@ -128,11 +134,24 @@ private:
     addScalar(reads, sgpr::M0, 1, Role::Address);
   }
 
+  /// Whether it converts to a byte or two, which it puts among what its result holds already.
+  bool packsResult() const {
+    return startsWith({"v_cvt_sr_", "v_cvt_pk_fp8", "v_cvt_pk_bf8"}) ||
+           (startsWith({"v_cvt_scalef32_"}) &&
+            contains({"32_pk_fp8_", "32_pk_bf8_", "32_pk_fp4_", "sr_fp8_", "sr_bf8_", "sr_pk_fp4_"}));
+  }
+
   void classifyVector(unsigned sources) {
     mark(kind::Valu);
     mark(kind::Compare, startsWith({"v_cmp"}));
     mark(kind::Dot, startsWith({"v_dot"}));
-    mark(kind::Trans, startsWith({"v_exp_", "v_log_", "v_rcp_", "v_rsq_", "v_sqrt_", "v_sin_", "v_cos_"}));
+    mark(kind::Trans, startsWith({"v_exp_", "v_log_", "v_rcp_", "v_rsq_", "v_sqrt_", "v_sin_", "v_cos_", "v_s_"}));
+    mark(kind::ReadsMask, startsWith({"v_cndmask", "v_addc", "v_subb", "v_div_fmas"}));
+    mark(kind::Double, contains({"_f64"}));
+    mark(kind::DoubleFma, name == "v_fma_f64" || name == "v_fmac_f64");
+    mark(kind::WideShift, name == "v_lshlrev_b64" || name == "v_lshrrev_b64" || name == "v_ashrrev_i64");
+    mark(kind::WideMad, startsWith({"v_mad_u64", "v_mad_i64"}));
+    mark(kind::Dual, syntax.mnemonic.starts_with("v_dual_"));
     mark(kind::Dpp, text.find("_dpp ") != std::string_view::npos);
     mark(kind::DivFmas, startsWith({"v_div_fmas"}));
     mark(kind::Permlane | kind::ReadsInactiveLanes, startsWith({"v_permlane"}));
@@ -140,7 +159,9 @@ private:
     mark(kind::ReadsFirstActiveLane, startsWith({"v_readfirstlane"}));
     mark(kind::WritesLane, startsWith({"v_writelane"}));
     mark(kind::ReadsInactiveLanes, syntax.flag("fi"));
-    const bool selectsResult = !startsWith({"v_pk_", "v_permlane"}) && syntax.bitList("op_sel") >> sources;
+    // The bits of op_sel beyond the sources place the result. Stochastic rounding to 4 bits always moves it.
+    const bool selectsResult =
+        (!startsWith({"v_pk_", "v_permlane"}) && syntax.bitList("op_sel") >> sources) || contains({"sr_pk_fp4_"});
     mark(kind::ShiftsResult, selectsResult || syntax.word("dst_sel").value_or("DWORD") != "DWORD");
   }
 
@@ -164,12 +185,13 @@ private:
     if (footprint.is(kind::DivFmas) || (startsWith({"v_cndmask"}) && last == 2)) addScalar(reads, sgpr::Vcc, maskSize);
 
     const bool accumulates = swaps || contains({"mac_", "pkaccum"}) || (startsWith({"v_dot"}) && last == 2);
+    const bool merges = packsResult() || contains({"mixlo", "mixhi"});
     const bool keeps = footprint.is(kind::Dpp | kind::Permlane | kind::WritesLane) ||
                        (footprint.is(kind::ShiftsResult) && !syntax.flag("dst_sel")) ||
-                       syntax.word("dst_unused") == "UNUSED_PRESERVE" ||
-                       contains({"mixlo", "mixhi", "cvt_sr_", "pk_fp8_f32", "pk_bf8_f32"});
-    if (accumulates || (keeps && !footprint.is(kind::Compare)))
-      if (Use *use = add(reads, 0, accumulates ? Role::Accumulator : Role::Kept)) use->indexingBit = DestinationBit;
+                       syntax.word("dst_unused") == "UNUSED_PRESERVE";
+    const Role resultRole = accumulates ? Role::Accumulator : merges ? Role::Merged : Role::Kept;
+    if (accumulates || merges || (keeps && !footprint.is(kind::Compare)))
+      if (Use *use = add(reads, 0, resultRole)) use->indexingBit = DestinationBit;
     if (swaps) add(reads, 1);
     if (contains({"movrel", "swaprel"})) markRelative();
   }
@@ -216,6 +238,7 @@ private:
   void readVectorMemory() {
     mark(kind::Vmem);
     mark(kind::Flat, startsWith({"flat_"}));
+    mark(kind::Transposes, contains({"_tr_"}));
     mark(kind::CompareAndSwap, contains({"cmpswap"}));
     readCachePolicy();
     const bool isBuffer = mark(kind::Buffer, contains({"buffer_"})), hasData = !contains({"_load"});
@@ -234,6 +257,7 @@ private:
 
   void readLds() {
     mark(kind::Lds);
+    mark(kind::Transposes, contains({"_tr_"}));
     mark(kind::CompareAndSwap, contains({"cmpst"}));
     mark(kind::ReadsInactiveLanes, contains({"_fi_"}));
     const bool permutes = mark(kind::Permutes, contains({"permute", "swizzle"}));

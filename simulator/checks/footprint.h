@@ -18,6 +18,7 @@ enum class Role : uint8_t {
   Value,
   Accumulator, ///< A matrix product's C, or a result that is a source too.
   Kept,        ///< A result of which only some bits or lanes are written.
+  Merged,      ///< A result that is read, so that new bits can be put into it.
   Carry,
   LaneSelect,
   Address, ///< Of memory, code or a register.
@@ -33,11 +34,13 @@ struct Use {
   uint8_t count = 0;
   Role role = Role::Value;
   uint8_t halves = Whole;
-  uint8_t indexingBit = NotIndexed;         ///< The bit of s_set_gpr_idx_on's mode that applies to it.
+  uint8_t indexingBit = NotIndexed;         ///< The bit of s_set_gpr_idx_on's mode: a VALU source's position.
   uint8_t offsetShift = 0, offsetWidth = 0; ///< The field of M0 that a relative move adds to it.
 
   unsigned end() const { return first + count; }
   bool isScalar() const { return first >= FirstScalar; }
+  /// Of a read: whether the instruction takes a value from these vector registers.
+  bool isVectorSource() const { return !isScalar() && role != Role::Kept; }
   bool holds(unsigned scalar) const { return FirstScalar + scalar - first < count; }
   bool overlaps(const Use &other) const { return first < other.end() && other.first < end() && halves & other.halves; }
   /// As in assembly, such as "v[4:5]".
@@ -53,6 +56,15 @@ public:
   const Use *begin() const { return uses.data(); }
   const Use *end() const { return uses.data() + size; }
   const Use &front() const { return uses[0]; }
+  /// The first that overlaps `other` and is wanted, or null.
+  const Use *overlapping(const Use &other, auto isWanted) const {
+    for (const Use &use : *this)
+      if (use.overlaps(other) && isWanted(use)) return &use;
+    return nullptr;
+  }
+  const Use *overlapping(const Use &other) const {
+    return overlapping(other, [](const Use &) { return true; });
+  }
 
 private:
   unsigned size = 0;
@@ -97,8 +109,29 @@ enum : uint64_t {
   HasScalarOffset = uint64_t{1} << 33, ///< Of a buffer instruction.
   ReadsFirstActiveLane = uint64_t{1} << 34,
   Buffer = uint64_t{1} << 35,
+  ReadsMask = uint64_t{1} << 36, ///< Its last scalar source has a bit for each lane.
+  Double = uint64_t{1} << 37,    ///< VALU with an f64 source or result.
+  DoubleFma = uint64_t{1} << 38,
+  WideShift = uint64_t{1} << 39, ///< VALU that shifts 64 bits.
+  WideMad = uint64_t{1} << 40,   ///< v_mad_u64_u32 and v_mad_i64_i32.
+  Dual = uint64_t{1} << 41,
+  Transposes = uint64_t{1} << 42, ///< A load that deals a matrix out among the lanes.
+  Nop = uint64_t{1} << 43,        ///< With Valu it is v_nop, and with PassesMemoryPipe ds_nop.
+  DelaysAlu = uint64_t{1} << 44,
+  FreesVgprs = uint64_t{1} << 45,
+  Jumps = uint64_t{1} << 46,            ///< A call or a return.
+  PassesMemoryPipe = uint64_t{1} << 47, ///< Encoded as vector memory or LDS, though it moves no data.
+  SignalsBarrier = uint64_t{1} << 48,
 };
 } // namespace kind
+
+/// A field of s_waitcnt_depctr and s_wait_alu.
+struct AluCounter {
+  const char *name;
+  unsigned shift, most;
+};
+constexpr AluCounter SaSdst{"sa_sdst", 0, 1}, VaVcc{"va_vcc", 1, 1}, VmVsrc{"vm_vsrc", 2, 7}, VaSdst{"va_sdst", 9, 7},
+    VaVdst{"va_vdst", 12, 15};
 
 struct Footprint {
   const Instruction *instruction = nullptr;
@@ -112,6 +145,11 @@ struct Footprint {
 
   /// Whether it is of any of these kinds.
   bool is(uint64_t any) const { return kinds & any; }
+  /// How many operations s_waitcnt_depctr or s_wait_alu leaves outstanding. Any other instruction leaves all.
+  unsigned limit(AluCounter counter) const {
+    const unsigned field = firstWord >> counter.shift & counter.most;
+    return is(kind::WaitsForAlu) && field != counter.most ? field : WaitCounts::Any;
+  }
   /// Null if it reads nothing in that role.
   const Use *find(Role role) const;
 

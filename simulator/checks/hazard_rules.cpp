@@ -1,5 +1,5 @@
 // The sources are "Manually Inserted Wait States" and "Dependency Resolution" in the CDNA2, CDNA3 and CDNA4 manuals.
-// docs/checks.md lists where LLVM's reading of them is followed instead.
+// LLVM's GCNHazardRecognizer adds errata that they lack. docs/checks.md lists where the two differ.
 #include "simulator/checks/hazard_rules.h"
 
 #include <algorithm>
@@ -23,9 +23,9 @@ template <uint64_t Any, unsigned Scalar> bool writes(F instruction) {
 }
 bool valuWritesScalar(F first) { return first.is(Valu) && std::ranges::any_of(first.writes, &Use::isScalar); }
 bool valuReadsScalar(F second) { return second.is(Valu) && std::ranges::any_of(second.reads, &Use::isScalar); }
-bool storesWideData(F first) {
+template <bool WithScalarOffset> bool storesWideData(F first) {
   const Use *data = first.find(Role::Data);
-  return first.is(Vmem) && !first.is(HasScalarOffset) && data && data->count > 2;
+  return first.is(Vmem) && first.is(HasScalarOffset) == WithScalarOffset && data && data->count > 2;
 }
 bool needsM0Early(F second) {
   const bool addsLane = second.is(Lds) && !second.reads.empty() && second.reads.front().holds(sgpr::M0);
@@ -36,19 +36,13 @@ bool isSmallDgemm(F first) { return first.is(Dgemm) && first.writes.front().coun
 
 // What they share.
 
-const Use *overlapping(const Uses &uses, const Use &other, auto isWanted) {
-  const Use *found = std::ranges::find_if(uses, [&](const Use &use) { return use.overlaps(other) && isWanted(use); });
-  return found == uses.end() ? nullptr : found;
-}
-
 template <auto IsWanted> const Use *readsResult(F first, F second) {
   for (const Use &result : first.writes)
-    if (const Use *use = overlapping(second.reads, result, IsWanted)) return use;
+    if (const Use *use = second.reads.overlapping(result, IsWanted)) return use;
   return nullptr;
 }
-constexpr auto Anything = [](const Use &) { return true; };
 constexpr auto Vector = [](const Use &use) { return !use.isScalar(); };
-constexpr auto VectorSource = [](const Use &use) { return !use.isScalar() && use.role != Role::Kept; };
+constexpr auto VectorSource = [](const Use &use) { return use.isVectorSource(); };
 constexpr auto Scalar = [](const Use &use) { return use.isScalar(); };
 constexpr auto ScalarValue = [](const Use &use) { return use.isScalar() && use.role == Role::Value; };
 constexpr auto Vcc = [](const Use &use) { return use.holds(sgpr::Vcc); };
@@ -62,26 +56,41 @@ const Use *always(F, F) {
 const Use *sameHardwareRegister(F first, F second) {
   return (first.firstWord & 63) == (second.firstWord & 63) ? always(first, second) : nullptr;
 }
-const Use *overwritesResult(F first, F second) { return overlapping(second.writes, first.writes.front(), Anything); }
+const Use *overwritesResult(F first, F second) { return second.writes.overlapping(first.writes.front()); }
+const Use *touchesResult(F first, F second) {
+  const Use *read = readsResult<Vector>(first, second);
+  return read ? read : overwritesResult(first, second);
+}
 template <Role Source> const Use *overwrites(F first, F second) {
   const Use *source = first.find(Source);
-  return source ? overlapping(second.writes, *source, Anything) : nullptr;
+  return source ? second.writes.overlapping(*source) : nullptr;
 }
 
-template <bool Exactly> const Use *accumulates(F first, F second) {
+/// A scaled MFMA is the plain one with a prefix. Its formats are modifiers, and may change its passes.
+bool isSameOperation(F first, F second) {
+  auto opcode = [](F each) {
+    std::string_view name = each.instruction->text;
+    name = name.substr(0, name.find(' '));
+    return name.substr(name.starts_with("v_mfma_scale") ? 12 : name.starts_with("v_mfma") ? 6 : 0);
+  };
+  return first.instruction->traits.cycles == second.instruction->traits.cycles && opcode(first) == opcode(second);
+}
+
+const Use *accumulatesExactly(F first, F second) {
   const Use *accumulator = second.find(Role::Accumulator), &result = first.writes.front();
-  if (!accumulator || !accumulator->overlaps(result)) return nullptr;
-  return (accumulator->first == result.first && accumulator->count == result.count) == Exactly ? accumulator : nullptr;
+  return accumulator && accumulator->first == result.first && accumulator->count == result.count ? accumulator
+                                                                                                 : nullptr;
+}
+/// A result is forwarded only to the whole C of the same operation.
+const Use *accumulatesUnforwarded(F first, F second) {
+  const Use *accumulator = second.find(Role::Accumulator);
+  if (!accumulator || !accumulator->overlaps(first.writes.front())) return nullptr;
+  return accumulatesExactly(first, second) && isSameOperation(first, second) ? nullptr : accumulator;
 }
 
 /// A dot product forwards only to the accumulator of its own opcode.
 const Use *usesDotResult(F first, F second) {
-  auto opcode = [](F each) {
-    return std::string_view(each.instruction->text).substr(0, each.instruction->text.find(' '));
-  };
-  if (opcode(first) == opcode(second)) return readsResult<Factor>(first, second);
-  const Use *read = readsResult<VectorSource>(first, second);
-  return read ? read : overwritesResult(first, second);
+  return isSameOperation(first, second) ? readsResult<Factor>(first, second) : touchesResult(first, second);
 }
 
 // How long.
@@ -103,6 +112,9 @@ constexpr auto isPlainValu = is<Valu, Matrix>;
 constexpr auto isValuOrMemory = is<Valu | Vmem | Lds, Matrix>;
 constexpr auto isMemory = is<Vmem | Lds>;
 
+constexpr std::string_view WideStore = "a wide store, then VALU writes its data";
+constexpr std::string_view Unforwarded = "an MFMA's result is part of the next one's C, or the C of another opcode";
+
 // clang-format off
 constexpr HazardRule Rules[] = {
   {Cdna2, Cdna4, is<SetsRegister>, is<SetsRegister | GetsRegister>, sameHardwareRegister, fixed<2>,
@@ -114,35 +126,36 @@ constexpr HazardRule Rules[] = {
   {Cdna2, Cdna4, valuWritesScalar, is<Vmem>, readsResult<Scalar>, fixed<5>, "VALU writes an SGPR, then VMEM reads it"},
   {Cdna2, Cdna4, is<Valu>, is<Dpp>, readsResult<VectorSource>, fixed<2>, "VALU writes a VGPR, then DPP reads it"},
   {Cdna2, Cdna4, writes<Valu, sgpr::Exec>, is<Dpp>, always, fixed<5>, "VALU writes EXEC, then DPP"},
-  {Cdna2, Cdna2, storesWideData, is<Valu>, overwrites<Role::Data>, fixed<1>, "a wide store, then VALU writes its data"},
-  {Cdna3, Cdna4, storesWideData, is<Valu>, overwrites<Role::Data>, fixed<2>, "a wide store, then VALU writes its data"},
+  {Cdna2, Cdna2, storesWideData<false>, is<Valu>, overwrites<Role::Data>, fixed<1>, WideStore},
+  {Cdna3, Cdna4, storesWideData<false>, is<Valu>, overwrites<Role::Data>, fixed<2>, WideStore},
+  {Cdna3, Cdna4, storesWideData<true>, is<Valu>, overwrites<Role::Data>, fixed<1>, WideStore},
   {Cdna3, Cdna4, valuWritesScalar, valuReadsScalar, readsResult<ScalarValue>, fixed<2>,
    "VALU writes an SGPR, then VALU reads it"},
   {Cdna3, Cdna4, writes<Valu, sgpr::Exec>, is<ReadsLane | WritesLane>, always, fixed<4>,
    "VALU writes EXEC, then a lane is read or written"},
   {Cdna3, Cdna4, is<Valu>, is<ReadsLane>, readsResult<Vector>, fixed<1>, "VALU writes a VGPR, then a lane of it is read"},
-  {Cdna3, Cdna4, is<ShiftsResult>, is<Valu>, readsResult<Vector>, fixed<1>,
-   "SDWA or op_sel moves a result, then VALU reads it"},
+  {Cdna3, Cdna4, is<ShiftsResult>, is<Valu>, touchesResult, fixed<1>,
+   "SDWA or op_sel moves a result, then VALU uses it"},
   {Cdna3, Cdna4, is<Trans>, is<Valu, Trans>, readsResult<VectorSource>, fixed<1>,
    "a transcendental writes a VGPR, then other VALU reads it"},
   {Cdna4, Cdna4, writes<Valu, sgpr::Exec>, is<Permlane>, always, fixed<4>, "VALU writes EXEC, then v_permlane"},
   {Cdna4, Cdna4, is<Valu>, is<Permlane>, readsResult<Vector>, fixed<2>, "VALU writes a VGPR, then v_permlane reads it"},
 
-  {Cdna2, Cdna4, is<Dot>, isValuOrMemory, usesDotResult, fixed<3>, "a dot product writes a VGPR, then it is used"},
+  {Cdna2, Cdna4, is<Dot>, is<Valu | Vmem | Lds>, usesDotResult, fixed<3>, "a dot product writes a VGPR, then it is used"},
   {Cdna2, Cdna4, is<Valu, Matrix | Dot>, is<Matrix>, readsResult<Vector>, fixed<2>, "VALU writes a VGPR, then MFMA reads it"},
   {Cdna2, Cdna4, writes<Valu, sgpr::Exec>, is<Matrix>, always, fixed<4>, "VALU writes EXEC, then MFMA"},
+  {Cdna2, Cdna4, is<Dgemm>, is<DoubleFma>, always, fixed<2>, "an f64 MFMA, then an f64 FMA"},
+  {Cdna2, Cdna2, is<Valu>, isMemory, readsResult<Vector>, fixed<2>,
+   "VALU writes a VGPR, an f64 MFMA follows, then a memory instruction reads it", is<Dgemm>},
 
-  {Cdna3, Cdna4, isTwoPass<Xdl | Sgemm>, is<Matrix>, accumulates<true>, fixed<2>, "an MFMA's result is the next one's C"},
-  {Cdna2, Cdna4, isSmallDgemm, isSmallDgemm, accumulates<true>, fixed<4>, "an MFMA's result is the next one's C"},
-  {Cdna2, Cdna2, is<Xdl>, is<Xdl>, accumulates<false>, passesPlus<0>, "an MFMA's result overlaps the next one's C"},
-  {Cdna3, Cdna3, is<Xdl>, is<Xdl>, accumulates<false>, passesPlus<1>, "an MFMA's result overlaps the next one's C"},
-  {Cdna4, Cdna4, is<Xdl>, is<Xdl>, accumulates<false>, passesPlus<2>, "an MFMA's result overlaps the next one's C"},
-  {Cdna2, Cdna4, is<Xdl>, is<Sgemm | Dgemm>, accumulates<false>, xdlPassesPlus<1>,
-   "an MFMA's result overlaps the next one's C"},
-  {Cdna3, Cdna4, is<Sgemm>, is<Sgemm | Dgemm>, accumulates<false>, passesPlus<0>,
-   "an MFMA's result overlaps the next one's C"},
-  {Cdna2, Cdna4, is<Dgemm>, is<Sgemm | Dgemm>, accumulates<false>, dgemm<4, 9, 17>,
-   "an MFMA's result overlaps the next one's C"},
+  {Cdna3, Cdna4, isTwoPass<Xdl | Sgemm>, is<Matrix>, accumulatesExactly, fixed<2>, "an MFMA's result is the next one's C"},
+  {Cdna2, Cdna4, isSmallDgemm, isSmallDgemm, accumulatesExactly, fixed<4>, "an MFMA's result is the next one's C"},
+  {Cdna2, Cdna2, is<Xdl>, is<Xdl>, accumulatesUnforwarded, passesPlus<0>, Unforwarded},
+  {Cdna3, Cdna3, is<Xdl>, is<Xdl>, accumulatesUnforwarded, passesPlus<1>, Unforwarded},
+  {Cdna4, Cdna4, is<Xdl>, is<Xdl>, accumulatesUnforwarded, passesPlus<2>, Unforwarded},
+  {Cdna2, Cdna4, is<Xdl>, is<Sgemm | Dgemm>, accumulatesUnforwarded, xdlPassesPlus<1>, Unforwarded},
+  {Cdna3, Cdna4, is<Sgemm>, is<Sgemm | Dgemm>, accumulatesUnforwarded, passesPlus<0>, Unforwarded},
+  {Cdna2, Cdna4, is<Dgemm>, is<Sgemm | Dgemm>, accumulatesUnforwarded, dgemm<4, 9, 17>, Unforwarded},
   {Cdna2, Cdna4, is<Xdl>, is<Matrix>, readsResult<Factor>, xdlPassesPlus<3>, "an MFMA's result is the next one's A or B"},
   {Cdna3, Cdna4, is<Sgemm>, is<Matrix>, readsResult<Factor>, passesPlus<2>, "an MFMA's result is the next one's A or B"},
   {Cdna2, Cdna4, is<Dgemm>, is<Matrix>, readsResult<Factor>, dgemm<6, 11, 19>, "an MFMA's result is the next one's A or B"},
@@ -150,10 +163,11 @@ constexpr HazardRule Rules[] = {
   {Cdna3, Cdna4, is<Sgemm>, isValuOrMemory, readsResult<VectorSource>, passesPlus<2>, "an MFMA's result is read"},
   {Cdna2, Cdna4, is<Dgemm>, isPlainValu, readsResult<VectorSource>, dgemm<6, 11, 19>, "an MFMA's result is read"},
   {Cdna2, Cdna4, is<Dgemm>, isMemory, readsResult<VectorSource>, dgemm<9, 18>, "an MFMA's result is read"},
-  {Cdna2, Cdna4, is<Xdl>, isPlainValu, overwritesResult, xdlPassesPlus<3>, "VALU overwrites an MFMA's result"},
-  {Cdna3, Cdna4, is<Sgemm>, isPlainValu, overwritesResult, passesPlus<2>, "VALU overwrites an MFMA's result"},
-  {Cdna2, Cdna4, is<Dgemm>, isPlainValu, overwritesResult, dgemm<6, 11>, "VALU overwrites an MFMA's result"},
-  {Cdna2, Cdna4, is<Xdl>, isPlainValu, overwrites<Role::Accumulator>, passesPlus<-1>, "VALU overwrites an MFMA's C"},
+  {Cdna2, Cdna4, is<Xdl>, isValuOrMemory, overwritesResult, xdlPassesPlus<3>, "an MFMA's result is overwritten"},
+  {Cdna3, Cdna4, is<Sgemm>, isValuOrMemory, overwritesResult, passesPlus<2>, "an MFMA's result is overwritten"},
+  {Cdna2, Cdna4, is<Dgemm>, isPlainValu, overwritesResult, dgemm<6, 11, 19>, "an MFMA's result is overwritten"},
+  {Cdna2, Cdna4, is<Dgemm>, isMemory, overwritesResult, dgemm<6, 11>, "an MFMA's result is overwritten"},
+  {Cdna2, Cdna4, is<Xdl>, isValuOrMemory, overwrites<Role::Accumulator>, passesPlus<-1>, "an MFMA's C is overwritten"},
 };
 // clang-format on
 static_assert(std::size(Rules) <= 64, "a footprint has one bit for each");

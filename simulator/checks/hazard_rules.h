@@ -17,6 +17,7 @@ struct HazardRule {
   /// The wait states between them. It depends on the first alone.
   unsigned (*waitStates)(const Footprint &first, Architecture);
   std::string_view description;
+  Side between = nullptr; ///< If it is given, the rule applies only with such an instruction just before the second.
 };
 
 std::span<const HazardRule> hazardRules();

@@ -18,7 +18,7 @@ add_test(NAME Instructions COMMAND instruction_test)
 
 file(GLOB checks_sources CONFIGURE_DEPENDS checks/*.cpp)
 regwave_test(checks_test SOURCES ${checks_sources}
-  LIBRARIES regwave_simulator_fixture NEEDS regwave-hipcc)
+  LIBRARIES regwave_simulator_fixture regwave_llvm NEEDS regwave-hipcc regwave-llc)
 
 # The other tests run the code for the best instruction set that the CPU has.
 set(on_lesser_isa_portable "*halfx2:*doublex1:Quick*")

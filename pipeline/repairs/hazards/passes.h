@@ -1,4 +1,4 @@
-// Repairs of the pass that inserts wait states.
+// Repairs of the passes that keep hazards out of the code.
 #pragma once
 
 #include "pipeline/framework/pass.h"
@@ -7,10 +7,20 @@
 
 namespace regwave::repairs {
 
+bool moveShiftAmounts(llvm::MachineFunction &function, MachineAnalyses &);
+bool splitUnsafeDuals(llvm::MachineFunction &function, MachineAnalyses &);
+bool completeExpertWaits(llvm::MachineFunction &function, MachineAnalyses &);
+bool padMissedPairs(llvm::MachineFunction &function, MachineAnalyses &);
 bool completeWaitStates(llvm::MachineFunction &function, MachineAnalyses &);
+bool guardUnseenForwarding(llvm::MachineFunction &function, MachineAnalyses &);
 
 inline std::vector<Pass> hazardPasses() {
-  return {{"regwave-complete-wait-states", Stage::AfterWaitInsertion, completeWaitStates}};
+  return {{"regwave-move-shift-amounts", Stage::BeforeWaitInsertion, moveShiftAmounts},
+          {"regwave-split-unsafe-duals", afterPass("gcn-create-vopd"), splitUnsafeDuals},
+          {"regwave-complete-expert-waits", Stage::AfterCounterWaits, completeExpertWaits},
+          {"regwave-pad-missed-pairs", Stage::AfterWaitInsertion, padMissedPairs},
+          {"regwave-complete-wait-states", Stage::AfterWaitInsertion, completeWaitStates},
+          {"regwave-guard-unseen-forwarding", Stage::AfterWaitInsertion, guardUnseenForwarding}};
 }
 
 } // namespace regwave::repairs

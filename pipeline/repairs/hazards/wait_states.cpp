@@ -1,5 +1,5 @@
 // On CDNA the compiler must put wait states between some pairs of instructions. LLVM knows the rules, but its search
-// for the first of a pair misses in two ways.
+// for the first of a pair misses in three ways.
 //
 // 1. It visits each earlier block once, by whichever path it meets first. If that is the long way round, as here
 //    through the loop, it takes the pair to be further apart than it is:
@@ -8,14 +8,19 @@
 //      loop:
 //        v_mfma_i32_16x16x32_i8 v[0:3], v[6:7], v[4:5], v[0:3]
 //
+//    It also counts the s_branch at the end of a block on the path that leaves by the conditional branch before it.
+//
 // 2. It forgets the start of a clause of loads after five instructions, and at inline assembly that has no code, such
 //    as the comment on an array's lifetime. So a later load may overwrite the address of the first, and the clause
 //    cannot be replayed after a page fault.
 //
-// So LLVM's recogniser is asked again: about one path at a time, and with a memory as long as the clause.
+// 3. It stops at the start of a function, and takes a call to leave nothing in flight.
+//
+// So LLVM's recogniser is asked again: about one path at a time, with a memory as long as the clause, and with a VALU
+// instruction that stands for the other function.
 #include "pipeline/framework/amdgpu_names.h"
+#include "pipeline/repairs/hazards/instructions.h"
 #include "pipeline/repairs/hazards/passes.h"
-#include "target/gpu.h"
 
 #include "llvm/CodeGen/MachineInstrBuilder.h"
 #include "llvm/CodeGen/ScheduleHazardRecognizer.h"
@@ -25,6 +30,8 @@ using namespace llvm;
 
 namespace regwave::repairs {
 namespace {
+
+using namespace hazards;
 
 /// The most wait states that a rule of the manuals asks for.
 constexpr unsigned Reach = 20;
@@ -43,21 +50,15 @@ public:
 
   bool run() {
     for (MachineBasicBlock &block : function) padEntries(block);
+    if (hasCallers(function)) padArguments();
+    for (MachineBasicBlock &block : function)
+      for (MachineInstr &instruction : block)
+        if (instruction.isCall() && !instruction.isReturn()) padResults(instruction);
     breakClauses();
     return changed;
   }
 
 private:
-  bool emitsNothing(const MachineInstr &instruction) const {
-    if (instruction.isInlineAsm()) return instructions.getInstSizeInBytes(instruction) == 0;
-    return instruction.isMetaInstruction() || instruction.isBundle();
-  }
-
-  unsigned lengthOf(const MachineInstr &instruction) const {
-    if (instructions.getName(instruction.getOpcode()) == "S_NOP") return instruction.getOperand(0).getImm() + 1;
-    return emitsNothing(instruction) || instruction.isInlineAsm() ? 0 : 1;
-  }
-
   /// Calls `visit` on the instructions that are in reach of the block's start, and returns their length.
   unsigned visitHead(MachineBasicBlock &block, function_ref<void(MachineInstr &)> visit = {}) const {
     unsigned length = 0;
@@ -75,13 +76,20 @@ private:
     return missing;
   }
 
+  static bool endsAfterBranchTo(const MachineBasicBlock &from, const MachineBasicBlock &to) {
+    const MachineInstr *branch = from.back().getPrevNode();
+    return branch && from.back().isUnconditionalBranch() && branchesTo(*branch, to);
+  }
+
   /// What the target lacks on the paths through the edge from `from` to `to`, which is `distance` wait states before
   /// it. For as long as that takes, `to` has no other predecessor.
   unsigned missingThrough(MachineBasicBlock &from, MachineBasicBlock &to, unsigned distance, bool hasJoin) {
     const auto predecessors = to_vector(to.predecessors());
     hasJoin |= predecessors.size() > 1;
     std::ranges::fill(to.predecessors(), &from);
+    MachineInstr *skipped = from.empty() || !endsAfterBranchTo(from, to) ? nullptr : from.back().removeFromParent();
     distance += visitHead(from);
+    hasJoin |= skipped != nullptr;
     unsigned missing = 0;
     if (unsigned &best = shortest.try_emplace(&from, Reach).first->second; distance < best && !from.pred_empty()) {
       best = distance;
@@ -90,6 +98,7 @@ private:
     } else if (hasJoin) {
       missing = missingAtTarget();
     }
+    if (skipped) from.push_back(skipped);
     copy(predecessors, to.pred_begin());
     return missing;
   }
@@ -107,6 +116,47 @@ private:
         instructions.insertNoops(block, block.begin(), missing);
       changed = true;
     }
+  }
+
+  /// Pads the code at `start` as if VALU had written the registers just before the jump that led there.
+  void padAfterJump(MachineBasicBlock &block, MachineBasicBlock::iterator start, ArrayRef<MCRegister> written) {
+    // No rule for plain VALU asks for more than five wait states.
+    constexpr unsigned ValuReach = 5;
+    if (written.empty()) return;
+    const AmdgpuNames &names = AmdgpuNames::of(function);
+    const MachineInstrBuilder writer = BuildMI(block, start, DebugLoc(), instructions.get(names.opcode("V_NOP_e32")));
+    for (MCRegister each : written) writer.addReg(each, RegState::ImplicitDefine);
+    MachineInstr *jump = BuildMI(block, start, DebugLoc(), instructions.get(names.opcode("S_NOP"))).addImm(0);
+    unsigned missing = 0;
+    walkForward(*jump, 1u, [&](unsigned &distance, MachineInstr &each) {
+      missing = std::max(missing, recognizer->PreEmitNoops(&each));
+      return (distance += lengthOf(each)) < ValuReach;
+    });
+    writer->eraseFromParent();
+    jump->eraseFromParent();
+    instructions.insertNoops(block, start, missing);
+    changed |= missing > 0;
+  }
+
+  /// The wait for memory with which a function starts is enough for VGPRs. The stack's registers are written by SALU.
+  void padArguments() {
+    constexpr unsigned FirstArgument = 4, LastArgument = 29;
+    SmallVector<MCRegister> arguments;
+    for (const MachineBasicBlock::RegisterMaskPair &each : function.front().liveins()) {
+      StringRef name = function.getSubtarget().getRegisterInfo()->getName(each.PhysReg);
+      unsigned number = 0;
+      if (name.consume_front("SGPR") && !name.consumeInteger(10, number) && number >= FirstArgument &&
+          number <= LastArgument)
+        arguments.push_back(each.PhysReg);
+    }
+    padAfterJump(function.front(), function.front().begin(), arguments);
+  }
+
+  void padResults(MachineInstr &call) {
+    SmallVector<MCRegister> results;
+    for (const MachineOperand &operand : call.implicit_operands())
+      if (operand.isReg() && operand.isDef()) results.push_back(operand.getReg());
+    padAfterJump(*call.getParent(), std::next(MachineBasicBlock::iterator(call)), results);
   }
 
   /// A clause goes on into the next block, as execution may.
@@ -146,8 +196,7 @@ private:
 } // namespace
 
 bool completeWaitStates(MachineFunction &function, MachineAnalyses &) {
-  const Gpu *gpu = findGpu(function.getSubtarget().getCPU());
-  return gpu && gpu->isCdna() && WaitStates(function).run();
+  return isFor(function, Architecture::Cdna2, Architecture::Cdna4) && WaitStates(function).run();
 }
 
 } // namespace regwave::repairs

@@ -64,7 +64,8 @@ TEST(Hazard, CountsWaitStates) {
       {wideStore, "v_mov_b32 v1, 0", {0, 0, 0}},
       {"global_store_dwordx2 v1, v[4:5], s[4:5]", "v_mov_b32 v4, 0", {0, 0, 0}},
       {descriptor + "buffer_store_dwordx4 v[4:7], off, s[4:7], 0", "v_mov_b32 v4, 0", {1, 2, 2}},
-      {descriptor + "buffer_store_dwordx4 v[4:7], off, s[4:7], s6", "v_mov_b32 v4, 0", {0, 0, 0}},
+      {descriptor + "buffer_store_dwordx4 v[4:7], off, s[4:7], s6", "v_mov_b32 v4, 0", {0, 1, 1}},
+      {descriptor + "buffer_store_dwordx2 v[4:5], off, s[4:7], s6", "v_mov_b32 v4, 0", {0, 0, 0}},
       {"v_readfirstlane_b32 s10, v0", "v_add_u32 v2, s10, v0", {0, 2, 2}},
       {"v_cmp_eq_u32 vcc, v0, v1", "v_cndmask_b32 v2, v0, v1, vcc", {0, 2, 2}},
       {"v_add_co_u32 v2, vcc, v0, v1", "v_addc_co_u32 v3, vcc, v0, v1, vcc", {0, 0, 0}},
@@ -74,6 +75,10 @@ TEST(Hazard, CountsWaitStates) {
       {cmpx, "v_mov_b32 v2, 0", {0, 0, 0}},
       {"v_mov_b32 v2, 0", "v_readlane_b32 s10, v2, 3", {0, 1, 1}},
       {"v_mov_b32_sdwa v2, v0 dst_sel:WORD_1", "v_mov_b32 v3, v2", {0, 1, 1}},
+      {"v_mov_b32_sdwa v2, v0 dst_sel:WORD_1", "v_mov_b32 v2, 0", {0, 1, 1}},
+      {"v_cvt_scalef32_sr_pk_fp4_f16 v2, v0, v0, v0", "v_mov_b32 v3, v2", {Pair::Absent, Pair::Absent, 1}},
+      {"v_cvt_scalef32_pk_fp4_f32 v2, v0, v0, v0", "v_mov_b32 v3, v2", {Pair::Absent, Pair::Absent, 0}},
+      {"v_rcp_f32 v2, v0", "v_fma_mixhi_f16 v2, v0, v0, v0", {0, 1, 1}},
       {"v_mov_b32_sdwa v2, v0 src0_sel:WORD_1", "v_mov_b32 v3, v2", {0, 0, 0}},
       {"v_add_i16 v2, v0, v0 op_sel:[0,0,1]", "v_mov_b32 v3, v2", {0, 1, 1}},
       {"v_add_i16 v2, v0, v0 op_sel:[0,1,0]", "v_mov_b32 v3, v2", {0, 0, 0}},
@@ -85,6 +90,7 @@ TEST(Hazard, CountsWaitStates) {
       {dot, "v_dot2_f32_f16 v3, v2, v0, v3", {3, 3, 3}},
       {dot, "v_dot4_u32_u8 v3, v0, v0, v2", {3, 3, 3}},
       {dot, "v_mov_b32 v2, 0", {3, 3, 3}},
+      {dot, "v_mfma_f32_16x16x4f32 v[8:11], v2, v0, 0", {3, 3, 3}},
       {dot, "ds_write_b32 v1, v2", {3, 3, 3}},
   });
 }
@@ -106,7 +112,8 @@ TEST(Hazard, CountsWaitStatesAroundMatrixInstructions) {
   const std::string xdl16 = "v_mfma_f32_32x32x4f16 v[8:39], v[2:3], v[2:3], 0",
                     smallDouble = "v_mfma_f64_4x4x4f64 v[8:9], v[2:3], v[2:3], v[8:9]";
   const char *d = "v[8:11]", *shifted = "v[10:13]", *apart = "v[40:43]";
-  const std::string read = "v_mov_b32 v4, v9", write = "v_mov_b32 v9, 0", storeIt = "ds_write_b32 v1, v9";
+  const std::string read = "v_mov_b32 v4, v9", write = "v_mov_b32 v9, 0", storeIt = "ds_write_b32 v1, v9",
+                    loadIt = "ds_read_b32 v9, v1";
   const std::string indexedRead = "s_set_gpr_idx_on s10, gpr_idx(SRC0); v_mov_b32 v4, v0; s_set_gpr_idx_off";
   expectWaitStates({
       {"v_mov_b32 v2, 0", xdl844(d, "0"), {2, 2, 2}},
@@ -114,6 +121,9 @@ TEST(Hazard, CountsWaitStatesAroundMatrixInstructions) {
       {"v_mov_b32 v4, 0", xdl844(d, "0"), {0, 0, 0}},
       {"v_cmpx_eq_u32 vcc, v0, v0", xdl844(d, "0"), {4, 4, 4}},
       {xdl844(d, d), xdl844(d, d), {0, 0, 0}},
+      {xdl844(d, d), xdl2(d, d), {8, 5, 6}},
+      {xdl844(d, "0"), loadIt, {11, 7, 8}},
+      {xdl844(apart, d), loadIt, {7, 3, 3}},
       {xdl2(d, d), xdl2(d, d), {0, 2, 2}},
       {xdl844(d, "0"), xdl844(apart, shifted), {8, 5, 6}},
       {xdl2(d, "0"), xdl2(apart, shifted), {2, 3, 4}},
@@ -139,19 +149,33 @@ TEST(Hazard, CountsWaitStatesAroundMatrixInstructions) {
       {largeDouble("v[8:15]", "0"), xdl844(apart, shifted), {0, 0, 0}},
       {largeDouble("v[8:15]", "0"), xdl844(apart, "0", "v[8:9]"), {11, 11, 19}},
       {largeDouble("v[8:15]", "0"), read, {11, 11, 19}},
-      {largeDouble("v[8:15]", "0"), write, {11, 11, 11}},
+      {largeDouble("v[8:15]", "0"), write, {11, 11, 19}},
+      {largeDouble("v[8:15]", "0"), loadIt, {11, 11, 11}},
+      {smallDouble, "v_fma_f64 v[4:5], v[6:7], v[6:7], v[6:7]", {2, 2, 2}},
+      {smallDouble, "v_add_f64 v[4:5], v[6:7], v[6:7]", {0, 0, 0}},
       {largeDouble("v[8:15]", "0"), storeIt, {18, 18, 18}},
       {smallDouble, smallDouble, {4, 4, 4}},
       {smallDouble, read, {6, 6, 6}},
       {smallDouble, storeIt, {9, 9, 9}},
       {xdl844(d, "0"), "v_smfmac_f32_16x16x32_f16 v[40:43], v[2:3], v[4:7], v9", {Pair::Absent, 7, 8}},
-      {xdl844(d, "0"), "v_smfmac_f32_16x16x32_f16 v[8:11], v[2:3], v[4:7], v0", {Pair::Absent, 0, 0}},
+      {xdl844(d, "0"), "v_smfmac_f32_16x16x32_f16 v[8:11], v[2:3], v[4:7], v0", {Pair::Absent, 5, 6}},
+      {"v_mfma_f32_16x16x32_f16 v[8:11], v[4:7], v[4:7], 0", xdl844(d, d), {Pair::Absent, Pair::Absent, 6}},
+      {"v_mfma_f32_16x16x128_f8f6f4 v[8:11], v[16:23], v[16:23], 0",
+       "v_mfma_scale_f32_16x16x128_f8f6f4 v[8:11], v[16:23], v[16:23], v[8:11], v2, v2",
+       {Pair::Absent, Pair::Absent, 0}},
   });
   expectFindings({"gfx942"}, "hazard",
                  {{"s_mov_b32 s10, 9;" + xdl844(d, "0") + ";" + indexedRead, "an MFMA's result is read (v9): 1 of 7"},
                   {"s_mov_b32 s10, 7;" + xdl844(d, "0") + ";" + indexedRead},
                   // The nearer MFMA is done, and the longer one before it is not.
                   {xdl16 + ";" + xdl2(apart, "0") + nops(5) + "v_add_f32 v4, v9, v40", "6 of 19"}});
+  const std::string data = "v_mov_b32 v4, 0;", stored = "; ds_write_b32 v1, v4";
+  expectFindings({"gfx90a"}, "hazard",
+                 {{data + smallDouble + stored, "an f64 MFMA follows, then a memory instruction reads it (v4): 1 of 2"},
+                  {data + smallDouble + nops(1) + stored},
+                  {data + xdl2(d, d) + stored},
+                  {data + stored}});
+  expectFindings({"gfx942"}, "hazard", {{data + smallDouble + stored}});
 }
 
 TEST(Hazard, AScalarClauseMustBeRepeatable) {
@@ -161,38 +185,43 @@ TEST(Hazard, AScalarClauseMustBeRepeatable) {
       {{first + second, "overwrites its own address (s[4:5])"}, {first + "s_nop 0;" + second}, {first + first}});
 }
 
-TEST(Hazard, WmmaNeedsValuBeforeItsResultIsAFactor) {
-  for (const auto &[target, result, factor] : {std::tuple{Target{"gfx1100"}, "v[8:15]", "v[8:15]"},
-                                               {Target{"gfx1100", 64}, "v[8:11]", "v[8:15]"},
-                                               {Target{"gfx1201"}, "v[8:15]", "v[8:11]"}}) {
-    const std::string other = target.gpu == "gfx1100" ? "v[16:23]" : "v[16:19]", d = result;
-    const std::string first = "v_wmma_f32_16x16x16_f16 " + d + ", " + other + ", " + other + ", " + d + ";";
-    const std::string second = std::string("v_wmma_f32_16x16x16_f16 ") +
-                               (target.waveSize == 32 ? "v[24:31], " : "v[24:27], ") + factor + ", " + other + ", 1.0";
-    expectFindings(target, "hazard",
-                   {{first + second, "a WMMA's result"},
-                    {first + "s_nop 7;" + second, "a WMMA's result"},
-                    {first + "v_nop;" + second},
-                    {first + first}});
-  }
+TEST(Hazard, AVectorClauseMustBeRepeatable) {
+  const std::string load = "global_load_dword v2, v1, s[4:5];", intoAddress = "global_load_dword v1, v3, s[4:5]";
+  const std::string zero = "v_mov_b32 v3, 0;", store = "global_store_dword v1, v0, s[4:5]";
+  expectFindings({"gfx942"}, "hazard",
+                 {{zero + load + intoAddress, "overwrites its own address or data (v1)"},
+                  {zero + load + "s_nop 0;" + intoAddress},
+                  {zero + load + "s_load_dword s10, s[4:5], 0;" + intoAddress},
+                  {zero + store + ";" + intoAddress},
+                  {"global_load_dword v1, v1, s[4:5]"},
+                  {load + store, "stores to memory that it has loaded"},
+                  {load + "s_nop 0;" + store},
+                  {load + store + " offset:256"}});
 }
 
-TEST(Hazard, Rdna4GuardsSgprsThatValuHasRead) {
-  const std::string seen = "v_mov_b32 v2, s11;", bySalu = "s_mov_b32 s10, 1;", byValu = "v_readfirstlane_b32 s10, v0;",
-                    read = "v_mov_b32 v2, s10", vcc = "v_mov_b32 v2, vcc_lo; v_cmp_eq_u32 vcc_lo, v0, v1;";
-  const std::vector<Case> cases = {{seen + bySalu + read, "depctr_sa_sdst(0)"},
-                                   {seen + bySalu + "s_mov_b32 s12, s10", "depctr_sa_sdst(0)"},
-                                   {seen + bySalu + "s_wait_alu 0xfffe;" + read},
-                                   {seen + bySalu + "s_wait_alu 0xf1ff;" + read, "depctr_sa_sdst(0)"},
-                                   {bySalu + read},
-                                   {seen + bySalu + seen},
-                                   {seen + byValu + read, "depctr_va_sdst(0)"},
-                                   {seen + byValu + "s_wait_alu 0xf1ff;" + read},
-                                   {seen + byValu + "s_mov_b32 s12, s10"},
-                                   {vcc + "v_cndmask_b32 v2, v0, v1, vcc_lo", "depctr_va_vcc(0)"},
-                                   {vcc + "s_wait_alu 0xfffd; v_cndmask_b32 v2, v0, v1, vcc_lo"}};
-  expectFindings({"gfx1201"}, "hazard", cases);
-  expectFindings({"gfx1100"}, "hazard", {{seen + bySalu + read}});
+TEST(Hazard, Gfx90aMustNotShiftByItsLastVgpr) {
+  const std::string shift = "v_lshlrev_b64 v[2:3], v255, v[2:3]";
+  expectFindings({"gfx90a"}, "hazard",
+                 {{shift, "takes its amount from the wave's last VGPR"},
+                  {"v_ashrrev_i64 v[2:3], v255, 1", "last VGPR"},
+                  {"v_lshlrev_b64 v[2:3], v247, v[2:3]"},
+                  {"v_lshlrev_b64 v[2:3], 1, v[254:255]"},
+                  {"v_lshlrev_b32 v2, v255, v2"}});
+  expectFindings({"gfx942"}, "hazard", {{shift}});
+}
+
+TEST(Hazard, OnlyTransposingLoadsNeedEveryLane) {
+  const std::string some = "s_mov_b32 exec_lo, 15; v_lshlrev_b32 v1, 3, v0;", load = "ds_read_b64_tr_b16 v[2:3], v1";
+  expectFindings({"gfx950"}, "hazard",
+                 {{some + "v_mfma_f32_16x16x4f32 v[8:11], v2, v2, 0"}, {load}, {"s_mov_b64 exec, 0;" + load}});
+  // What such a load does is undefined, so the launch stops there.
+  for (const auto &[gpu, body] : {std::pair{"gfx950", load}, {"gfx1201", "global_load_tr_b64 v[2:3], v1, s[0:1]"}}) {
+    Device device(assemble("s_mov_b32 exec_lo, 15\n" + body, {gpu}));
+    Checks checks({.hazard = true});
+    EXPECT_ANY_THROW(device.run(device.launchOf({1, 1, 1}, {64, 1, 1}), {.threads = 1}, {&checks}));
+    ASSERT_EQ(checks.findings().size(), 1u);
+    EXPECT_EQ(checks.findings()[0].message, "a transposing matrix load needs every lane of EXEC");
+  }
 }
 
 } // namespace
