@@ -1,4 +1,4 @@
-// GlobalISel's combiners make two wrong uses of the instructions that take the median of three values.
+// GlobalISel's combiners make three wrong uses of the instructions that take the median of three values.
 //
 // 1. They negate a median by negating its operands. But with a NaN among them it is the least of the others, so
 //
@@ -12,10 +12,13 @@
 //      trunc(smin(smax(x, 100), 5))    ; is 5, and becomes med3(5, x, 100)
 //
 //    That expression is replaced by its value.
+//
+// 3. They make a median of min(max(x, 0), 1), and crash on it if they cannot tell that x is no signalling NaN. Such an
+//    x is made quiet first, and they then use the clamp modifier instead.
 #include "pipeline/repairs/global_isel/generic.h"
 #include "pipeline/repairs/global_isel/passes.h"
 
-#include "llvm/CodeGen/MachineInstrBuilder.h"
+#include "llvm/CodeGen/GlobalISel/MachineIRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicsAMDGPU.h"
 #include "llvm/IR/PatternMatch.h"
@@ -35,6 +38,27 @@ const APInt *valueOfInvertedClamp(Instruction &instruction) {
   if (match(&instruction, m_c_SMin(m_c_SMax(m_Value(), m_APInt(low)), m_APInt(high))) && low->sgt(*high)) return high;
   if (match(&instruction, m_c_SMax(m_c_SMin(m_Value(), m_APInt(high)), m_APInt(low))) && low->sgt(*high)) return low;
   return nullptr;
+}
+
+/// The other operand, if the instruction has this opcode and this constant.
+MachineOperand *operandBeside(MachineInstr &instruction, unsigned opcode, double constant) {
+  if (instruction.getOpcode() != opcode) return nullptr;
+  for (const unsigned index : {1, 2}) {
+    const auto found =
+        getFConstantVRegValWithLookThrough(instruction.getOperand(index).getReg(), instruction.getMF()->getRegInfo());
+    if (found && found->Value.isExactlyValue(constant)) return &instruction.getOperand(3 - index);
+  }
+  return nullptr;
+}
+
+/// The x of min(max(x, 0), 1), unless it is known to be quiet.
+MachineOperand *clampedValueOf(MachineInstr &minimum) {
+  const MachineOperand *maximum = operandBeside(minimum, TargetOpcode::G_FMINNUM_IEEE, 1);
+  if (!maximum) return nullptr;
+  const MachineRegisterInfo &values = minimum.getMF()->getRegInfo();
+  MachineOperand *value = operandBeside(*values.getVRegDef(maximum->getReg()), TargetOpcode::G_FMAXNUM_IEEE, 0);
+  if (!value || values.getType(value->getReg()).getSizeInBits() > 32) return nullptr;
+  return isKnownNeverSNaN(getSrcRegIgnoringCopies(value->getReg(), values), values) ? nullptr : value;
 }
 
 } // namespace
@@ -58,6 +82,19 @@ bool releaseMedians(MachineFunction &function, MachineAnalyses &) {
   });
   for (MachineInstr *holder : holders) holder->eraseFromParent();
   return !holders.empty();
+}
+
+bool quietClampedValues(MachineFunction &function, MachineAnalyses &) {
+  MachineRegisterInfo &values = function.getRegInfo();
+  bool changed = false;
+  for (MachineInstr *minimum : instructionsWhere(function, clampedValueOf))
+    if (MachineOperand *value = clampedValueOf(*minimum)) {
+      const Register quiet = values.cloneVirtualRegister(value->getReg());
+      MachineIRBuilder(*value->getParent()).buildFCanonicalize(quiet, value->getReg());
+      value->setReg(quiet);
+      changed = true;
+    }
+  return changed;
 }
 
 bool foldInvertedClamps(Function &function, const TargetMachine &target, FunctionAnalysisManager &) {

@@ -8,23 +8,23 @@
 namespace regwave::repairs {
 
 bool foldInvertedClamps(llvm::Function &function, const llvm::TargetMachine &target, llvm::FunctionAnalysisManager &);
+bool overrideGlobalIsel(llvm::MachineFunction &function, MachineAnalyses &);
 bool holdMedians(llvm::MachineFunction &function, MachineAnalyses &);
 bool releaseMedians(llvm::MachineFunction &function, MachineAnalyses &);
-bool supplyMissingZeros(llvm::MachineFunction &function, MachineAnalyses &);
+bool quietClampedValues(llvm::MachineFunction &function, MachineAnalyses &);
 bool keepDivergentValuesInVgprs(llvm::MachineFunction &function, MachineAnalyses &analyses);
 bool splitScalarHalves(llvm::MachineFunction &function, MachineAnalyses &);
-bool checkTruthTables(llvm::MachineFunction &function, MachineAnalyses &);
 bool fallBackOnSelectionDag(llvm::MachineFunction &function, MachineAnalyses &);
 bool negatePackedIntegers(llvm::MachineFunction &function, MachineAnalyses &);
 
 inline std::vector<Pass> globalIselPasses() {
   return {{"regwave-fold-inverted-clamps", Stage::CodeGenStart, foldInvertedClamps},
+          {"regwave-override-global-isel", afterPass("irtranslator"), overrideGlobalIsel},
           {"regwave-hold-medians", afterPass("irtranslator"), holdMedians},
-          {"regwave-supply-zeros", afterPass("legalizer"), supplyMissingZeros},
           {"regwave-release-medians", afterPass("amdgpu-postlegalizer-combiner"), releaseMedians},
           {"regwave-divergent-vgprs", afterPass("amdgpu-global-isel-divergence-lowering"), keepDivergentValuesInVgprs},
+          {"regwave-quiet-clamped-values", afterPass("regbankselect"), quietClampedValues},
           {"regwave-split-scalar-halves", afterPass("amdgpu-regbank-combiner"), splitScalarHalves},
-          {"regwave-check-truth-tables", afterPass("amdgpu-regbank-combiner"), checkTruthTables},
           {"regwave-fall-back-selection", afterPass("instruction-select"), fallBackOnSelectionDag},
           {"regwave-negate-packed-integers", Stage::AfterSelection, negatePackedIntegers}};
 }

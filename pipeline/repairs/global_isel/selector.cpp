@@ -1,12 +1,17 @@
-// On gfx950, GlobalISel merges a tree of AND, OR and XOR into one v_bitop3. If the tree uses a part of itself twice,
-// the truth table may be worked out for other operands than the instruction ends up with:
+// GlobalISel's last step has two faults.
 //
-//   t = a & c; r = ((b ^ t) | t) & ~t          ; v_bitop3_b32 r, b, c, a bitop3:0x72, where 0x70 is right
+// 1. On gfx950 it merges a tree of AND, OR and XOR into one v_bitop3. If the tree uses a part of itself twice, the
+//    truth table may be worked out for other operands than the instruction ends up with:
 //
-// Each table is checked against the tree. Where it is wrong, the instruction does only the last operation.
+//      t = a & c; r = ((b ^ t) | t) & ~t          ; v_bitop3_b32 r, b, c, a bitop3:0x72, where 0x70 is right
+//
+//    Each table is checked against the tree. Where it is wrong, the instruction does only the last operation.
+//
+// 2. It leaves it to the users of an SMFMAC to give the result a register class. Another SMFMAC does not, and
+//    later passes crash. Such a result gets the class that the instruction asks for.
 #include "pipeline/framework/overrides.h"
 #include "pipeline/repairs/global_isel/generic.h"
-#include "pipeline/repairs/global_isel/passes.h"
+#include "pipeline/repairs/global_isel/overrides.h"
 
 #include "llvm/CodeGen/GlobalISel/InstructionSelector.h"
 
@@ -18,6 +23,11 @@ namespace {
 /// A bit for each of the eight values of three inputs.
 using Table = uint8_t;
 constexpr Table Inputs[] = {0xf0, 0xcc, 0xaa};
+
+void constrainOperands(MachineInstr &instruction) {
+  const TargetSubtargetInfo &gpu = instruction.getMF()->getSubtarget();
+  constrainSelectedInstRegOperands(instruction, *gpu.getInstrInfo(), *gpu.getRegisterInfo(), *gpu.getRegBankInfo());
+}
 
 struct Operation {
   unsigned opcode;
@@ -60,8 +70,7 @@ public:
     for (const auto [source, value] : zip_equal(sources, std::array{root.left, root.right, root.left}))
       source->setReg(value);
     table().setImm(root.apply(Inputs[0], Inputs[1]));
-    const TargetSubtargetInfo &gpu = instruction.getMF()->getSubtarget();
-    constrainSelectedInstRegOperands(instruction, *gpu.getInstrInfo(), *gpu.getRegisterInfo(), *gpu.getRegBankInfo());
+    constrainOperands(instruction);
   }
 
 private:
@@ -100,23 +109,20 @@ private:
 };
 
 bool select(InstructionSelector &self, MachineInstr &instruction) {
-  const std::optional<Operation> root = Operation::of(instruction);
-  if (!root) return stock<&InstructionSelector::select>(self, instruction);
   const MachineRegisterInfo &values = instruction.getMF()->getRegInfo();
-  const Register result = instruction.getOperand(0).getReg();
+  const std::optional<Operation> root = Operation::of(instruction);
+  const Register result = instruction.getNumExplicitDefs() == 1 ? instruction.getOperand(0).getReg() : Register();
   if (!stock<&InstructionSelector::select>(self, instruction)) return false;
-  if (MachineInstr *selected = values.getVRegDef(result); selected && opcodeName(*selected).starts_with("V_BITOP3"))
+  MachineInstr *selected = result.isVirtual() ? values.getUniqueVRegDef(result) : nullptr;
+  if (!selected) return true;
+  if (root && opcodeName(*selected).starts_with("V_BITOP3"))
     if (Merged merged(*selected); merged.hasThreeSources() && !merged.computes(*root)) merged.reduceTo(*root);
+  if (!values.getRegClassOrNull(result) && opcodeName(*selected).starts_with("V_SMFMAC")) constrainOperands(*selected);
   return true;
 }
 
 } // namespace
 
-bool checkTruthTables(MachineFunction &function, MachineAnalyses &) {
-  const TargetSubtargetInfo &gpu = function.getSubtarget();
-  if (gpu.checkFeatures("+bitop3-insts"))
-    overrideVirtual<&InstructionSelector::select, select>(*gpu.getInstructionSelector());
-  return false;
-}
+void mendSelector(InstructionSelector &selector) { overrideVirtual<&InstructionSelector::select, select>(selector); }
 
 } // namespace regwave::repairs

@@ -1,0 +1,18 @@
+#include "pipeline/repairs/global_isel/overrides.h"
+
+#include "pipeline/repairs/global_isel/passes.h"
+
+#include "llvm/CodeGen/MachineFunction.h"
+#include "llvm/CodeGen/TargetSubtargetInfo.h"
+
+namespace regwave::repairs {
+
+bool overrideGlobalIsel(llvm::MachineFunction &function, MachineAnalyses &) {
+  const llvm::TargetSubtargetInfo &gpu = function.getSubtarget();
+  mendProducts(*gpu.getLegalizerInfo());
+  mendSignExtensions(*gpu.getRegBankInfo());
+  mendSelector(*gpu.getInstructionSelector());
+  return false;
+}
+
+} // namespace regwave::repairs
