@@ -6,12 +6,16 @@
 #include "pipeline/regalloc/new_codegen.h"
 #include "pipeline/regalloc/options.h"
 #include "pipeline/regalloc/repairs.h"
+#include "pipeline/repairs/allocation/passes.h"
+#include "pipeline/repairs/ir/passes.h"
+#include "pipeline/repairs/ir/unions.h"
 #include "pipeline/repairs/repairs.h"
 #include "pipeline/vgpr_arrays/passes.h"
 #include "pipeline/vgpr_arrays/upstream.h"
 
 #include "llvm/IR/DiagnosticHandler.h"
 #include "llvm/IR/Module.h"
+#include "llvm/InitializePasses.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Plugins/PassPlugin.h"
 #include "llvm/Support/Signals.h"
@@ -26,17 +30,19 @@ void configureCodeGen(TargetMachine &target, PassManagerBase &manager, TargetPas
   if (!target.getTargetTriple().isAMDGCN()) return;
   if (usesExternalLlc())
     reportFatalUsageError("--llc does not work where the linker generates the code, as with -fgpu-rdc");
+  if (!isStock()) repairs::correctTargetInfo(target);
   if (const auto allocators = newPassManagerAllocators()) return useNewPassManager(manager, *config, *allocators);
   if (planChoosesAllocators(target)) return useNewPassManager(manager, *config, {});
   if (!isStock()) addLegacyRepairs(*config);
   for (const Pass *pass : enabledPasses()) addLegacyPass(*pass, *config);
 }
 
-struct HoldCalls : PassInfoMixin<HoldCalls> {
+/// A pass of the optimiser, which also sees the host's modules.
+template <bool (*Run)(Module &)> struct OnDeviceModule : PassInfoMixin<OnDeviceModule<Run>> {
   static PreservedAnalyses run(Module &module, ModuleAnalysisManager &) {
-    return module.getTargetTriple().isAMDGCN() && vgpr::holdCalls(module) ? PreservedAnalyses::none()
-                                                                          : PreservedAnalyses::all();
+    return module.getTargetTriple().isAMDGCN() && Run(module) ? PreservedAnalyses::none() : PreservedAnalyses::all();
   }
+  static bool isRequired() { return true; }
 };
 
 struct ApplyPlanEarly : PassInfoMixin<ApplyPlanEarly> {
@@ -45,11 +51,27 @@ struct ApplyPlanEarly : PassInfoMixin<ApplyPlanEarly> {
   }
 };
 
+bool limitPromotedArrays(Module &module) {
+  bool changed = false;
+  for (Function &function : module) changed |= !function.isDeclaration() && repairs::limitPromotedArraysEarly(function);
+  return changed;
+}
+
 void configureOptimizer(PassBuilder &builder) {
   builder.registerPipelineStartEPCallback([](ModulePassManager &passes, OptimizationLevel level) {
+    if (!isStock()) passes.addPass(OnDeviceModule<repairs::passUnionsWhole>());
     if (hasPlan()) passes.addPass(ApplyPlanEarly());
-    if (level != OptimizationLevel::O0 && isPicked("vgpr-arrays")) passes.addPass(HoldCalls());
+    if (level == OptimizationLevel::O0) return;
+    if (!isStock()) passes.addPass(OnDeviceModule<limitPromotedArrays>());
+    if (isPicked("vgpr-arrays")) passes.addPass(OnDeviceModule<vgpr::holdCalls>());
   });
+  if (isStock()) return;
+  repairs::correctTargetInfo(builder);
+  auto markBuiltins = [](ModulePassManager &passes, OptimizationLevel) {
+    passes.addPass(OnDeviceModule<repairs::markFalseBuiltins>());
+  };
+  builder.registerPipelineStartEPCallback(markBuiltins);
+  builder.registerFullLinkTimeOptimizationEarlyEPCallback(markBuiltins);
 }
 
 /// Returns true to keep llc from going on to compile, which it does not do after printing something of its own.
@@ -71,8 +93,17 @@ bool beforeCodeGen(Module &module, TargetMachine &target, CodeGenFileType type, 
   return true;
 }
 
+/// Repairs name the passes that they precede. Unlike llc, clang and lld register these only as they create them.
+void registerStockIrPasses() {
+  for (auto *initialize : {initializeSeparateConstOffsetFromGEPLegacyPassPass,
+                           initializeStraightLineStrengthReduceLegacyPassPass, initializeNaryReassociateLegacyPassPass,
+                           initializeLoadStoreVectorizerLegacyPassPass, initializeAtomicExpandLegacyPass})
+    initialize(*PassRegistry::getPassRegistry());
+}
+
 struct Registration {
   Registration() {
+    registerStockIrPasses();
     for (const Feature &feature : allFeatures())
       for (const Pass &pass : feature.passes) registerLegacyPass(pass);
     for (const Pass &pass : repairs::allPasses()) registerLegacyPass(pass);

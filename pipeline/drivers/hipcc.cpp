@@ -110,6 +110,8 @@ std::string defaultTargets() {
 Arguments pluginFlags(const Arguments &options) {
   Arguments flags{"-fplugin=" + pluginPath().string(), "-fpass-plugin=" + pluginPath().string(), "-Xoffload-linker",
                   "-plugin-opt=-load=" + pluginPath().string()};
+  // For the repairs of the linker's optimiser.
+  append_values(flags, "-Xoffload-linker", "--load-pass-plugin=" + pluginPath().string());
   for (const std::string &option : options)
     append_values(flags, "-Xclang", "-mllvm", "-Xclang", option, "-Xoffload-linker", "-plugin-opt=" + option);
   return flags;
