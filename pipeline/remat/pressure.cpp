@@ -1,9 +1,10 @@
 #include "pipeline/remat/pressure.h"
 
+#include "target/function_resources.h"
+
 #include "llvm/CodeGen/LiveIntervals.h"
 #include "llvm/CodeGen/MachineRegisterInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
-#include "llvm/IR/Function.h"
 
 using namespace llvm;
 
@@ -51,15 +52,6 @@ private:
   const TargetRegisterInfo &info;
   BitVector live;
 };
-
-/// An attribute of the form "first" or "first,second".
-std::pair<unsigned, unsigned> rangeAttribute(const Function &function, StringRef name,
-                                             std::pair<unsigned, unsigned> range) {
-  const auto [first, second] = function.getFnAttribute(name).getValueAsString().split(',');
-  first.trim().getAsInteger(0, range.first);
-  second.trim().getAsInteger(0, range.second);
-  return range;
-}
 
 /// Does without AmdgpuNames, whose tables a compile with no hot function need never build.
 Pressure countAllocatable(const MachineFunction &function) {
@@ -136,32 +128,27 @@ std::optional<Budget> Budget::of(const MachineFunction &function) {
 }
 
 Budget::Budget(const MachineFunction &function, const Gpu &gpu)
-    : gpu(&gpu), waveSize(function.getSubtarget().checkFeatures("+wavefrontsize64") ? 64 : 32) {
-  const Function &source = function.getFunction();
-  const auto [minSize, maxSize] = rangeAttribute(source, "amdgpu-flat-work-group-size", {1, Gpu::MaxWorkgroupSize});
-  const unsigned largest = std::clamp(maxSize, 1u, Gpu::MaxWorkgroupSize);
-  const ResourceUse use{.waveSize = waveSize,
-                        .ldsBytes = rangeAttribute(source, "amdgpu-lds-size", {}).first,
-                        .minWorkgroupSize = std::clamp(minSize, 1u, largest),
-                        .maxWorkgroupSize = largest};
-  waveCap = occupancy(gpu, use).waves;
-  if (const unsigned asked = rangeAttribute(source, "amdgpu-waves-per-eu", {}).second)
-    waveCap = std::min(waveCap, asked);
-  available = countAllocatable(function);
+    : gpu(&gpu), fixed(resourcesOf(function.getFunction(), function.getSubtarget(), gpu)),
+      waveCap(stepAtMost(mostWavesWanted(function.getFunction(), gpu))), available(countAllocatable(function)) {}
+
+unsigned Budget::stepAtMost(unsigned waves) const {
+  while (waves > 1 && occupancyStep(*gpu, fixed, waves) != waves) --waves;
+  return waves;
 }
 
+unsigned Budget::stepAfter(unsigned waves) const { return std::max(occupancyStep(*gpu, fixed, waves + 1), waves); }
+
 Pressure Budget::registersFor(unsigned waves) const {
-  const int setAside = sgprBudget(*gpu, 1) - gpu->addressableSgprs;
-  return {std::min<int>(sgprBudget(*gpu, waves) - setAside, available[Scalar]),
-          std::min<int>(vectorRegisterBudget(*gpu, waveSize, waves), available[Vector])};
+  return {std::min<int>(sgprBudget(*gpu, waves) - fixed.sgprs, available[Scalar]),
+          std::min<int>(vectorRegisterBudget(*gpu, fixed.waveSize, waves), available[Vector])};
 }
 
 unsigned Budget::wavesWith(Pressure use) const {
   // What spills takes no register.
-  for (Bank bank : Banks) use[bank] = std::min(use[bank], available[bank]);
-  unsigned waves = waveCap;
-  while (waves > 1 && !fits(use, registersFor(waves))) --waves;
-  return waves;
+  ResourceUse whole = fixed;
+  whole.sgprs += std::clamp(use[Scalar], 0, available[Scalar]);
+  whole.vectorRegisters = std::clamp(use[Vector], 0, available[Vector]);
+  return std::min(occupancy(*gpu, whole).waves, waveCap);
 }
 
 } // namespace regwave::remat

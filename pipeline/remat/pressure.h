@@ -62,6 +62,10 @@ public:
   unsigned maxWaves() const { return waveCap; }
   /// What the function has even if it spills.
   unsigned minWaves() const { return wavesWith(available); }
+  /// Waves come in whole workgroups, so with a fixed workgroup size not every number is a step.
+  unsigned stepAtMost(unsigned waves) const;
+  /// `waves` itself if it is the last.
+  unsigned stepAfter(unsigned waves) const;
   /// What the allocator may use. It spills the rest.
   Pressure allocatable() const { return available; }
   Pressure registersFor(unsigned waves) const;
@@ -71,7 +75,8 @@ private:
   Budget(const llvm::MachineFunction &function, const Gpu &gpu);
 
   const Gpu *gpu;
-  unsigned waveSize, waveCap;
+  ResourceUse fixed; ///< What the function takes, whatever the allocator does.
+  unsigned waveCap;
   Pressure available;
 };
 

@@ -69,28 +69,41 @@ public:
   bool run() {
     const Plan deepest = planFor(targetWaves, 1);
     const unsigned waves = std::min(targetWaves, budget.wavesWith(peakOf(deepest)));
-    const unsigned missed = spills(peakOf(deepest)) ? waves : std::min(waves + 1, targetWaves);
+    const unsigned missed = spills(peakOf(deepest)) ? waves : std::min(budget.stepAfter(waves), targetWaves);
     remarks.stillHot(deepest, budget.registersFor(missed), missed);
     if (!mayGain(peakOf(deepest), waves)) return false;
 
     wavesOfStockAtMost = wavesBetweenBlocks();
     if (waves <= wavesOfStockAtMost && !mayBeatStock(peakOf(deepest), waves)) return false;
 
-    for (unsigned attempt = 1; attempt <= effort.attempts; ++attempt) {
-      const Plan plan = attempt == 1 && waves == targetWaves ? deepest : planFor(waves, attempt);
-      const Edits edits(graph, plan.recipes);
-      if (edits.recipes.empty()) return false;
-      if (isGain(edits)) {
-        rewrite(function, intervals, graph, edits);
-        return true;
-      }
-      // More margin helps only if this plan stopped at its limit, and the step is still missing.
-      if (!stock || stock->waves >= waves || !fits(peakOf(plan), plan.after.limit)) return false;
-    }
-    return false;
+    const std::optional<Gain> gain = bestGain(deepest, waves);
+    if (!gain) return false;
+    remarks.moved(gain->edits, gain->result);
+    rewrite(function, intervals, graph, gain->edits);
+    return true;
   }
 
 private:
+  struct Gain {
+    Edits edits;
+    Allocation result;
+  };
+
+  std::optional<Gain> bestGain(const Plan &deepest, unsigned waves) {
+    std::optional<Gain> best;
+    for (unsigned attempt = 1; attempt <= effort.attempts; ++attempt) {
+      const Plan plan = attempt == 1 && waves == targetWaves ? deepest : planFor(waves, attempt);
+      const Edits edits(graph, plan.recipes);
+      if (edits.recipes.empty()) break;
+      if (const auto result = best ? gainOver(best->result, edits) : gainOverStock(edits)) best = Gain{edits, *result};
+      // More margin helps only if the step is still missing, and this plan has not taken all that there is to take.
+      const unsigned reached = best ? best->result.waves : stock ? stock->waves : waves;
+      const bool canGoDeeper = fits(peakOf(plan), plan.after.limit) || !fits(peakOf(plan), peakOf(deepest));
+      if (reached >= waves || !canGoDeeper) break;
+    }
+    return best;
+  }
+
   Pressure peakOf(const Plan &plan) const { return plan.after.peak({0, timeline.size()}); }
   bool spills(Pressure pressure) const { return !fits(pressure, budget.allocatable()); }
 
@@ -145,27 +158,35 @@ private:
     return false;
   }
 
-  bool isGain(const Edits &edits) {
-    Trial trial =
-        trials.schedule([&](MachineFunction &copy, LiveIntervals &live) { rewrite(copy, live, graph, edits); });
+  Trial scheduleWith(const Edits &edits) {
+    return trials.schedule([&](MachineFunction &copy, LiveIntervals &live) { rewrite(copy, live, graph, edits); });
+  }
+
+  std::optional<Allocation> gainOver(const Allocation &earlier, const Edits &edits) {
+    Trial trial = scheduleWith(edits);
+    const std::optional<Allocation> result = trials.allocate(trial);
+    return result && result->waves > earlier.waves && improves(*result, earlier) ? result : std::nullopt;
+  }
+
+  std::optional<Allocation> gainOverStock(const Edits &edits) {
+    Trial trial = scheduleWith(edits);
     // Allocation is slowest where it spills, so see first whether scheduling has left enough of the gain.
     if (trial.peak[Vector] > budget.allocatable()[Vector] &&
         !easesSpills(Vector, stockTrial().peak[Vector], trial.peak[Vector])) {
       remarks.stillSpills(trial.peak[Vector], stockTrial().peak[Vector]);
-      return false;
+      return std::nullopt;
     }
     const std::optional<Allocation> result = trials.allocate(trial);
-    if (!result) return false;
+    if (!result) return std::nullopt;
     if (result->spillsVectors ||
         (result->waves <= wavesOfStockAtMost && result->waves <= budget.wavesWith(stockTrial().peak))) {
-      if (!stockAllocation()) return false;
+      if (!stockAllocation()) return std::nullopt;
       if (!improves(*result, *stock)) {
         remarks.notWorthMoving(edits, *result, *stock);
-        return false;
+        return std::nullopt;
       }
     }
-    remarks.moved(edits, *result);
-    return true;
+    return result;
   }
 
   const std::optional<Allocation> &stockAllocation() {
@@ -216,7 +237,7 @@ bool rematerialiseAroundHotBlocks(MachineFunction &function, MachineAnalyses &an
   if (!budget) return false;
 
   const unsigned wanted = options.targetWaves ? options.targetWaves : decidesItsOccupancy(function) ? ~0u : 0;
-  const unsigned targetWaves = std::clamp(wanted, budget->minWaves(), budget->maxWaves());
+  const unsigned targetWaves = budget->stepAtMost(std::clamp(wanted, budget->minWaves(), budget->maxWaves()));
   const Effort &effort = options.isAggressive ? Aggressive : Usual;
   const LivePressure pressure(function, analyses.liveIntervals());
   if (fits(plus(pressure.peak(), effort.nearMiss), budget->registersFor(targetWaves))) return false;

@@ -1,9 +1,11 @@
 #include "pipeline/vgpr_arrays/trial.h"
 
 #include "pipeline/vgpr_arrays/object.h"
+#include "target/function_resources.h"
 
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
+#include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
@@ -71,6 +73,18 @@ void compile(Module &module, const TargetMachine &like) {
   if (!target->addPassesToEmitFile(passes, nowhere, nullptr, CodeGenFileType::AssemblyFile)) passes.run(module);
 }
 
+/// The remark promises some waves that the hardware does not give, but only it knows of "amdgpu-waves-per-eu".
+unsigned occupancyOf(const Function &kernel, const TargetMachine &target, const StringMap<unsigned> &figures) {
+  const TargetSubtargetInfo &subtarget = *target.getSubtargetImpl(kernel);
+  const Gpu *gpu = findGpu(subtarget.getCPU());
+  if (!gpu) return figures.lookup("Occupancy");
+  ResourceUse use = resourcesOf(kernel, subtarget, *gpu);
+  use.vectorRegisters = vectorRegisters(figures.lookup("NumVGPR"), figures.lookup("NumAGPR"));
+  use.sgprs = figures.lookup("NumSGPR");
+  use.ldsBytes = figures.lookup("BytesLDS");
+  return std::min(occupancy(*gpu, use).waves, figures.lookup("Occupancy"));
+}
+
 } // namespace
 
 std::optional<Trial> tryCompiling(Function &kernel, const TargetMachine &target, ArrayRef<AllocaInst *> promoted) {
@@ -92,7 +106,7 @@ std::optional<Trial> tryCompiling(Function &kernel, const TargetMachine &target,
   Trial trial{figures.lookup("NumVGPR"),
               figures.lookup("VGPRSpill"),
               figures.lookup("SGPRSpill"),
-              figures.lookup("Occupancy"),
+              occupancyOf(kernel, target, figures),
               {}};
   for (const auto &[original, copy] : allocas)
     if (copy && !copy->use_empty()) trial.inScratch.insert(original);

@@ -138,6 +138,25 @@ TEST_F(Remat, SpendsNothingOnWavesThatLdsForbids) {
   EXPECT_EQ(waves(programs.assembly({"-DLDS=10240"})), 6u);
 }
 
+// By LLVM's count, five workgroups of 13,100 bytes fit. In CU mode, four of 22,528 do and not five.
+TEST_F(Remat, CountsLdsAsTheHardwareGivesItOut) {
+  EXPECT_EQ(waves(programs.assembly({"-DKEYS=110", "-DLDS=12800"})), 5u);
+  expectLeftAlone({"-DKEYS=110", "-DLDS=13100"});
+  const Arguments rdna{"--offload-arch=gfx1100", "-DKEYS=160", "-DLDS=22528"};
+  EXPECT_EQ(waves(programs.assembly(rdna)), 10u);
+  expectLeftAlone(rdna + Arguments{"-mcumode"});
+}
+
+// A workgroup of 1,024 has four waves on each SIMD, so there is no step between four waves and eight.
+TEST_F(Remat, AimsAtWholeWorkgroups) {
+  TemporaryDirectory folder;
+  std::string ir = programs.assembly({"-emit-llvm", "-DBOUND=1024"});
+  writeFile(folder / "k.ll", ir.replace(ir.find("\"1,1024\""), 2, "\"1024"));
+  auto compile = [&](const Arguments &flags) { return mustRun(llc(folder / "k.ll", flags)).out; };
+  EXPECT_EQ(waves(compile({})), 8u);
+  EXPECT_TRUE(compile({"-amdgpu-remat-target-occupancy=7"}) == compile(Stock));
+}
+
 TEST_F(Remat, EntersALoopOnlyIfMemoryBoundOrSpillingOrTold) {
   const Arguments computing{"-DSTEP=MIX_KEYS"};
   expectLeftAlone(computing);
