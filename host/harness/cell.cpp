@@ -17,7 +17,10 @@ const KernelFigures *Cell::findKernel(std::string_view name) const {
 std::vector<KernelFigures> figuresOf(const CodeObject &code) {
   std::vector<KernelFigures> figures;
   figures.reserve(code.kernels.size());
-  for (const Kernel &kernel : code.kernels) figures.push_back({kernel, occupancy(*code.gpu, kernel.resources)});
+  for (const Kernel &kernel : code.kernels)
+    figures.push_back({.kernel = kernel,
+                       .occupancy = occupancy(*code.gpu, kernel.resources),
+                       .occupancyInRemark = occupancyInRemark(*code.gpu, kernel.resources)});
   return figures;
 }
 

@@ -46,6 +46,7 @@ struct KernelFigures {
   Occupancy occupancy;
   std::optional<Execution> execution{}; ///< Absent unless a launch of it finished.
   std::string listing{};                ///< Its packed code and remarks, once addListings() has been asked for them.
+  unsigned occupancyInRemark = 0;       ///< LLVM 22's figure. Only `regwave stats` shows it, and no journal keeps it.
 };
 
 struct Cell {

@@ -41,6 +41,17 @@ json::Value budgetsData() {
   return budgets;
 }
 
+/// The same for SGPRs, for each target.
+json::Value sgprBudgetsData() {
+  json::Object budgets;
+  for (const Gpu &gpu : allGpus()) {
+    json::Array registers;
+    for (unsigned waves = 1; waves <= gpu.maxWavesPerSimd; ++waves) registers.push_back(sgprBudget(gpu, waves));
+    budgets[llvm::StringRef(gpu.name)] = std::move(registers);
+  }
+  return budgets;
+}
+
 /// `listings` is null for an older revision, whose code no view shows.
 json::Value kernelData(const KernelResult &kernel, Listings *listings) {
   json::Object figures, causes;
@@ -89,6 +100,7 @@ json::Value pageData(History history) {
     revisions.push_back(revisionData(results, &results == &history.back() ? &listings : nullptr));
   return json::Object{{"metrics", metricsData()},
                       {"budgets", budgetsData()},
+                      {"sgprBudgets", sgprBudgetsData()},
                       {"revisions", std::move(revisions)},
                       {"listings", json::Array(listings.keys())}};
 }

@@ -55,10 +55,6 @@ void writeKernel(OStream &json, const KernelFigures &figures) {
   if (!figures.listing.empty()) json.attribute("listing", figures.listing);
 }
 
-void writeKernels(OStream &json, const std::vector<KernelFigures> &kernels) {
-  writeObjects(json, "kernels", kernels, [&](const KernelFigures &figures) { writeKernel(json, figures); });
-}
-
 void writeCell(OStream &json, const Cell &cell) {
   json.attribute("subject", asUtf8(cell.subject));
   json.attribute("mode", cell.mode);
@@ -66,7 +62,7 @@ void writeCell(OStream &json, const Cell &cell) {
   json.attribute("outcome", asUtf8(nameOf(cell.verdict.outcome)));
   if (!cell.verdict.passed()) json.attribute("reason", asUtf8(cell.verdict.reason));
   if (!cell.unmetExpectations.empty()) json.attribute("unmet_expectations", cell.unmetExpectations);
-  writeKernels(json, cell.kernels);
+  writeObjects(json, "kernels", cell.kernels, [&](const KernelFigures &figures) { writeKernel(json, figures); });
 }
 
 std::string document(llvm::StringRef format, llvm::function_ref<void(OStream &)> writeBody) {
@@ -87,7 +83,10 @@ std::string statsAsJson(std::span<const TargetFigures> targets) {
   return document("regwave-stats", [&](OStream &json) {
     writeObjects(json, "code_objects", targets, [&](const TargetFigures &figures) {
       json.attribute("target", asUtf8(figures.target));
-      writeKernels(json, figures.kernels);
+      writeObjects(json, "kernels", figures.kernels, [&](const KernelFigures &kernel) {
+        writeKernel(json, kernel);
+        json.attribute("occupancy_in_remark", kernel.occupancyInRemark);
+      });
     });
   });
 }

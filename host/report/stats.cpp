@@ -1,7 +1,21 @@
 #include "host/report/report.h"
 #include "host/report/text_table.h"
 
+#include <utility>
+
 namespace regwave {
+namespace {
+
+void printOtherRemarks(llvm::raw_ostream &out, std::span<const TargetFigures> targets) {
+  const char *heading = "\nThe occupancy above is the hardware's. LLVM 22's kernel-resource-usage remark differs:\n";
+  for (const auto &[target, kernels] : targets)
+    for (const KernelFigures &figures : kernels)
+      if (figures.occupancyInRemark != figures.occupancy.waves)
+        out << std::exchange(heading, "") << "  it says " << figures.occupancyInRemark << " on " << target << " for "
+            << figures.kernel.readableName() << '\n';
+}
+
+} // namespace
 
 void printStats(llvm::raw_ostream &out, std::span<const TargetFigures> targets) {
   using enum TextTable::Align;
@@ -40,6 +54,7 @@ void printStats(llvm::raw_ostream &out, std::span<const TargetFigures> targets) 
     }
   table.print(out);
   if (anyDynamicStack) out << "\n+ and a stack whose depth is known only at run time\n";
+  printOtherRemarks(out, targets);
 }
 
 } // namespace regwave

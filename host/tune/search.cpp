@@ -25,9 +25,16 @@ auto wasteOf(const Kernel &kernel) { return std::tuple(kernel.scratchBytes, kern
 double secondsOf(const KernelFigures &figures) { return *timeMetricOf(figures).of(figures); }
 
 KernelSearch::KernelSearch(const Gpu &gpu, const KernelFigures &stock, unsigned largestWorkgroup)
-    : stock(stock), bestFigures(stock) {
+    : stock(stock), gpu(&gpu), largestWorkgroup(largestWorkgroup), bestFigures(stock) {
   mayUseMfma = gpu.hasAgprs() && metricNamed("matrix_instructions").of(stock).value_or(1) > 0;
   if (largestWorkgroup > 0 && largestWorkgroup < stock.kernel.resources.maxWorkgroupSize) bound = largestWorkgroup;
+}
+
+// Waves come in whole workgroups, and here their size is known.
+unsigned KernelSearch::nextOccupancy() const {
+  ResourceUse use = bestFigures.kernel.resources;
+  if (largestWorkgroup > 0) use.minWorkgroupSize = use.maxWorkgroupSize = largestWorkgroup;
+  return occupancyStep(*gpu, use, occupancy(*gpu, use).waves + 1);
 }
 
 std::vector<Choices> KernelSearch::turn(Knob knob, const Choices &from) const {
@@ -39,8 +46,7 @@ std::vector<Choices> KernelSearch::turn(Knob knob, const Choices &from) const {
     if (kernel.scratchBytes > 0) turned.push_back(withPass(from, ArraysFeature));
     break;
   case Remat:
-    if (kernel.vgprSpills + kernel.sgprSpills > 0 ||
-        llvm::is_contained({OccupancyLimit::Vgprs, OccupancyLimit::Sgprs}, bestFigures.occupancy.limit))
+    if (kernel.vgprSpills + kernel.sgprSpills > 0 || nextOccupancy() > 0)
       turned.push_back(withPass(from, RematFeature));
     break;
   case MfmaForm:
@@ -49,9 +55,9 @@ std::vector<Choices> KernelSearch::turn(Knob knob, const Choices &from) const {
         turned.emplace_back(withPass(from, MfmaFeature)).mfmaForm = form;
     break;
   case Occupancy:
-    // One more wave, or as many registers as there are for a kernel that its source holds to too few.
-    if (bestFigures.occupancy.limit == OccupancyLimit::Vgprs && kernel.vgprSpills == 0)
-      turned.emplace_back(withPass(from, RematFeature)).occupancy = bestFigures.occupancy.waves + 1;
+    // The next step, or as many registers as there are for a kernel that its source holds to too few.
+    if (nextOccupancy() > 0 && kernel.vgprSpills == 0)
+      turned.emplace_back(withPass(from, RematFeature)).occupancy = nextOccupancy();
     if (kernel.vgprSpills > 0 && bestFigures.occupancy.waves > 1) turned.emplace_back(from).occupancy = 1;
     break;
   case Scheduling:

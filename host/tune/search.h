@@ -37,8 +37,12 @@ private:
   enum Knob { Bound, Arrays, Remat, MfmaForm, Occupancy, Scheduling, Allocation, NoBound, Done };
 
   std::vector<Choices> turn(Knob knob, const Choices &from) const;
+  /// 0 unless fewer registers would give the launches another wave.
+  unsigned nextOccupancy() const;
   bool isBetter(const Choices &choices, const KernelFigures &figures) const;
 
+  const Gpu *gpu;
+  unsigned largestWorkgroup;
   std::optional<unsigned> bound;
   bool mayUseMfma;
   Choices bestChoices = StockChoices;

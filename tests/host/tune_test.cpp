@@ -50,12 +50,27 @@ TEST(Search, KeepsABoundOnlyIfAPassNeedsIt) {
 TEST(Search, ReachesFormsOccupancySchedulersAndAllocators) {
   KernelFigures matrix = figures(1), limited = figures(1);
   matrix.execution->counts.matrixInstructions = 1;
-  limited.occupancy = {5, OccupancyLimit::Vgprs};
+  limited.kernel.resources.vectorRegisters = 96;
   for (const auto &[stock, winner] : {std::pair(matrix, "launch bound 256, mfma, agpr form"),
                                       std::pair(limited, "launch bound 256, remat, occupancy 6"),
                                       std::pair(figures(1, 9), "launch bound 256, remat, iterative-minreg scheduler"),
                                       std::pair(figures(1, 9), "launch bound 256, fast vgpr allocator")})
     EXPECT_EQ(searchWith(stock, {{winner, figures(0.5)}}), winner);
+}
+
+TEST(Search, AimsOnlyAtWavesThatTheHardwareWillGive) {
+  auto targetFor = [](const ResourceUse &use, unsigned launched) {
+    KernelFigures stock = figures(1);
+    stock.kernel.resources = use;
+    KernelSearch search(gpuNamed("gfx942"), stock, launched);
+    while (const std::optional<Choices> choices = search.propose())
+      if (choices->occupancy) return *choices->occupancy;
+    return 0u;
+  };
+  EXPECT_EQ(targetFor({.sgprs = 92}, 256), 8u);
+  EXPECT_EQ(targetFor({.vectorRegisters = 96}, 1024), 8u); // A second workgroup adds four waves to each SIMD.
+  EXPECT_EQ(targetFor({.vectorRegisters = 128, .ldsBytes = 12800}, 256), 5u);
+  EXPECT_EQ(targetFor({.vectorRegisters = 128, .ldsBytes = 13100}, 256), 0u);
 }
 
 const std::string Source = sourcePath("tests/host/tunable.hip");

@@ -88,7 +88,7 @@ TEST_P(Occupancy, AgreesWithTheCompilersRemark) {
   const size_t at = remarks.find(label, remarks.find("Function Name: " + figures.kernel.name + " "));
   ASSERT_NE(at, std::string::npos) << remarks;
   const size_t first = at + label.size();
-  EXPECT_EQ(figures.occupancy.waves, evaluate(remarks.substr(first, remarks.find(" [", first) - first), GetParam()));
+  EXPECT_EQ(figures.occupancyInRemark, evaluate(remarks.substr(first, remarks.find(" [", first) - first), GetParam()));
 }
 
 INSTANTIATE_TEST_SUITE_P(Suite, Occupancy, ::testing::ValuesIn(occupancyCells()), nameOfCell);

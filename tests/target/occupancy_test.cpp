@@ -1,3 +1,4 @@
+#include "target/card.h"
 #include "target/code_object.h"
 #include "tests/testing.h"
 
@@ -118,6 +119,14 @@ TEST(Occupancy, OnlyWholeWorkgroupsAreResident) {
   EXPECT_EQ(occupancy(gpu, fixedSize).limit, OccupancyLimit::Vgprs);
   EXPECT_EQ(occupancyStep(gpu, fixedSize, 5), 8u);
   EXPECT_EQ(occupancyStep(gpu, {.ldsBytes = 13100, .maxWorkgroupSize = 256}, 5), 0u);
+}
+
+TEST(Cards, OneThatStatesNoMemoryHasThatOfItsGpusDefault) {
+  const TemporaryDirectory folder;
+  std::string text = readFile(sourcePath("target/cards/mi210.yaml"));
+  text = std::regex_replace(text, std::regex("memory_gibibytes.*\n"), "");
+  writeFile(folder / "card", std::regex_replace(text, std::regex("gfx90a"), "gfx1100"));
+  EXPECT_EQ(cardNamed(folder / "card").memoryGibibytes, 24u);
 }
 
 TEST(Gpus, AnUnknownNameIsBadInputAndARealOneIsUnsupported) {

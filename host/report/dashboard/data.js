@@ -35,7 +35,10 @@
  * @typedef {'same' | 'inconclusive' | 'helped' | 'hurt'} Change
  */
 
-/** @type {{metrics: Metric[], budgets: Record<string, number[]>, revisions: Revision[], listings: string[]}} */
+/**
+ * @type {{metrics: Metric[], budgets: Record<string, number[]>, sgprBudgets: Record<string, number[]>,
+ *   revisions: Revision[], listings: string[]}}
+ */
 export const results = JSON.parse(document.getElementById('results')?.textContent ?? '');
 
 export const outcomes = ['passed', 'wrong', 'could not compile', 'could not run'];

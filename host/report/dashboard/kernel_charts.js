@@ -13,7 +13,9 @@ const vectorRegisters = ({vgprs, agprs}) => (agprs ? Math.ceil(vgprs / 4) * 4 + 
 export function occupancyCard(sides) {
   const {cell, kernel} = sides[1], budgets = results.budgets[`${cell.target}/${kernel.waveSize}`];
   if (!budgets) return card('Occupancy', '', note('This target is not known.'));
-  const most = ['hardware', 'VGPRs'].includes(kernel.limit ?? '') ? budgets.length : kernel.figures.occupancy;
+  const bySgprs = results.sgprBudgets[cell.target].filter(budget => budget >= (kernel.figures.sgprs ?? 0)).length;
+  // Results from an earlier version of regwave may count waves that the SGPRs do not allow.
+  const most = Math.max(['hardware', 'VGPRs'].includes(kernel.limit ?? '') ? bySgprs : 0, kernel.figures.occupancy);
   const steps = budgets.slice(0, most)
     .flatMap((budget, index) => {
       const from = index + 1 < most ? budgets[index + 1] : 0;
