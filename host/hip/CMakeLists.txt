@@ -1,7 +1,7 @@
 include(Exports.cmake)
 
 # `regwave exec` serves kernels too, without HIP.
-add_library(regwave_services STATIC device_printf.cpp services.cpp)
+add_library(regwave_services STATIC device_memory.cpp device_printf.cpp services.cpp)
 target_link_libraries(regwave_services PUBLIC regwave_simulator PRIVATE regwave_llvm)
 
 add_library(regwave_hip SHARED

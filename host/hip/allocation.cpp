@@ -1,4 +1,6 @@
 // Allocating memory, and asking what a pointer is.
+#include "host/hip/device_memory.h"
+#include "host/hip/limits.h"
 #include "host/hip/runtime.h"
 
 #include "llvm/Support/MathExtras.h"
@@ -14,6 +16,8 @@ constexpr size_t PitchAlignment = 256;
 hipError_t allocate(void **pointer, size_t size, RegionKind kind, unsigned flags = 0) {
   return api([&](Runtime &runtime) {
     deref(pointer) = nullptr;
+    require(kind != RegionKind::Device || hasRoomFor(size, runtime.memory, totalMemorySoFar(runtime)),
+            hipErrorOutOfMemory);
     if (size) *pointer = runtime.allocate(size, kind, flags);
   });
 }
@@ -207,8 +211,9 @@ hipError_t hipStreamAttachMemAsync(hipStream_t stream, void *start, size_t size,
 
 hipError_t hipMemGetInfo(size_t *available, size_t *total) {
   return api([&](Runtime &runtime) {
-    if (available) *available = sim::Memory::Capacity - runtime.memory.allocatedBytes();
-    if (total) *total = sim::Memory::Capacity;
+    const uint64_t bytes = totalMemorySoFar(runtime);
+    if (available) *available = freeMemory(runtime.memory, bytes);
+    if (total) *total = bytes;
   });
 }
 

@@ -10,6 +10,8 @@ using namespace regwave::hip;
 
 namespace {
 
+constexpr unsigned DeviceToDeviceNoCu = 1024;
+
 /// One end of a copy.
 struct Rows {
   char *start;
@@ -46,7 +48,6 @@ template <class Visit> void forEachRow(hipExtent box, Visit visit) {
 
 void copy(Runtime &runtime, Rows to, Rows from, hipExtent box, hipMemcpyKind kind, hipStream_t stream) {
   if (isEmpty(box)) return;
-  constexpr unsigned DeviceToDeviceNoCu = 1024;
   const unsigned direction = kind;
   require(direction <= hipMemcpyDefault || direction == DeviceToDeviceNoCu, hipErrorInvalidMemcpyDirection);
   const bool toDevice = checkIfDeviceMemory(runtime, to, box), fromDevice = checkIfDeviceMemory(runtime, from, box);
@@ -77,6 +78,12 @@ template <class Element> hipError_t fill(Rows to, Element value, hipExtent box, 
 template <class Element> hipError_t fillLinear(void *to, Element value, size_t count, hipStream_t stream) {
   const size_t size = llvm::SaturatingMultiply(count, sizeof value);
   return fill({to, size}, value, {size, 1, 1}, stream);
+}
+
+/// Unlike other copies, those of a variable must name their direction. Even hipMemcpyDefault is refused.
+void requireDirection(unsigned kind, hipMemcpyKind withHost) {
+  require(kind == withHost || kind == hipMemcpyDeviceToDevice || kind == DeviceToDeviceNoCu,
+          hipErrorInvalidMemcpyDirection);
 }
 
 Rows partOfVariable(Runtime &runtime, const void *symbol, size_t offset, size_t size) {
@@ -163,6 +170,7 @@ hipError_t hipMemcpyPeer(void *to, int toDevice, const void *from, int fromDevic
 hipError_t hipMemcpyToSymbolAsync(const void *symbol, const void *from, size_t size, size_t offset, hipMemcpyKind kind,
                                   hipStream_t stream) {
   return api([&](Runtime &runtime) {
+    requireDirection(kind, hipMemcpyHostToDevice);
     copy(runtime, partOfVariable(runtime, symbol, offset, size), {from, size}, {size, 1, 1}, kind, stream);
   });
 }
@@ -170,6 +178,7 @@ hipError_t hipMemcpyToSymbolAsync(const void *symbol, const void *from, size_t s
 hipError_t hipMemcpyFromSymbolAsync(void *to, const void *symbol, size_t size, size_t offset, hipMemcpyKind kind,
                                     hipStream_t stream) {
   return api([&](Runtime &runtime) {
+    requireDirection(kind, hipMemcpyDeviceToHost);
     copy(runtime, {to, size}, partOfVariable(runtime, symbol, offset, size), {size, 1, 1}, kind, stream);
   });
 }

@@ -1,4 +1,6 @@
 // The one device: choosing it, its settings, and resetting it.
+#include "host/hip/device_memory.h"
+#include "host/hip/limits.h"
 #include "host/hip/runtime.h"
 
 using namespace regwave;
@@ -14,6 +16,14 @@ template <class T> hipError_t constant(T *result, std::type_identity_t<T> value,
 }
 
 } // namespace
+
+bool hip::isGpuKnown(const Runtime &runtime) {
+  return runtime.chosenGpu || !runtime.settings.arch.empty() || !runtime.registered.empty();
+}
+
+uint64_t hip::totalMemorySoFar(Runtime &runtime) {
+  return isGpuKnown(runtime) ? totalMemory(runtime.card()) : sim::Memory::Capacity;
+}
 
 hipError_t hipInit(unsigned flags) {
   return api([&](Runtime &) { require(flags == 0); });
@@ -31,12 +41,12 @@ hipError_t hipDriverGetVersion(int *version) { return hipRuntimeGetVersion(versi
 hipError_t hipGetDeviceCount(int *count) { return constant(count, 1); }
 hipError_t hipGetDevice(int *device) { return constant(device, 0); }
 hipError_t hipDeviceGet(hipDevice_t *device, int ordinal) { return constant(device, 0, ordinal); }
-hipError_t hipDeviceTotalMem(size_t *size, hipDevice_t device) { return constant(size, sim::Memory::Capacity, device); }
+hipError_t hipDeviceTotalMem(size_t *size, hipDevice_t device) { return query(size, device, totalMemorySoFar); }
 
 hipError_t hipDeviceGetLimit(size_t *value, hipLimit_t limit) {
   return query(value, 0, [&](Runtime &runtime) -> size_t {
     require(limit == StackLimit || limit == hipLimitMallocHeapSize, hipErrorUnsupportedLimit);
-    return limit == StackLimit ? runtime.stackBytes : sim::Memory::Capacity;
+    return limit == StackLimit ? runtime.stackBytes : runtime.firstHeapBytes;
   });
 }
 
@@ -44,8 +54,11 @@ hipError_t hipDeviceGetLimit(size_t *value, hipLimit_t limit) {
 REGWAVE_EXPORT hipError_t hipDeviceSetLimit(hipLimit_t limit, size_t value) {
   return api([&](Runtime &runtime) {
     require(limit == StackLimit || limit == hipLimitMallocHeapSize, hipErrorUnsupportedLimit);
-    require(value <= (limit == StackLimit ? MaxStackBytes : sim::Memory::Capacity));
-    if (limit == StackLimit) runtime.stackBytes = value;
+    require(limit == StackLimit ? value <= MaxStackBytes : value < totalMemorySoFar(runtime));
+    if (limit == StackLimit)
+      runtime.stackBytes = value;
+    else
+      runtime.firstHeapBytes = value;
   });
 }
 

@@ -1,5 +1,7 @@
 // The ways to launch a kernel, which all end in execute().
+#include "host/hip/device_memory.h"
 #include "host/hip/digests.h"
+#include "host/hip/limits.h"
 #include "host/hip/runtime.h"
 #include "host/hip/saved_launch.h"
 #include "host/run/records.h"
@@ -101,6 +103,23 @@ void validate(Runtime &runtime, const sim::Launch &launch) {
   }
 }
 
+void requireStatedGrid(Runtime &runtime, const void *function, dim3 grid, hipError_t otherwise) {
+  if (!isPastMaxGrid(grid)) return;
+  runtime.report(Status::BadInput, "cannot launch " + runtime.kernel(function).second.readableName() +
+                                       ": the grid is past the limit of 2^31 - 1 x 65536 x 65536 workgroups");
+  throw Refusal{otherwise};
+}
+
+void requireRoomTogether(Runtime &runtime, const Kernel &kernel, const Configuration &configuration) {
+  const auto &[grid, workgroup, dynamicLdsBytes, stream, cooperative] = configuration;
+  const double size = static_cast<double>(workgroup.x) * workgroup.y * workgroup.z;
+  require(size <= Gpu::MaxWorkgroupSize, hipErrorInvalidConfiguration);
+  if (size == 0 || size > kernel.resources.maxWorkgroupSize) return; // No launch may have that size.
+  require(static_cast<double>(grid.x) * grid.y * grid.z <=
+              workgroupsOnCard(runtime.card(), kernel.resources, size, dynamicLdsBytes),
+          hipErrorCooperativeLaunchTooLarge);
+}
+
 constexpr const char *ClearLine = "\r\033[K";
 std::atomic<bool> progressIsShown = false;
 
@@ -189,7 +208,12 @@ void launch(Runtime &runtime, const void *function, const Configuration &configu
   require(!values || !extra);
   const Kernel &kernel = runtime.kernel(function).second;
   std::string arguments = extra ? packedArguments(kernel, extra) : packArguments(kernel, values);
+  if (configuration.cooperative) requireRoomTogether(runtime, kernel, configuration);
+  // RDNA4 gives a wave its workgroup's y and z in 16 bits each. Other GPUs run grids past the stated limits.
+  if (runtime.gpu().architecture == Architecture::Rdna4)
+    requireStatedGrid(runtime, function, {1, configuration.grid.y, configuration.grid.z}, hipErrorInvalidConfiguration);
   validate(runtime, describe(runtime, function, configuration, arguments));
+  runtime.services.totalMemory = totalMemory(runtime.card());
   runtime.submit(configuration.stream, [&runtime, function, configuration, arguments = std::move(arguments)] {
     sim::Launch described = describe(runtime, function, configuration, arguments);
     runtime.services.offer(described, configuration.cooperative);
@@ -231,6 +255,7 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned gridX, unsigne
                                  unsigned y, unsigned z, unsigned dynamicLdsBytes, hipStream_t stream, void **arguments,
                                  void **extra) {
   return api([&](Runtime &runtime) {
+    requireStatedGrid(runtime, function, {gridX, gridY, gridZ}, hipErrorInvalidValue);
     launch(runtime, function, {{gridX, gridY, gridZ}, {x, y, z}, dynamicLdsBytes, stream}, arguments, extra);
   });
 }
@@ -257,12 +282,6 @@ REGWAVE_EXPORT hipError_t hipExtModuleLaunchKernel(hipFunction_t function, uint3
 hipError_t hipLaunchCooperativeKernel(const void *function, dim3 grid, dim3 workgroup, void **arguments,
                                       unsigned dynamicLdsBytes, hipStream_t stream) {
   return api([&](Runtime &runtime) {
-    int perUnit = 0;
-    const hipError_t error = hipOccupancyMaxActiveBlocksPerMultiprocessor(
-        &perUnit, function, workgroup.x * workgroup.y * workgroup.z, dynamicLdsBytes);
-    require(error == hipSuccess, error);
-    require(static_cast<double>(grid.x) * grid.y * grid.z <= perUnit * runtime.card().computeUnits,
-            hipErrorCooperativeLaunchTooLarge);
     launch(runtime, function, {grid, workgroup, dynamicLdsBytes, stream, /*cooperative=*/true}, arguments);
   });
 }

@@ -1,4 +1,5 @@
 // How code arrives: registered by the compiler's constructors, or loaded by the program as a module.
+#include "host/hip/limits.h"
 #include "host/hip/runtime.h"
 #include "target/fat_binary.h"
 
@@ -42,8 +43,7 @@ hipModule_t loadModule(Runtime &runtime, std::string_view bytes, const std::stri
   });
   Binary binary(bytes.data(), origin);
   orRefuse(runtime, hipErrorNoBinaryForGpu, [&] {
-    const bool isFirstCode = !runtime.chosenGpu && runtime.settings.arch.empty() && runtime.registered.empty();
-    if (isFirstCode) runtime.chosenGpu = &binary.preferredGpu();
+    if (!isGpuKnown(runtime)) runtime.chosenGpu = &binary.preferredGpu();
     runtime.load(binary);
   });
   return runtime.binaries.add(std::move(binary));

@@ -1,4 +1,6 @@
 // What a kernel uses, and how many of its workgroups fit.
+#include "host/hip/limits.h"
+#include "host/hip/properties.h"
 #include "host/hip/runtime.h"
 
 using namespace regwave;
@@ -6,11 +8,18 @@ using namespace regwave::hip;
 
 namespace {
 
-unsigned workgroupsPerUnit(const Gpu &gpu, ResourceUse use, unsigned size, size_t dynamicLdsBytes) {
+/// Like ROCm, this counts for half of a workgroup processor if the kernel is in CU mode.
+unsigned workgroupsPerMultiprocessor(const Gpu &gpu, ResourceUse use, unsigned size, size_t dynamicLdsBytes) {
   if (size > use.maxWorkgroupSize || dynamicLdsBytes > gpu.ldsPerWorkgroup - use.ldsBytes) return 0;
   use.minWorkgroupSize = use.maxWorkgroupSize = size;
   use.ldsBytes += dynamicLdsBytes;
-  return residentWorkgroups(gpu, use);
+  return std::min(residentWorkgroups(gpu, use) / use.partsOfUnit(),
+                  ldsPerMultiprocessor(gpu) / std::max(allocatedLds(gpu, use.ldsBytes), 1u));
+}
+
+bool areOccupancyFlags(unsigned flags) {
+  constexpr unsigned DisableCachingOverride = 1;
+  return flags == hipOccupancyDefault || flags == DisableCachingOverride;
 }
 
 hipFuncAttributes attributesOf(Runtime &runtime, const void *function) {
@@ -20,7 +29,9 @@ hipFuncAttributes attributesOf(Runtime &runtime, const void *function) {
   attributes.sharedSizeBytes = kernel.resources.ldsBytes;
   attributes.maxDynamicSharedSizeBytes = runtime.gpu().ldsPerWorkgroup - kernel.resources.ldsBytes;
   attributes.maxThreadsPerBlock = kernel.resources.maxWorkgroupSize;
-  attributes.numRegs = kernel.resources.vectorRegisters;
+  attributes.numRegs = kernel.vgprs + kernel.agprs;
+  const auto [major, minor] = versionOf(runtime.gpu());
+  attributes.binaryVersion = attributes.ptxVersion = 10 * major + minor;
   return attributes;
 }
 
@@ -31,16 +42,22 @@ hipError_t ignoredSetting(const void *function) {
 
 } // namespace
 
+unsigned hip::workgroupsOnCard(const Card &card, const ResourceUse &use, unsigned size, size_t dynamicLdsBytes) {
+  return card.computeUnits * use.partsOfUnit() * workgroupsPerMultiprocessor(*card.gpu, use, size, dynamicLdsBytes);
+}
+
 hipError_t hipOccupancyMaxActiveBlocksPerMultiprocessor(int *count, const void *function, int size,
                                                         size_t dynamicLdsBytes) {
   return api([&](Runtime &runtime) {
     require(size > 0);
-    deref(count) = workgroupsPerUnit(runtime.gpu(), runtime.kernel(function).second.resources, size, dynamicLdsBytes);
+    deref(count) =
+        workgroupsPerMultiprocessor(runtime.gpu(), runtime.kernel(function).second.resources, size, dynamicLdsBytes);
   });
 }
 
 hipError_t hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *count, const void *function, int size,
-                                                                 size_t dynamicLdsBytes, unsigned) {
+                                                                 size_t dynamicLdsBytes, unsigned flags) {
+  if (!areOccupancyFlags(flags)) return lastError() = hipErrorInvalidValue;
   return hipOccupancyMaxActiveBlocksPerMultiprocessor(count, function, size, dynamicLdsBytes);
 }
 
@@ -51,25 +68,24 @@ hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int *count, hipFun
 }
 
 hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *count, hipFunction_t function, int size,
-                                                                       size_t dynamicLdsBytes, unsigned) {
-  return hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(count, function, size, dynamicLdsBytes);
+                                                                       size_t dynamicLdsBytes, unsigned flags) {
+  return hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(count, static_cast<const void *>(function), size,
+                                                               dynamicLdsBytes, flags);
 }
 
 hipError_t hipOccupancyMaxPotentialBlockSize(int *gridSize, int *workgroupSize, const void *function,
                                              size_t dynamicLdsBytes, int sizeLimit) {
-  int units = 0;
-  if (hipError_t error = hipDeviceGetAttribute(&units, hipDeviceAttributeMultiprocessorCount, 0)) return error;
   return api([&](Runtime &runtime) {
-    require(gridSize && workgroupSize && sizeLimit >= 0);
+    require(gridSize && workgroupSize);
     const ResourceUse &use = runtime.kernel(function).second.resources;
-    const unsigned largest = sizeLimit ? std::min<unsigned>(sizeLimit, use.maxWorkgroupSize) : use.maxWorkgroupSize;
+    const unsigned largest = sizeLimit > 0 ? std::min<unsigned>(sizeLimit, use.maxWorkgroupSize) : use.maxWorkgroupSize;
     unsigned bestSize = 0, bestCount = 0;
     for (unsigned size = largest; size > 0; size = (size - 1) / use.waveSize * use.waveSize) {
-      const unsigned count = workgroupsPerUnit(runtime.gpu(), use, size, dynamicLdsBytes);
+      const unsigned count = workgroupsOnCard(runtime.card(), use, size, dynamicLdsBytes);
       if (count * size > bestCount * bestSize) bestSize = size, bestCount = count;
     }
     *workgroupSize = bestSize;
-    *gridSize = bestCount * units;
+    *gridSize = bestCount;
   });
 }
 
@@ -80,7 +96,8 @@ hipError_t hipModuleOccupancyMaxPotentialBlockSize(int *gridSize, int *workgroup
 }
 
 hipError_t hipModuleOccupancyMaxPotentialBlockSizeWithFlags(int *gridSize, int *workgroupSize, hipFunction_t function,
-                                                            size_t dynamicLdsBytes, int sizeLimit, unsigned) {
+                                                            size_t dynamicLdsBytes, int sizeLimit, unsigned flags) {
+  if (!areOccupancyFlags(flags)) return lastError() = hipErrorInvalidValue;
   return hipModuleOccupancyMaxPotentialBlockSize(gridSize, workgroupSize, function, dynamicLdsBytes, sizeLimit);
 }
 
@@ -98,12 +115,23 @@ hipError_t hipFuncGetAttribute(int *value, hipFunction_attribute attribute, hipF
       case HIP_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES: return all.localSizeBytes;
       case HIP_FUNC_ATTRIBUTE_NUM_REGS: return all.numRegs;
       case HIP_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES: return all.maxDynamicSharedSizeBytes;
+      case HIP_FUNC_ATTRIBUTE_PTX_VERSION:
+      case HIP_FUNC_ATTRIBUTE_BINARY_VERSION: return all.binaryVersion;
       default: require(attribute < HIP_FUNC_ATTRIBUTE_MAX); return 0;
       }
     }();
   });
 }
 
-hipError_t hipFuncSetAttribute(const void *function, hipFuncAttribute, int) { return ignoredSetting(function); }
+// A launch may ask for all the LDS that there is, whatever is set here.
+hipError_t hipFuncSetAttribute(const void *function, hipFuncAttribute attribute, int value) {
+  return api([&](Runtime &runtime) {
+    const int mostLds = attributesOf(runtime, function).maxDynamicSharedSizeBytes;
+    require(static_cast<unsigned>(attribute) <= hipFuncAttributeMax);
+    if (attribute == hipFuncAttributeMaxDynamicSharedMemorySize) require(value >= 0 && value <= mostLds);
+    if (attribute == hipFuncAttributePreferredSharedMemoryCarveout) require(value >= -1 && value <= 100);
+  });
+}
+
 hipError_t hipFuncSetCacheConfig(const void *function, hipFuncCache_t) { return ignoredSetting(function); }
 hipError_t hipFuncSetSharedMemConfig(const void *function, hipSharedMemConfig) { return ignoredSetting(function); }

@@ -1,10 +1,11 @@
 // What the device says of itself.
 #include "host/hip/properties.h"
 
+#include "host/hip/device_memory.h"
+#include "host/hip/limits.h"
 #include "host/hip/runtime.h"
-#include "target/card.h"
 
-#include <climits>
+#include <algorithm>
 
 using namespace regwave;
 using namespace regwave::hip;
@@ -19,12 +20,11 @@ template <class Properties> Properties commonProperties(const Card &card) {
   const std::string name(gpu.name);
   copyText(device.name, sizeof device.name, "regwave simulator (" + name + ")");
   copyText(device.gcnArchName, sizeof device.gcnArchName, name);
-  // A name is "gfx", the major version, and one hexadecimal digit each for the minor version and the stepping.
-  device.major = std::stoi(name.substr(3, name.size() - 5));
-  device.minor = name[name.size() - 2] - '0';
+  std::tie(device.major, device.minor) = versionOf(gpu);
 
   device.multiProcessorCount = card.computeUnits;
-  device.clockRate = device.clockInstructionRate = 1000 * card.clockMhz;
+  device.clockRate = 1000 * card.clockMhz;
+  device.clockInstructionRate = 1'000'000; // ROCm gives this for every card
   device.memoryClockRate = 1000 * card.memoryClockMhz;
   device.memoryBusWidth = card.memoryBusBits;
   device.l2CacheSize = card.l2Mebibytes << 20;
@@ -33,11 +33,12 @@ template <class Properties> Properties commonProperties(const Card &card) {
   device.maxThreadsPerBlock = Gpu::MaxWorkgroupSize;
   device.maxThreadsPerMultiProcessor = gpu.maxWavesPerSimd * Gpu::SimdsPerComputeUnit * gpu.defaultWaveSize;
   std::fill_n(device.maxThreadsDim, 3, Gpu::MaxWorkgroupSize);
-  std::fill_n(device.maxGridSize, 3, INT_MAX);
-  device.regsPerBlock = 65536;
+  std::ranges::copy(MaxGrid, device.maxGridSize);
+  // Earlier versions count only the VGPRs that one wave on each SIMD can name.
+  device.regsPerBlock = (hipMajor() < 7 ? Gpu::AddressableVgprs : gpu.wave64VgprFile) * 64 * Gpu::SimdsPerComputeUnit;
   device.sharedMemPerBlock = gpu.ldsPerWorkgroup;
-  device.maxSharedMemoryPerMultiProcessor = gpu.ldsPerComputeUnit;
-  device.totalGlobalMem = sim::Memory::Capacity;
+  device.maxSharedMemoryPerMultiProcessor = ldsPerMultiprocessor(gpu);
+  device.totalGlobalMem = totalMemory(card);
   device.totalConstMem = device.memPitch = INT_MAX;
   device.textureAlignment = device.texturePitchAlignment = 256;
 
@@ -63,9 +64,12 @@ PropertiesSince6 propertiesSince6(const Card &card) {
   auto device = commonProperties<PropertiesSince6>(card);
   device.sharedMemPerMultiprocessor = device.maxSharedMemoryPerMultiProcessor;
   device.sharedMemPerBlockOptin = device.sharedMemPerBlock;
-  device.regsPerMultiprocessor = gpu.wave64VgprFile * 64 * Gpu::SimdsPerComputeUnit;
+  device.regsPerMultiprocessor = device.regsPerBlock;
   device.maxBlocksPerMultiProcessor = gpu.maxWavesPerSimd * Gpu::SimdsPerComputeUnit;
-  device.deviceOverlap = device.asyncEngineCount = device.unifiedAddressing = device.streamPrioritiesSupported = 1;
+  device.persistingL2CacheMaxSize = device.l2CacheSize;
+  device.surfaceAlignment = device.textureAlignment;
+  device.asyncEngineCount = 8;
+  device.deviceOverlap = device.unifiedAddressing = device.streamPrioritiesSupported = 1;
   device.globalL1CacheSupported = device.localL1CacheSupported = device.hostNativeAtomicSupported = 1;
   device.canUseHostPointerForRegisteredMem = device.hostRegisterSupported = device.memoryPoolsSupported = 1;
   return device;
@@ -75,6 +79,27 @@ PropertiesSince6 propertiesSince6(const Card &card) {
 constexpr int VirtualMemoryManagementSupported = hipDeviceAttributeMemoryPoolsSupported + 1;
 constexpr int HostRegisterSupported = hipDeviceAttributeMemoryPoolsSupported + 2;
 constexpr int WallClockRate = hipDeviceAttributeFineGrainSupport + 1;
+
+/// Those of features that the device lacks, such as images.
+constexpr hipDeviceAttribute_t ZeroAttributes[] = {hipDeviceAttributeAccessPolicyMaxWindowSize,
+                                                   hipDeviceAttributeComputePreemptionSupported,
+                                                   hipDeviceAttributeCooperativeMultiDeviceUnmatchedBlockDim,
+                                                   hipDeviceAttributeCooperativeMultiDeviceUnmatchedFunc,
+                                                   hipDeviceAttributeCooperativeMultiDeviceUnmatchedGridDim,
+                                                   hipDeviceAttributeCooperativeMultiDeviceUnmatchedSharedMem,
+                                                   hipDeviceAttributeLuidDeviceNodeMask,
+                                                   hipDeviceAttributeMaxSurface1D,
+                                                   hipDeviceAttributeMaxTexture1DLinear,
+                                                   hipDeviceAttributeMaxTexture1DMipmap,
+                                                   hipDeviceAttributeMaxTexture1DWidth,
+                                                   hipDeviceAttributeMaxTexture2DHeight,
+                                                   hipDeviceAttributeMaxTexture2DWidth,
+                                                   hipDeviceAttributeMaxTexture3DDepth,
+                                                   hipDeviceAttributeMaxTexture3DHeight,
+                                                   hipDeviceAttributeMaxTexture3DWidth,
+                                                   hipDeviceAttributeMaxTextureCubemap,
+                                                   hipDeviceAttributeMultiGpuBoardGroupID,
+                                                   hipDeviceAttributeReservedSharedMemPerBlock};
 
 int attributeOf(const Card &card, hipDeviceAttribute_t attribute) {
   const PropertiesSince6 device = propertiesSince6(card);
@@ -134,20 +159,24 @@ int attributeOf(const Card &card, hipDeviceAttribute_t attribute) {
     {hipDeviceAttributePciBusId, device.pciBusID},
     {hipDeviceAttributePciDeviceId, device.pciDeviceID},
     {hipDeviceAttributePciDomainID, device.pciDomainID},
+    {hipDeviceAttributePersistingL2CacheMaxSize, device.persistingL2CacheMaxSize},
     {hipDeviceAttributePhysicalMultiProcessorCount, device.multiProcessorCount},
     {hipDeviceAttributeSharedMemPerBlockOptin, device.sharedMemPerBlock},
     {hipDeviceAttributeSharedMemPerMultiprocessor, device.maxSharedMemoryPerMultiProcessor},
     {hipDeviceAttributeStreamPrioritiesSupported, device.streamPrioritiesSupported},
+    {hipDeviceAttributeSurfaceAlignment, device.surfaceAlignment},
     {hipDeviceAttributeTextureAlignment, device.textureAlignment},
     {hipDeviceAttributeTexturePitchAlignment, device.texturePitchAlignment},
     {hipDeviceAttributeTotalConstantMemory, device.totalConstMem},
+    {hipDeviceAttributeTotalGlobalMem, std::min<size_t>(device.totalGlobalMem, INT_MAX)},
     {hipDeviceAttributeUnifiedAddressing, true},
     {hipDeviceAttributeWarpSize, device.warpSize},
   };
   // clang-format on
   for (auto [known, value] : values)
     if (known == attribute) return value;
-  throw Refusal{hipErrorInvalidValue};
+  require(std::ranges::count(ZeroAttributes, attribute) > 0);
+  return 0;
 }
 
 hipError_t storeText(char *to, int capacity, int device, std::string (*text)(Runtime &)) {
@@ -159,6 +188,12 @@ hipError_t storeText(char *to, int capacity, int device, std::string (*text)(Run
 }
 
 } // namespace
+
+// A name is "gfx", the major version, and one hexadecimal digit each for the minor version and the stepping.
+std::pair<int, int> hip::versionOf(const Gpu &gpu) {
+  const std::string name(gpu.name);
+  return {std::stoi(name.substr(3, name.size() - 5)), name[name.size() - 2] - '0'};
+}
 
 // Each version's header declares these with its own types, so they are defined under other names.
 REGWAVE_EXPORT hipError_t getPropertiesOf5(PropertiesOf5 *, int) __asm__("hipGetDevicePropertiesR0000");

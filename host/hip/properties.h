@@ -2,6 +2,8 @@
 // zero are arrays.
 #pragma once
 
+#include "target/gpu.h"
+
 #include <hip/hip_runtime_api.h>
 
 namespace regwave::hip {
@@ -58,5 +60,8 @@ struct PropertiesSince6 {
 };
 
 static_assert(sizeof(PropertiesOf5) == 792 && sizeof(PropertiesSince6) == 1472);
+
+/// The major and minor version.
+std::pair<int, int> versionOf(const Gpu &gpu);
 
 } // namespace regwave::hip

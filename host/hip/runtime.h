@@ -104,6 +104,7 @@ struct Runtime {
 
   unsigned deviceFlags = 0;
   uint32_t stackBytes = 16384;
+  size_t firstHeapBytes = 8 << 20;
   std::map<hipMemPoolAttr, uint64_t> poolAttributes;
   std::set<std::string> reported;
 };

@@ -1,5 +1,6 @@
 #include "host/hip/services.h"
 
+#include "host/hip/device_memory.h"
 #include "host/hip/device_printf.h"
 #include "support/error.h"
 
@@ -108,7 +109,8 @@ void Services::manageMemory(Words &words) {
     return;
   }
   const uint64_t alignment = words[1] == SlabBytes ? SlabBytes : 1;
-  void *start = memory.allocate(words[1] + alignment - 1);
+  const uint64_t size = words[1] + alignment - 1;
+  void *start = hasRoomFor(size, memory, totalMemory) ? memory.allocate(size) : nullptr;
   words[0] = (addressOf(start) + alignment - 1) / alignment * alignment;
   if (start) slabs[words[0]] = start;
 }

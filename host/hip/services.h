@@ -18,6 +18,9 @@ public:
   /// Gives the launch its hidden arguments and its interrupt handler.
   void offer(sim::Launch &launch, bool cooperative);
 
+  /// The card's memory, past which a kernel's malloc fails.
+  uint64_t totalMemory = sim::Memory::Capacity;
+
 private:
   struct Shared;
   using Words = std::array<uint64_t, 8>;

@@ -276,6 +276,14 @@ TEST_F(HipRuntime, AnswersOccupancyQueries) {
   EXPECT_EQ(lds, 16384);
 }
 
+TEST_F(HipRuntime, HoldsAModulesKernelToTheStatedGrid) {
+  for (const dim3 grid : {dim3(1u << 31, 1, 1), dim3(1, 65537, 1), dim3(1, 1, 65537)}) {
+    void *arguments[] = {&rising[0], static_cast<void *>(&buffer), &rising[1]};
+    EXPECT_EQ(hipModuleLaunchKernel(affine, grid.x, grid.y, grid.z, 1, 1, 1, 0, nullptr, arguments, nullptr),
+              hipErrorInvalidValue);
+  }
+}
+
 TEST_F(HipRuntime, KeepsAStreamsFlagsAndPriority) {
   int lowest = 0, highest = 0, priority = 0;
   unsigned flags = 0;

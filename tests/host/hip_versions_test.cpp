@@ -62,9 +62,10 @@ TEST_P(HipVersion, LaysOutPropertiesInBothWays) {
   auto intAt = [&](size_t offset) { return *reinterpret_cast<int *>(&bytes[offset]); };
   bytes.fill(1);
   EXPECT_EQ(call("hipGetDevicePropertiesR0600@hip_6.0", bytes.data(), 0), hipSuccess);
-  EXPECT_EQ(intAt(308), 64);   // warpSize
-  EXPECT_EQ(intAt(360), 9);    // major
-  EXPECT_EQ(intAt(624), 2048); // maxThreadsPerMultiProcessor
+  EXPECT_EQ(intAt(304), major == 7 ? 131072 : 65536); // regsPerBlock
+  EXPECT_EQ(intAt(308), 64);                          // warpSize
+  EXPECT_EQ(intAt(360), 9);                           // major
+  EXPECT_EQ(intAt(624), 2048);                        // maxThreadsPerMultiProcessor
   EXPECT_STREQ(&bytes[1160], "gfx942");
   EXPECT_EQ(bytes[1472], 1);
 
@@ -87,6 +88,11 @@ TEST_P(HipVersion, HasTheCallsOfLaterVersions) {
   EXPECT_EQ(call("hipDeviceSetLimit@hip_5.3", 0, size_t{1} << 20), hipErrorInvalidValue);
   EXPECT_EQ(call("hipDeviceGetLimit@hip_4.2", &stack, 0), hipSuccess);
   EXPECT_EQ(stack, 20000u);
+  size_t heap = 0;
+  EXPECT_EQ(call("hipDeviceSetLimit@hip_5.3", hipLimitMallocHeapSize, size_t{1} << 30), hipSuccess);
+  EXPECT_EQ(call("hipDeviceSetLimit@hip_5.3", hipLimitMallocHeapSize, size_t{1} << 40), hipErrorInvalidValue);
+  EXPECT_EQ(call("hipDeviceGetLimit@hip_4.2", &heap, hipLimitMallocHeapSize), hipSuccess);
+  EXPECT_EQ(heap, size_t{1} << 30);
   EXPECT_EQ(call("hipLibraryUnload@hip_7.2", nullptr), hipErrorNotSupported);
 }
 
