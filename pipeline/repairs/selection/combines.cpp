@@ -36,6 +36,13 @@ bool assertsBitsThatAreCutOff(const SDNode *node, const SelectionDAG &dag) {
                                               : dag.ComputeMaxSignificantBits(whole) > kept;
 }
 
+/// A sum of products of byte vectors is taken for one of bytes, and becomes a dot product whose type crashes LLVM.
+bool sumsProductsOfByteVectors(const SDNode *node) {
+  const EVT type = node->getValueType(0);
+  return type.isVector() && type.getScalarType() == MVT::i8 &&
+         any_of(node->op_values(), [](SDValue term) { return term.getOpcode() == ISD::MUL; });
+}
+
 /// An unsigned field at offset 0 becomes its source if the bits above it are all alike, though they may be ones.
 bool dropsMaskOfField(const SDNode *node, SDValue replacement, const SelectionDAG &dag) {
   const auto *width = dyn_cast<ConstantSDNode>(node->getOperand(2));
@@ -70,6 +77,7 @@ bool flushesHalves(const SDNode *node, SDValue replacement, const SelectionDAG &
 
 bool mustNotCombine(SDNode *node, SelectionDAG &dag) {
   switch (node->getOpcode()) {
+  case ISD::ADD: return sumsProductsOfByteVectors(node);
   case ISD::UADDO_CARRY:
   case ISD::USUBO_CARRY: return mergesAnotherCarry(node);
   case ISD::FNEG: return negatesMedianOfNan(node, dag);
