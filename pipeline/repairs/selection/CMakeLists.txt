@@ -1,6 +1,8 @@
 target_sources(regwave_plugin PRIVATE
   ballots.cpp
+  bfloat_rounding.cpp
   bit_operations.cpp
+  branch_ends.cpp
   byte_tracking.cpp
   combines.cpp
   division.cpp

@@ -8,17 +8,21 @@
 namespace regwave::repairs {
 
 bool widenBallots(llvm::Function &function, const llvm::TargetMachine &target, llvm::FunctionAnalysisManager &);
+bool roundBfloatsOnce(llvm::Function &function, const llvm::TargetMachine &, llvm::FunctionAnalysisManager &);
 bool expandNarrowDivisions(llvm::Function &function, const llvm::TargetMachine &, llvm::FunctionAnalysisManager &);
 bool keepSelectsOfZeros(llvm::Function &function, const llvm::TargetMachine &, llvm::FunctionAnalysisManager &);
 void mendSelector(llvm::SelectionDAGISel &selector);
+bool endBranchesFirst(llvm::MachineFunction &function, MachineAnalyses &);
 bool keepNegativeZeroProducts(llvm::MachineFunction &function, MachineAnalyses &);
 
 inline std::vector<Pass> selectionPasses() {
   return {{"regwave-widen-ballots", Stage::CodeGenStart, widenBallots},
+          {"regwave-round-bfloats-once", Stage::CodeGenStart, roundBfloatsOnce},
           {"regwave-expand-narrow-divisions", beforePass("amdgpu-codegenprepare"), expandNarrowDivisions},
           // This comes after the last pass that would undo it.
           {"regwave-keep-selects-of-zeros", beforePass("amdgpu-lower-kernel-arguments"), keepSelectsOfZeros},
           {"regwave-mend-selector", Stage::Selection, mendSelector},
+          {"regwave-end-branches-first", Stage::AfterSelection, endBranchesFirst},
           {"regwave-keep-negative-zero-products", Stage::AfterSelection, keepNegativeZeroProducts}};
 }
 
