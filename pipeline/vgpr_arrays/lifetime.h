@@ -30,4 +30,8 @@ private:
 /// Puts Start and End markers wherever control enters and leaves the lifetimes of these placed objects.
 void markLifetimes(llvm::Function &function, llvm::ArrayRef<Object> objects);
 
+/// States the lifetimes of the function's placed objects in calls of llvm.amdgcn.vgpr.lifetime.start and .end, as
+/// upstream's allocation pass does.
+void declareLifetimes(llvm::Function &function);
+
 } // namespace regwave::vgpr

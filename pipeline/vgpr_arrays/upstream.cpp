@@ -1,7 +1,7 @@
 #include "pipeline/vgpr_arrays/upstream.h"
 
 #include "pipeline/framework/new_pass_manager.h"
-#include "pipeline/vgpr_arrays/object.h"
+#include "pipeline/vgpr_arrays/lifetime.h"
 #include "pipeline/vgpr_arrays/passes.h"
 
 #include "llvm/IR/AutoUpgrade.h"
@@ -48,7 +48,9 @@ bool printPlacementIfAsked(Module &module, TargetMachine &target, raw_ostream &o
   if (!placesOnly) return false;
   runIrPass(Placement, module, target);
   // A function whose object was refused has lost its body.
-  if (!module.getContext().getDiagHandlerPtr()->HasErrors) output << module;
+  if (module.getContext().getDiagHandlerPtr()->HasErrors) return true;
+  for (Function &function : module) declareLifetimes(function);
+  output << module;
   return true;
 }
 

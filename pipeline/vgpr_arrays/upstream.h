@@ -12,7 +12,7 @@ namespace regwave::vgpr {
 /// accepting them if `passes` include placement.
 void verifyDeferredInput(llvm::Module &module, llvm::ArrayRef<const Pass *> passes);
 
-/// Places the objects and prints the module, if the command line asks for that in place of code.
+/// Places the objects, marks their lifetimes and prints the module, if the command line asks for that in place of code.
 bool printPlacementIfAsked(llvm::Module &module, llvm::TargetMachine &target, llvm::raw_ostream &output);
 
 } // namespace regwave::vgpr

@@ -3,6 +3,8 @@
 
 #include <gmock/gmock.h>
 
+#include <regex>
+
 namespace regwave::testing {
 namespace {
 
@@ -55,7 +57,8 @@ std::string errorsOf(const std::string &ir, const Arguments &flags = {}) {
 
 std::string placed(const std::string &ir) {
   const std::string text = outputOf(ir, {"-vgpr-arrays-place-only"});
-  return text.substr(text.find("target datalayout"));
+  // llc adds the GPU's name to the declarations that it reads, and so to those of new markers only the second time.
+  return std::regex_replace(text.substr(text.find("target datalayout")), std::regex(R"((declare .*\)) #\d+)"), "$1");
 }
 
 void expectResults(const std::string &ir, uint32_t (*expected)(uint32_t item, uint32_t u)) {
@@ -161,6 +164,51 @@ TEST(VgprAddressSpace, PacksInOrderAndKeepsWhatIsPlaced) {
   EXPECT_THAT(placed(given), HasSubstr("!0 = !{i32 12, i32 32}\n!1 = !{i32 8, i32 4}"));
   EXPECT_THAT(outputOf(given), HasSubstr("; VGPR lifetime start: v[3:10]"));
   expectResults(given, [](uint32_t, uint32_t u) { return 10 + u; });
+}
+
+/// The calls that start and end lifetimes, with the loads and stores between them, as in "start.p13 a, load, end.p13
+/// a".
+std::string lifetimesIn(const std::string &ir) {
+  static const std::regex Event(R"(call void @llvm\.(?:amdgcn\.vgpr\.lifetime\.)?(\S*(?:start|end)\S*)\(.*%(\w+)\)|)"
+                                R"((load|store) .*addrspace\((?:5|13)\))");
+  std::string events;
+  for (std::sregex_iterator match(ir.begin(), ir.end(), Event); match != std::sregex_iterator(); ++match)
+    events += (events.empty() ? "" : ", ") + ((*match)[3].matched ? match->str(3) : match->format("$1 $2"));
+  return events;
+}
+
+TEST(VgprAddressSpace, PrintsLifetimesAsUpstreamDoes) {
+  const std::string start = "call void @llvm.lifetime.start.p13(ptr addrspace(13) %a)\n",
+                    end = "call void @llvm.lifetime.end.p13(ptr addrspace(13) %a)\n";
+  const std::pair<std::string, const char *> cases[] = {
+      {Array + "%b = alloca i8, addrspace(13)\n" + Fill + ReadAtU, "start.p13 b, start.p13 a, store, load"},
+      {Array + Fill + ReadAtU + end, "start.p13 a, store, load, end.p13 a"},
+      {Array + start + Fill + ReadAtU + end, "start.p13 a, store, load, end.p13 a"}};
+  for (const auto &[body, expected] : cases) {
+    const std::string once = placed(kernel(body));
+    EXPECT_EQ(lifetimesIn(once), expected);
+    EXPECT_EQ(placed(once), once);
+  }
+  expectResults(placed(kernel(cases[0].first)), [](uint32_t, uint32_t u) { return 10 + u; });
+}
+
+TEST(VgprAddressSpace, PrintsWhereMarkedObjectsTakeTurnsInTheirRegisters) {
+  const std::string once = placed(kernel(R"(
+    %a = alloca [8 x i32], addrspace(5)
+    %b = alloca [8 x i32], addrspace(5)
+    call void @llvm.var.annotation(ptr addrspace(5) %a, ptr addrspace(4) @mark, ptr addrspace(4) null, i32 0, ptr addrspace(4) null)
+    call void @llvm.var.annotation(ptr addrspace(5) %b, ptr addrspace(4) @mark, ptr addrspace(4) null, i32 0, ptr addrspace(4) null)
+    %p = getelementptr i32, ptr addrspace(5) %a, i32 %u
+    %q = getelementptr i32, ptr addrspace(5) %b, i32 %d
+    store volatile i32 %item, ptr addrspace(5) %p
+    %passed = load volatile i32, ptr addrspace(5) %p
+    store volatile i32 %passed, ptr addrspace(5) %q
+    %result = load volatile i32, ptr addrspace(5) %q)",
+                                         R"(@mark = addrspace(4) constant [5 x i8] c"vgpr\00")"));
+  EXPECT_EQ(lifetimesIn(once), "start.p5 a, store, load, end.p5 a, start.p5 b, store, load, end.p5 b");
+  EXPECT_THAT(once, AllOf(HasSubstr("!0 = !{i32 0, i32 32}"), Not(HasSubstr("!1 ="))));
+  EXPECT_EQ(placed(once), once);
+  expectResults(once, [](uint32_t item, uint32_t) { return item; });
 }
 
 TEST(VgprAddressSpace, RefusesWhatItCannotHonour) {
