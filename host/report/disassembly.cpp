@@ -1,6 +1,7 @@
 #include "host/report/disassembly.h"
 
 #include "simulator/decode/program.h"
+#include "simulator/fault.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringRef.h"
@@ -41,6 +42,9 @@ std::vector<AssemblyLine> disassemble(const CodeObject &code, const Kernel &kern
   std::vector<AssemblyLine> lines;
   for (unsigned offset = 0; offset < symbol->size;) {
     const sim::Instruction &instruction = program.at(base + symbol->address + offset);
+    if (instruction.text.starts_with(".long"))
+      throw Error(Status::BadInput, "not a valid " + std::string(code.gpu->name) + " instruction at " + kernel.name +
+                                        "+" + sim::hex(offset) + ": " + instruction.text);
     const sim::Footprint &footprint = sim::footprintOf(instruction, *code.gpu, kernel.resources.waveSize);
     lines.push_back({.text = instruction.text,
                      .offset = offset,

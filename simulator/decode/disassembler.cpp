@@ -1,9 +1,24 @@
+// LLVM 22's disassembler crashes on some invalid encodings. The simulator runs inside other programs, whose signals are
+// their own, so a crash cannot be caught, and each kind is kept from happening:
+//
+//   A literal beyond the GPU's longest instruction   The decoder is told of longer ones, and the result is refused
+//   A reserved SDWA select                           Refused before decoding
+//   A mixed-format MFMA whose A or B is no VGPR      The same
+//   A literal as the number of a barrier             The same
 #include "simulator/decode/disassembler.h"
 
 #include "support/error.h"
 
-#include "llvm-c/Disassembler.h"
 #include "llvm-c/Target.h"
+#include "llvm/MC/MCAsmInfo.h"
+#include "llvm/MC/MCContext.h"
+#include "llvm/MC/MCDisassembler/MCDisassembler.h"
+#include "llvm/MC/MCInst.h"
+#include "llvm/MC/MCInstPrinter.h"
+#include "llvm/MC/MCInstrInfo.h"
+#include "llvm/MC/MCRegisterInfo.h"
+#include "llvm/MC/MCSubtargetInfo.h"
+#include "llvm/MC/TargetRegistry.h"
 
 #include <array>
 #include <cstring>
@@ -13,50 +28,100 @@
 namespace regwave::sim {
 namespace {
 
-LLVMDisasmContextRef createContext(const Gpu &gpu, unsigned waveSize) {
+/// Enough for the longest instruction and a literal.
+using Words = std::array<uint32_t, 8>;
+
+constexpr uint32_t Literal = 255;
+
+constexpr uint32_t field(uint32_t word, unsigned shift, unsigned width) { return word >> shift & ((1u << width) - 1); }
+
+bool hasReservedSelect(const Words &words) {
+  constexpr uint32_t Sdwa = 249, Comparison = 0x3e;
+  if (words[0] >> 31 != 0 || field(words[0], 0, 9) != Sdwa) return false;
+  const bool selectsResult = words[0] >> 25 != Comparison;
+  return field(words[1], 16, 3) == 7 || field(words[1], 24, 3) == 7 ||
+         (selectsResult && (field(words[1], 8, 3) == 7 || field(words[1], 11, 2) == 3));
+}
+
+bool hasMixedMatrixOutsideVgprs(const Words &words) {
+  constexpr uint32_t LoadScales = 0xd3ac, Mixed16x16 = 0xd3ad, Mixed32x32 = 0xd3ae;
+  const unsigned start = words[0] >> 16 == LoadScales ? 2 : 0;
+  const uint32_t opcode = words[start] >> 16, sources = words[start + 1];
+  return (opcode == Mixed16x16 || opcode == Mixed32x32) && !(field(sources, 8, 1) && field(sources, 17, 1));
+}
+
+bool hasLiteralBarrier(const Words &words) {
+  constexpr uint32_t Sop1 = 0x17d, Signal = 0x4e, Join = 0x52, WakeUp = 0x57;
+  const uint32_t opcode = field(words[0], 8, 8);
+  return words[0] >> 23 == Sop1 && field(words[0], 0, 8) == Literal &&
+         ((opcode >= Signal && opcode <= Join) || opcode == WakeUp);
+}
+
+/// LLVM's decoder reads no more than this allows, and crashes while reporting a literal that lies beyond.
+struct RoomyAsmInfo : llvm::MCAsmInfo {
+  RoomyAsmInfo() { MaxInstLength = sizeof(Words); }
+};
+
+const llvm::Target &targetOf(const llvm::Triple &triple) {
   static std::once_flag registered;
   std::call_once(registered, [] {
     LLVMInitializeAMDGPUTargetInfo();
     LLVMInitializeAMDGPUTargetMC();
     LLVMInitializeAMDGPUDisassembler();
   });
-  // With true 16-bit registers, the text says which half an operand is.
-  const std::string features = "+wavefrontsize" + std::to_string(waveSize) + (gpu.isCdna() ? "" : ",+real-true16");
-  LLVMDisasmContextRef context = LLVMCreateDisasmCPUFeatures("amdgcn-amd-amdhsa", std::string(gpu.name).c_str(),
-                                                             features.c_str(), nullptr, 0, nullptr, nullptr);
-  if (!context) throw Error(Status::Unsupported, "this LLVM cannot disassemble " + std::string(gpu.name));
-  return context;
+  std::string error;
+  const llvm::Target *target = llvm::TargetRegistry::lookupTarget(triple, error);
+  if (!target) throw Error(Status::Unsupported, "this LLVM cannot disassemble AMDGPU code: " + error);
+  return *target;
 }
 
-using Words = std::array<uint32_t, 5>;
-
-/// LLVM 22 crashes on two kinds of invalid CDNA instruction: a reserved SDWA select, and a literal in VOP3.
-bool crashesLlvm(const Words &words) {
-  constexpr uint32_t Sdwa = 249, Comparison = 0x3e, Vop3 = 0x34, Literal = 255;
-  auto field = [&](unsigned shift, unsigned width) { return words[1] >> shift & ((1u << width) - 1); };
-  if (words[0] >> 26 == Vop3) return field(0, 9) == Literal || field(9, 9) == Literal || field(18, 9) == Literal;
-  return words[0] >> 31 == 0 && (words[0] & 0x1ff) == Sdwa &&
-         (field(16, 3) == 7 || field(24, 3) == 7 ||
-          (words[0] >> 25 != Comparison && (field(8, 3) == 7 || field(11, 2) == 3)));
+/// With true 16-bit registers, the text says which half an operand is.
+std::string featuresOf(const Gpu &gpu, unsigned waveSize) {
+  return "+wavefrontsize" + std::to_string(waveSize) + (gpu.isCdna() ? "" : ",+real-true16");
 }
+
+struct Context {
+  Context(const Gpu &gpu, unsigned waveSize)
+      : subtarget(target.createMCSubtargetInfo(triple, gpu.name, featuresOf(gpu, waveSize))) {}
+
+  const llvm::Triple triple{"amdgcn-amd-amdhsa"};
+  const llvm::Target &target = targetOf(triple);
+  const std::unique_ptr<llvm::MCSubtargetInfo> subtarget;
+  const std::unique_ptr<llvm::MCRegisterInfo> registers{target.createMCRegInfo(triple)};
+  const std::unique_ptr<llvm::MCInstrInfo> instructions{target.createMCInstrInfo()};
+  const std::unique_ptr<llvm::MCAsmInfo> syntax{target.createMCAsmInfo(*registers, triple, {})};
+  const RoomyAsmInfo roomy;
+  llvm::MCContext symbols{triple, &roomy, registers.get(), subtarget.get()};
+  const std::unique_ptr<llvm::MCDisassembler> decoder{target.createMCDisassembler(*subtarget, symbols)};
+  const std::unique_ptr<llvm::MCInstPrinter> printer{
+      target.createMCInstPrinter(triple, 0, *syntax, *instructions, *registers)};
+};
 
 } // namespace
 
 Disassembler::Disassembler(const Gpu &gpu, unsigned waveSize)
-    : context(createContext(gpu, waveSize), LLVMDisasmDispose), isCdna(gpu.isCdna()) {}
+    : context(new Context(gpu, waveSize), [](void *each) { delete static_cast<Context *>(each); }),
+      isCdna(gpu.isCdna()) {}
 
 std::optional<Disassembler::Line> Disassembler::read(std::string_view bytes) const {
-  Words padded{}; // It also crashes on a literal that is cut short.
-  bytes.copy(reinterpret_cast<char *>(padded.data()), sizeof padded);
-  if (isCdna && crashesLlvm(padded)) return std::nullopt;
-  std::array<char, 512> text{};
-  const unsigned size = LLVMDisasmInstruction(context.get(), reinterpret_cast<uint8_t *>(padded.data()), sizeof padded,
-                                              0, text.data(), text.size());
-  if (size == 0 || size > bytes.size()) return std::nullopt;
-  std::string line = text.data();
-  line.erase(0, line.find_first_not_of(" \t"));
-  line.erase(line.find_last_not_of(' ') + 1);
-  return Line{line, size};
+  Words words{};
+  bytes.copy(reinterpret_cast<char *>(words.data()), sizeof words);
+  if (isCdna ? hasReservedSelect(words) || hasMixedMatrixOutsideVgprs(words) : hasLiteralBarrier(words))
+    return std::nullopt;
+
+  const Context &parts = *static_cast<const Context *>(context.get());
+  llvm::MCInst instruction;
+  uint64_t size = 0;
+  std::string warnings, text;
+  llvm::raw_string_ostream warningStream(warnings), textStream(text);
+  const llvm::ArrayRef padded(reinterpret_cast<const uint8_t *>(words.data()), sizeof words);
+  if (parts.decoder->getInstruction(instruction, size, padded, 0, warningStream) != llvm::MCDisassembler::Success)
+    return std::nullopt;
+  // Three words on CDNA are a format of two with a literal, which none of those may have.
+  if (size > bytes.size() || size > parts.syntax->getMaxInstLength(parts.subtarget.get()) || (isCdna && size == 12))
+    return std::nullopt;
+  parts.printer->printInst(&instruction, 0, warnings, *parts.subtarget, textStream);
+  return Line{llvm::StringRef(text).trim().str(), static_cast<unsigned>(size)};
 }
 
 std::optional<Disassembler::Line> Disassembler::readLeniently(std::string_view bytes) const {

@@ -3,11 +3,25 @@
 #include "simulator/fault.h"
 #include "simulator/isa/instruction_set.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 #include <algorithm>
 
 namespace regwave::sim {
+namespace {
 
 constexpr uint64_t MaxBlockBytes = 4096;
+
+/// Nobody can tell how long an invalid instruction is, so this shows as much as the longest that computes has.
+std::string asData(std::string_view bytes) {
+  std::array<uint32_t, 4> words{};
+  const size_t count = bytes.copy(reinterpret_cast<char *>(words.data()), sizeof words) / sizeof words[0];
+  std::string text = ".long";
+  for (size_t i = 0; i < count; ++i) text += (i ? ", 0x" : " 0x") + llvm::utohexstr(words[i], /*LowerCase=*/true, 8);
+  return text;
+}
+
+} // namespace
 
 Program::Program(const CodeObject &code, uint64_t base)
     : code(code), disassembler(*code.gpu, code.kernels.empty() ? 64 : code.kernels[0].resources.waveSize) {
@@ -30,7 +44,7 @@ const Instruction &Program::decode(uint64_t address) {
 
   Instruction &instruction = instructions.emplace_back();
   instruction.address = address;
-  instruction.text = line ? line->text : ".long " + hex(firstWord);
+  instruction.text = line ? line->text : asData(bytes);
   // A failure is raised when the instruction executes, so that the report can show the instruction.
   try {
     if (!line) throw Fault(Status::BadInput, "not a valid " + std::string(code.gpu->name) + " instruction");

@@ -1,5 +1,8 @@
-// Branches, waits, barriers, semaphores and clocks.
+// Branches, waits, barriers, semaphores and clocks, and what may stand in an instruction's fields.
+#include "simulator/decode/disassembler.h"
 #include "tests/simulator/fixture.h"
+
+#include <random>
 
 namespace regwave::testing {
 namespace {
@@ -126,6 +129,53 @@ TEST(Control, UnusedRegisterFieldsMayHoldAnything) {
   EXPECT_EQ(bench.workgroup.lds[0], 32);
   EXPECT_EQ(bench.v(2)[0], 5u);
   EXPECT_EQ(bench.v(1)[0], 6u);
+}
+
+using Encoding = std::array<u32, 5>;
+
+/// Most bits are zero, as in valid code. The opcode is random, or lies under one of the prefixes that have many.
+Encoding randomEncoding(std::mt19937_64 &random) {
+  Encoding words;
+  for (u32 &word : words) word = random() & random() & (random() % 2 ? random() : ~0u);
+  constexpr std::pair<u32, unsigned> Prefixes[] = {{0, 1}, {2, 2}, {3, 2}, {3, 2}, {0x3f, 7}, {0x17d, 9}, {0x1a7, 9}};
+  const auto [prefix, length] = Prefixes[random() % std::size(Prefixes)];
+  words[0] = prefix << (32 - length) | ((words[0] & 0xff) | (random() & ~0xffu)) << length >> length;
+  if (random() % 2) words[1] |= 0x04020100;
+  // gfx950's scales, which go before an MFMA.
+  if (random() % 64 == 0) words = {0xd3ac0000, words[2], 0xd3ad0800 + (words[3] & 0x107ff), words[1]};
+  return words;
+}
+
+/// Each crash that is known comes from one odd operand or select in an instruction that is otherwise sound.
+Encoding withOddField(Encoding words, std::mt19937_64 &random) {
+  constexpr unsigned Shifts[] = {0, 0, 8, 9, 16, 18, 24};
+  constexpr u32 Values[] = {7, 125, 128, 233, 242, 249, 250, 255, 255, 257, 511};
+  const unsigned shift = Shifts[random() % std::size(Shifts)];
+  const u32 mask = random() % 2 ? 0xff : 0x1ff, value = random() % 4 ? Values[random() % std::size(Values)] : random();
+  u32 &word = words[random() % 4 ? random() % 2 : random() % 4];
+  word = (word & ~(mask << shift)) | (value & mask) << shift;
+  return words;
+}
+
+TEST(Control, NoEncodingCrashesTheDisassembler) {
+  std::mt19937_64 random(1);
+  for (const Target &target : everyTarget) {
+    const Disassembler disassembler(gpuNamed(target.gpu), target.waveSize);
+    std::map<std::string, unsigned> mnemonics;
+    unsigned refused = 0;
+    auto read = [&](const Encoding &words) {
+      const auto line = disassembler.readLeniently({reinterpret_cast<const char *>(words.data()), sizeof words});
+      refused += !line;
+      return line ? line->text.substr(0, line->text.find(' ')) : "";
+    };
+    for (unsigned turn = 0; turn < 20'000; ++turn) {
+      const Encoding words = randomEncoding(random);
+      if (const std::string mnemonic = read(words); !mnemonic.empty() && mnemonics[mnemonic]++ == 0)
+        for (unsigned change = 0; change < 24; ++change) read(withOddField(words, random));
+    }
+    EXPECT_GT(mnemonics.size(), 500u) << target.name();
+    EXPECT_GT(refused, 5000u) << target.name();
+  }
 }
 
 } // namespace

@@ -298,9 +298,27 @@ TEST(Faults, WhatIsNotImplementedIsNamed) {
   expectError(faultOf("v_qsad_pk_u16_u8 v[2:3], v[0:1], 0, 0 clamp"), Status::Unsupported, {"'clamp' on v_qsad"});
   expectError(faultOf("s_getreg_b32 s6, hwreg(HW_REG_IB_STS)"), Status::Unsupported, {"HW_REG_IB_STS"});
   expectError(faultOf(".long 0xffffffff"), Status::BadInput, {"not a valid gfx942 instruction", "0xffffffff"});
-  // A reserved SDWA select, and a literal in VOP3P.
-  for (const char *code : {".long 0x7e0002f9, 0x00070600", ".long 0xd3870000, 0x000210ff"})
-    expectError(faultOf(code), Status::BadInput, {"not a valid gfx942 instruction"});
+}
+
+TEST(Faults, NameTheEncodingsOnWhichLlvmCrashes) {
+  const std::pair<const char *, std::string> encodings[] = {
+      {"gfx942", "0x7e0002f9, 0x00070600"},                         // A reserved SDWA select.
+      {"gfx942", "0xd3870000, 0x000210ff"},                         // A literal in VOP3P,
+      {"gfx90a", "0xe06a0000, 0xff320000"},                         // as a buffer's offset,
+      {"gfx950", "0xd3ac0000, 0x000200ff, 0xd3ad0800, 0x04020100"}, // as an MFMA's scale,
+      {"gfx1201", "0xbe804eff, 0x00000001"},                        // and as a barrier.
+      {"gfx950", "0xd3ae0200, 0x040208f2"},                         // A constant as a mixed-format matrix.
+      {"gfx950", "0xd3acc025, 0x00108000, 0xd3ad089b, 0x85c4e543"}, // Scalar registers as one.
+  };
+  for (const auto &[gpu, words] : encodings) {
+    Device device(assemble("s_nop 0\n.long " + words, {gpu}));
+    try {
+      device.run(device.launchOf({1, 1, 1}, {1, 1, 1}));
+      ADD_FAILURE() << words << " ran";
+    } catch (const Error &error) {
+      expectError(error, Status::BadInput, {"not a valid " + std::string(gpu) + " instruction", words, "k+0x4"});
+    }
+  }
 }
 
 TEST(Faults, HaveTheSourceLineWithDebugInformation) {
