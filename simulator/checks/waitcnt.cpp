@@ -4,8 +4,11 @@
 //   v_add_f32 v2, v1, v1                ; needs s_waitcnt vmcnt(0) first
 //
 // Each wave keeps the operations that no wait has covered. A wait for N covers one if N is 0, or if N later operations
-// on that counter must complete after it. Using the registers of an uncovered one is a finding. So is using the LDS
-// that it writes: in its own wave if it comes from global memory, and in another wave across a barrier.
+// on that counter must complete after it. Using the registers of an uncovered one is a finding. So is a conflicting
+// access to its memory by an operation that may pass it: one of its own wave that takes another path, or one of another
+// wave across a barrier.
+//
+// The errata that LLVM works around while it inserts waits are checked here too.
 #include "simulator/checks/checker.h"
 #include "simulator/isa/rows.h"
 
@@ -28,36 +31,63 @@ struct Operation {
   const Footprint *footprint;
   Counting counting;                          ///< A counter's bit is cleared when a wait covers it.
   std::array<uint32_t, CounterCount> tickets; ///< How many had been issued in order, itself included.
+  uint32_t bytes = 0;                         ///< That a scalar load reads, from `address`.
+  uint64_t address = 0;
+
+  bool isCovered() const { return counting.counters == 0; }
 };
 
-struct LdsWrite {
+/// The first lane whose bytes lie between `lowest` and `end`, and satisfy `overlaps`.
+template <class Overlaps>
+std::optional<unsigned> firstLaneIn(const MemoryAccess &access, uint64_t lowest, uint64_t end, Overlaps overlaps) {
+  for (uint64_t rest = access.lanes; rest; rest &= rest - 1) {
+    const uint64_t start = access.addresses[std::countr_zero(rest)];
+    if (start + access.bytesPerLane > lowest && start < end && overlaps(start, start + access.bytesPerLane))
+      return std::countr_zero(rest);
+  }
+  return std::nullopt;
+}
+
+struct LdsAccess {
   Operation operation;
   unsigned wave, bytes;
+  bool writes;
   uint64_t lanes;
   std::array<uint32_t, MaxLanes> addresses;
 
-  std::optional<unsigned> laneOverlapping(const MemoryAccess &access) const {
+  bool isLoadToLds() const { return operation.footprint->is(kind::LoadsToLds); }
+
+  std::optional<unsigned> laneInConflict(const MemoryAccess &access) const {
+    if (!writes && access.kind == AccessKind::Load) return std::nullopt;
     uint32_t lowest = ~0u, highest = 0;
     forEachLane(lanes, [&](unsigned lane) {
       lowest = std::min(lowest, addresses[lane]), highest = std::max(highest, addresses[lane]);
     });
-    for (uint64_t rest = access.lanes; rest; rest &= rest - 1) {
-      const uint64_t start = access.addresses[std::countr_zero(rest)], end = start + access.bytesPerLane;
-      if (end <= lowest || start >= highest + bytes) continue;
+    return firstLaneIn(access, lowest, highest + bytes, [&](uint64_t start, uint64_t end) {
       bool overlaps = false;
       forEachLane(lanes, [&](unsigned lane) { overlaps |= addresses[lane] < end && start < addresses[lane] + bytes; });
-      if (overlaps) return std::countr_zero(rest);
-    }
-    return std::nullopt;
+      return overlaps;
+    });
   }
+};
+
+/// What waves had not waited for when they arrived at a barrier.
+struct Uncovered {
+  std::vector<LdsAccess> lds;
+  std::vector<std::pair<unsigned, Operation>> scalarLoads; ///< With their waves.
+
+  void clear() { lds.clear(), scalarLoads.clear(); }
 };
 
 struct WaveState {
   std::array<uint32_t, CounterCount> issued{};
   std::vector<Operation> loads;
-  std::vector<LdsWrite> ldsWrites;
+  std::vector<LdsAccess> ldsAccesses;
+  Operation writeBack{}, scratchStore{}; ///< The latest of each.
   std::array<uint8_t, RegisterCount> loadsInto{};
-  unsigned loadsToLds = 0; ///< Among `ldsWrites`.
+  unsigned loadsToLds = 0;                   ///< Among `ldsAccesses`.
+  const Footprint *globalWaveSync = nullptr; ///< If that was the last instruction.
+  const Footprint *halfVccWrite = nullptr;   ///< Unless all of VCC was written since.
 
   /// Returns whether all of its counters are now covered.
   bool cover(Operation &operation, const WaitCounts &wait) const {
@@ -66,7 +96,7 @@ struct WaveState {
       if (limit == 0 || (operation.counting.inOrder && issued[counter] - operation.tickets[counter] >= limit))
         operation.counting.counters &= ~(1 << counter);
     }
-    return operation.counting.counters == 0;
+    return operation.isCovered();
   }
 
   void count(const Footprint &load, int change) {
@@ -86,9 +116,11 @@ struct WaveState {
 
   void wait(const WaitCounts &counts) {
     retireLoads([&](Operation &load) { return cover(load, counts); });
-    for (LdsWrite &write : ldsWrites)
-      if (cover(write.operation, counts)) loadsToLds -= write.operation.footprint->is(kind::LoadsToLds);
-    std::erase_if(ldsWrites, [](const LdsWrite &write) { return write.operation.counting.counters == 0; });
+    for (LdsAccess &access : ldsAccesses)
+      if (cover(access.operation, counts)) loadsToLds -= access.isLoadToLds();
+    std::erase_if(ldsAccesses, [](const LdsAccess &access) { return access.operation.isCovered(); });
+    for (Operation *operation : {&writeBack, &scratchStore})
+      if (!operation->isCovered()) cover(*operation, counts);
   }
 
   bool isLoading(const Uses &uses) const {
@@ -97,7 +129,18 @@ struct WaveState {
         if (loadsInto[each]) return true;
     return false;
   }
+
+  void addUncoveredTo(Uncovered &all, unsigned wave) const {
+    all.lds.insert(all.lds.end(), ldsAccesses.begin(), ldsAccesses.end());
+    for (const Operation &load : loads)
+      if (load.bytes) all.scalarLoads.emplace_back(wave, load);
+  }
 };
+
+/// s_barrier_signal_isfirst, whose answer comes like a scalar load's.
+bool asksIfFirst(const Footprint &footprint) {
+  return footprint.instruction->traits.unit == Unit::Wait && !footprint.writes.empty();
+}
 
 class WaitcntChecker : public Checker {
 public:
@@ -106,15 +149,21 @@ public:
   void workgroupStarted(std::span<const Wave> started) override {
     waves = started;
     states.resize(waves.size());
-    for (WaveState &state : states) state.wait({{0, 0, 0, 0}});
-    acrossBarrier.clear();
+    for (WaveState &state : states) state.wait({{0, 0, 0, 0}}), state.globalWaveSync = state.halfVccWrite = nullptr;
+    acrossBarrier.clear(), arriving.clear();
   }
 
   void issued(const Wave &wave, const Footprint &footprint) override {
     WaveState &state = states[wave.index];
     if (!state.loads.empty() && (state.isLoading(footprint.reads) || state.isLoading(footprint.writes)))
       checkRegisters(wave, state, footprint);
-    if (footprint.is(kind::Smem | kind::Vmem | kind::Lds | kind::WritesBack | kind::Invalidates))
+    if (isCdna) checkVccz(wave, state, footprint);
+    if (state.globalWaveSync || footprint.is(kind::Message)) checkGlobalWaveSync(wave, state, footprint);
+    if (footprint.is(kind::FreesVgprs)) checkScratchIsIdle(wave, state, footprint);
+    if (footprint.is(kind::Invalidates)) checkInvalidation(wave, state, footprint);
+    if (footprint.is(kind::SignalsBarrier)) state.addUncoveredTo(arriving, wave.index);
+    if (footprint.is(kind::Smem | kind::Vmem | kind::Lds | kind::WritesBack | kind::Invalidates) ||
+        asksIfFirst(footprint))
       start(state, footprint);
     else if (footprint.is(kind::WaitsForAll))
       state.wait({{0, 0, 0, 0}});
@@ -123,44 +172,36 @@ public:
   }
 
   void accessed(const Wave &wave, const Footprint &footprint, const MemoryAccess &access) override {
-    if (access.space != AddressSpace::Lds) return;
     WaveState &state = states[wave.index];
-    for (const LdsWrite &write : acrossBarrier)
-      if (write.wave != wave.index) checkLds(wave, footprint, access, write);
-    // LDS instructions keep their order, and so do loads into LDS, but the two pass each other.
-    if (state.loadsToLds && !footprint.is(kind::LoadsToLds))
-      for (const LdsWrite &write : state.ldsWrites)
-        if (write.operation.footprint->is(kind::LoadsToLds)) checkLds(wave, footprint, access, write);
-    if (access.kind == AccessKind::Load) return;
-
-    // A loop that stores and never waits must not grow the list. Older ones are covered by now, or as good as.
-    if (state.ldsWrites.size() >= 4 * MostOutstanding) {
-      state.ldsWrites.erase(state.ldsWrites.begin(), state.ldsWrites.end() - 2 * MostOutstanding);
-      state.loadsToLds = std::ranges::count_if(
-          state.ldsWrites, [](const LdsWrite &write) { return write.operation.footprint->is(kind::LoadsToLds); });
-    }
-    LdsWrite &write = state.ldsWrites.emplace_back(LdsWrite{latest, wave.index, access.bytesPerLane, access.lanes, {}});
-    std::ranges::copy(access.addresses, write.addresses.begin());
-    if (footprint.is(kind::Flat)) write.operation.counting.counters = bitOf(Counter::Lds);
-    state.loadsToLds += footprint.is(kind::LoadsToLds);
+    if (access.space == AddressSpace::Lds)
+      accessLds(wave, state, footprint, access);
+    else if (footprint.is(kind::Smem) && !footprint.writes.empty())
+      state.loads.back().address = access.addresses[0], state.loads.back().bytes = access.bytesPerLane;
+    else if (access.kind != AccessKind::Load && access.space == AddressSpace::Scratch)
+      state.scratchStore = latest;
+    else if (access.kind != AccessKind::Load)
+      checkGlobalStore(wave, state, footprint, access);
   }
 
   void barrierReleased() override {
-    acrossBarrier.clear();
+    // On RDNA4 a wave arrives when it signals. The others may be released before any wait that follows.
+    std::swap(acrossBarrier, arriving);
+    arriving.clear();
     for (const Wave &wave : waves) {
-      const std::vector<LdsWrite> &writes = states[wave.index].ldsWrites;
-      if (wave.state != Wave::State::Ended) acrossBarrier.insert(acrossBarrier.end(), writes.begin(), writes.end());
+      WaveState &state = states[wave.index];
+      if (wave.state != Wave::State::Ended) state.addUncoveredTo(acrossBarrier, wave.index);
+      state.retireLoads([](const Operation &load) { return asksIfFirst(*load.footprint); });
     }
   }
 
 private:
   Counting countingOf(const Footprint &footprint) const {
-    if (footprint.is(kind::Smem))
-      return {bitOf(gpu.architecture == Architecture::Rdna4 ? Counter::ScalarMemory : Counter::Lds), false};
-    if (footprint.is(kind::WritesBack | kind::Invalidates))
-      return {bitOf(footprint.is(kind::WritesBack) && !gpu.isCdna() ? Counter::Stores : Counter::VectorMemory)};
+    if (footprint.is(kind::Smem) || asksIfFirst(footprint))
+      return {bitOf(isRdna4 ? Counter::ScalarMemory : Counter::Lds), false};
+    if (footprint.is(kind::WritesBack)) return {bitOf(isCdna ? Counter::VectorMemory : Counter::Stores)};
+    if (footprint.is(kind::Invalidates)) return {isCdna || isRdna4 ? bitOf(Counter::VectorMemory) : 0};
     const unsigned own = bitOf(footprint.instruction->counter);
-    return footprint.is(kind::Flat) ? Counting{own | bitOf(Counter::Lds), !gpu.isCdna()} : Counting{own};
+    return footprint.is(kind::Flat) ? Counting{own | bitOf(Counter::Lds), !isCdna} : Counting{own};
   }
 
   void start(WaveState &state, const Footprint &footprint) {
@@ -168,28 +209,38 @@ private:
     for (unsigned counter = 0; counter < CounterCount; ++counter)
       state.issued[counter] += counting.inOrder && (counting.counters >> counter & 1);
     latest = {&footprint, counting, state.issued};
+    if (footprint.is(kind::WritesBack)) state.writeBack = latest;
     if (footprint.writes.empty()) return;
     if (state.loads.size() > 2 * MostOutstanding) state.wait({});
     state.loads.push_back(latest);
     state.count(footprint, 1);
   }
 
-  /// Whether the second's result is sure to arrive after the first's. RDNA4 keeps only its counter in order.
-  bool landInOrder(const Footprint &first, const Footprint &second) const {
-    if (first.is(kind::Lds)) return second.is(kind::Lds);
-    return first.is(kind::Vmem) && second.is(kind::Vmem) && !first.is(kind::Flat) && !second.is(kind::Flat) &&
-           gpu.architecture != Architecture::Rdna4;
+  /// Whether the second's result is sure to arrive after the first's. RDNA4 keeps only its counter in order. A flat
+  /// load that is known not to be in LDS is like any other.
+  bool landInOrder(const Operation &first, const Footprint &second) const {
+    if (first.footprint->is(kind::Lds)) return second.is(kind::Lds);
+    return first.counting.counters == bitOf(Counter::VectorMemory) && second.is(kind::Vmem) && !second.is(kind::Flat) &&
+           !isRdna4;
+  }
+
+  /// A load of half a register writes all of it. CDNA may clear the other half. RDNA puts back what it held, which
+  /// only the load's own path through memory is sure to see.
+  bool disturbsOtherHalf(const Footprint &load, const Footprint &user, bool reads) const {
+    return isCdna || user.is(kind::Valu) || (!reads && load.is(kind::Lds) != user.is(kind::Lds));
   }
 
   /// A load that is reported counts as done, so that one missing wait is one finding.
   void checkRegisters(const Wave &wave, WaveState &state, const Footprint &footprint) {
     state.retireLoads([&](Operation &load) {
       if (state.cover(load, {})) return true;
-      const Use &result = load.footprint->writes.front();
-      auto touches = [&](const Use &use) { return use.overlaps(result); };
-      const bool reads = std::ranges::any_of(footprint.reads, touches);
-      if (!reads && (std::ranges::none_of(footprint.writes, touches) || landInOrder(*load.footprint, footprint)))
-        return false;
+      Use result = load.footprint->writes.front();
+      auto touches = [&](const Uses &uses, bool reads) {
+        if (disturbsOtherHalf(*load.footprint, footprint, reads)) result.halves = Use::Whole;
+        return std::ranges::any_of(uses, [&](const Use &use) { return use.overlaps(result); });
+      };
+      const bool reads = touches(footprint.reads, true);
+      if (!reads && (!touches(footprint.writes, false) || landInOrder(load, footprint))) return false;
       report(wave, footprint, std::nullopt, load.footprint->instruction, [&] {
         return result.name() + " is " + (reads ? "read" : "overwritten") +
                " while a load may still write it; it needs " + neededWait(state, load);
@@ -198,30 +249,116 @@ private:
     });
   }
 
-  void checkLds(const Wave &wave, const Footprint &footprint, const MemoryAccess &access, const LdsWrite &write) {
-    const std::optional<unsigned> lane = write.laneOverlapping(access);
+  void accessLds(const Wave &wave, WaveState &state, const Footprint &footprint, const MemoryAccess &access) {
+    for (const LdsAccess &earlier : acrossBarrier.lds)
+      if (earlier.wave != wave.index) checkLds(wave, footprint, access, earlier);
+    // LDS instructions keep their order, and so do loads into LDS, but the two pass each other.
+    const bool toLds = footprint.is(kind::LoadsToLds);
+    if (toLds || state.loadsToLds)
+      for (const LdsAccess &earlier : state.ldsAccesses)
+        if (earlier.operation.footprint->is(toLds ? kind::Lds : kind::LoadsToLds))
+          checkLds(wave, footprint, access, earlier);
+
+    // A loop that stores and never waits must not grow the list. Older ones are covered by now, or as good as.
+    if (state.ldsAccesses.size() >= 4 * MostOutstanding) {
+      state.ldsAccesses.erase(state.ldsAccesses.begin(), state.ldsAccesses.end() - 2 * MostOutstanding);
+      state.loadsToLds = std::ranges::count_if(state.ldsAccesses, &LdsAccess::isLoadToLds);
+    }
+    LdsAccess &added = state.ldsAccesses.emplace_back(
+        LdsAccess{latest, wave.index, access.bytesPerLane, access.kind != AccessKind::Load, access.lanes, {}});
+    std::ranges::copy(access.addresses, added.addresses.begin());
+    if (footprint.is(kind::Flat)) added.operation.counting.counters = bitOf(Counter::Lds);
+    state.loadsToLds += toLds;
+  }
+
+  void checkLds(const Wave &wave, const Footprint &footprint, const MemoryAccess &access, const LdsAccess &earlier) {
+    const std::optional<unsigned> lane = earlier.laneInConflict(access);
     if (!lane) return;
-    report(wave, footprint, lane, write.operation.footprint->instruction, [&] {
-      const std::string place = "LDS offset " + std::to_string(access.addresses[*lane]);
-      if (write.wave == wave.index)
-        return place + " is used while a load may still write it; it needs " +
-               neededWait(states[wave.index], write.operation);
-      return place + " is used while wave " + std::to_string(write.wave) +
-             " may still write it; that wave did not wait for the write before the barrier";
+    report(wave, footprint, lane, earlier.operation.footprint->instruction, [&] {
+      const std::string verb = earlier.writes ? "write" : "read";
+      const std::string start = "LDS offset " + std::to_string(access.addresses[*lane]) + " is used while ";
+      if (earlier.wave == wave.index)
+        return start + (earlier.isLoadToLds() ? "a load" : "an LDS instruction") + " may still " + verb +
+               " it; it needs " + neededWait(states[wave.index], earlier.operation);
+      return start + "wave " + std::to_string(earlier.wave) + " may still " + verb +
+             " it; that wave did not wait for the " + verb + " before the barrier";
     });
   }
 
-  /// Only loads are named, so the counter of stores never is.
+  void checkGlobalStore(const Wave &wave, WaveState &state, const Footprint &footprint, const MemoryAccess &access) {
+    auto checkScalarLoad = [&](unsigned loader, const Operation &load) {
+      const auto lane = firstLaneIn(access, load.address, load.address + load.bytes, [](auto...) { return true; });
+      if (!lane) return;
+      report(wave, footprint, lane, load.footprint->instruction, [&] {
+        return "memory is overwritten while a scalar load may still read it; " +
+               (loader == wave.index ? "it needs " + neededWait(state, load)
+                                     : "wave " + std::to_string(loader) + " did not wait for it before the barrier");
+      });
+    };
+    for (const Operation &load : state.loads)
+      if (load.bytes) checkScalarLoad(wave.index, load);
+    for (const auto &[loader, load] : acrossBarrier.scalarLoads)
+      if (loader != wave.index) checkScalarLoad(loader, load);
+
+    if (state.writeBack.isCovered() || (access.kind != AccessKind::Atomic && !footprint.is(kind::Coherent))) return;
+    // The release has been counted by now, but a wait would stand before it.
+    state.writeBack.counting.inOrder = false;
+    report(wave, footprint, std::nullopt, state.writeBack.footprint->instruction, [&] {
+      return "a release may be seen before the cache is written back; it needs " + neededWait(state, state.writeBack);
+    });
+    state.writeBack.counting.counters = 0;
+  }
+
+  /// Stale data may enter the cache again before the load that acquires has run. Later GPUs also invalidate after
+  /// acquiring through LDS or a store's counter, so that a load says nothing there.
+  void checkInvalidation(const Wave &wave, const WaveState &state, const Footprint &footprint) {
+    if (gpu.architecture != Architecture::Cdna2 && gpu.architecture != Architecture::Rdna3) return;
+    for (const Operation &load : state.loads)
+      if (load.footprint->is(kind::Coherent) && load.counting.counters & bitOf(Counter::VectorMemory))
+        report(wave, footprint, std::nullopt, load.footprint->instruction, [&] {
+          return "the cache is invalidated while a coherent load is outstanding; it needs " + neededWait(state, load);
+        });
+  }
+
+  void checkVccz(const Wave &wave, WaveState &state, const Footprint &footprint) {
+    for (const Use &use : footprint.writes)
+      if (const int halves = use.holds(sgpr::Vcc) + use.holds(sgpr::Vcc + 1))
+        state.halfVccWrite = halves == 1 ? &footprint : nullptr;
+    if (!state.halfVccWrite || footprint.instruction->traits.unit != Unit::Branch) return;
+    if (const Use *tested = footprint.find(Role::Value); tested && tested->holds(sgpr::Vcc))
+      report(wave, footprint, std::nullopt, state.halfVccWrite->instruction,
+             [] { return "a write of half of vcc does not update vccz; it needs s_mov_b64 vcc, vcc"; });
+  }
+
+  /// A wave that GWS holds executes the instruction again.
+  void checkGlobalWaveSync(const Wave &wave, WaveState &state, const Footprint &footprint) {
+    if (state.globalWaveSync && state.globalWaveSync != &footprint &&
+        footprint.instruction->wait.limits[static_cast<unsigned>(Counter::Lds)] != 0)
+      report(wave, footprint, std::nullopt, state.globalWaveSync->instruction,
+             [] { return "a GWS instruction needs s_waitcnt lgkmcnt(0) directly after it"; });
+    // The other messages have one word.
+    state.globalWaveSync = footprint.is(kind::Message) && footprint.instruction->size == 8 ? &footprint : nullptr;
+  }
+
+  void checkScratchIsIdle(const Wave &wave, const WaveState &state, const Footprint &footprint) {
+    if (state.scratchStore.isCovered()) return;
+    report(wave, footprint, std::nullopt, state.scratchStore.footprint->instruction, [&] {
+      return "the wave gives up its registers and scratch while a store may still write there; it needs " +
+             neededWait(state, state.scratchStore);
+    });
+  }
+
   std::string neededWait(const WaveState &state, const Operation &load) const {
-    const bool isSplit = gpu.architecture == Architecture::Rdna4;
     constexpr std::array Joint = {"vmcnt", "vscnt", "lgkmcnt", ""}, Split = {"loadcnt", "storecnt", "dscnt", "kmcnt"};
     std::string text;
     for (unsigned counter = 0; counter < CounterCount; ++counter) {
       if (!(load.counting.counters >> counter & 1)) continue;
       const std::string limit =
           std::to_string(load.counting.inOrder ? state.issued[counter] - load.tickets[counter] : 0);
-      if (isSplit)
+      if (isRdna4)
         text += (text.empty() ? "s_wait_" : " and s_wait_") + (Split[counter] + (" " + limit));
+      else if (Counter(counter) == Counter::Stores)
+        text += "s_waitcnt_vscnt null, " + limit;
       else
         text += (text.empty() ? "s_waitcnt " : " ") + (Joint[counter] + ("(" + limit + ")"));
     }
@@ -229,9 +366,10 @@ private:
   }
 
   const Gpu &gpu;
+  const bool isCdna = gpu.isCdna(), isRdna4 = gpu.architecture == Architecture::Rdna4;
   std::span<const Wave> waves;
   std::vector<WaveState> states;
-  std::vector<LdsWrite> acrossBarrier; ///< Those that were not covered at the last barrier.
+  Uncovered acrossBarrier, arriving; ///< At the last barrier, and at the signals for the next.
   Operation latest{};
 };
 
