@@ -38,7 +38,8 @@ bool becomesReversed(const MachineOperand &use) {
   const MachineInstr &user = *use.getParent();
   const StringRef name = nameOf(user);
   const bool isFirstSource = use.getOperandNo() == user.getNumExplicitDefs();
-  if (name.starts_with("V_SUB") && !name.contains("_F")) return name.contains("REV") == isFirstSource;
+  if (name.starts_with("V_SUB") && !name.contains("_F"))
+    return user.isCommutable() && name.contains("REV") == isFirstSource;
   return name.contains("REV_") && name.contains("SH") && isFirstSource &&
          !user.getMF()->getSubtarget().checkFeatures("+gfx11-insts");
 }

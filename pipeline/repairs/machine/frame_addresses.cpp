@@ -14,8 +14,6 @@
 #include "pipeline/repairs/machine/code.h"
 #include "pipeline/repairs/machine/passes.h"
 
-#include "llvm/CodeGen/MachineFrameInfo.h"
-
 using namespace llvm;
 
 namespace regwave::repairs {
@@ -50,10 +48,14 @@ bool eliminateFrameIndex(const TargetRegisterInfo &self, MachineBasicBlock::iter
 
 } // namespace
 
+bool watchFrameAddresses(MachineFunction &function, MachineAnalyses &) {
+  overrideVirtual<&TargetRegisterInfo::eliminateFrameIndex, eliminateFrameIndex>(
+      *function.getSubtarget().getRegisterInfo());
+  return false;
+}
+
 bool guardFrameAddresses(MachineFunction &function, MachineAnalyses &) {
-  if (!function.getFrameInfo().hasStackObjects()) return false;
   const TargetRegisterInfo &info = *function.getSubtarget().getRegisterInfo();
-  overrideVirtual<&TargetRegisterInfo::eliminateFrameIndex, eliminateFrameIndex>(info);
   // Without a frame register, as in most kernels, an address is a constant.
   if (!function.getRegInfo().isSSA() || !info.getFrameRegister(function)) return false;
   bool changed = false;

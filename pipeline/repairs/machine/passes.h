@@ -11,19 +11,21 @@ bool describeReductions(llvm::Module &module, const llvm::TargetMachine &target,
 
 using MachineRepair = bool(llvm::MachineFunction &, MachineAnalyses &);
 MachineRepair describeCrossLane, splitWideLiterals, watchOrFolds, guardDpp, guardSdwa, guardClamps, mendLoopExits,
-    guardFrameAddresses, markBlockPrologues, restoreRounding, keepLiveScc, separateMergedLoads, keepWholeWaveInVgprs;
+    watchFrameAddresses, guardFrameAddresses, markBlockPrologues, restoreRounding, keepLiveScc, separateMergedLoads,
+    keepWholeWaveInVgprs;
 
 inline std::vector<Pass> machinePasses() {
   return {{"regwave-describe-reductions", Stage::CodeGenStart, describeReductions},
           {"regwave-describe-cross-lane", Stage::AfterSelection, describeCrossLane},
           {"regwave-split-wide-literals", Stage::AfterSelection, splitWideLiterals},
+          {"regwave-watch-frame-addresses", Stage::AfterSelection, watchFrameAddresses},
           {"regwave-watch-or-folds", afterPass("peephole-opt"), watchOrFolds},
           {"regwave-guard-dpp", afterPass("si-fold-operands"), guardDpp},
           {"regwave-separate-merged-loads", afterPass("si-load-store-opt"), separateMergedLoads},
           {"regwave-guard-sdwa", afterPass("si-load-store-opt"), guardSdwa},
           {"regwave-guard-clamps", afterPass("machine-cse"), guardClamps},
           {"regwave-mend-loop-exits", afterPass("si-shrink-instructions"), mendLoopExits},
-          {"regwave-guard-frame-addresses", afterPass("reg-usage-propagation"), guardFrameAddresses},
+          {"regwave-guard-frame-addresses", afterPass("si-shrink-instructions"), guardFrameAddresses},
           {"regwave-keep-whole-wave-in-vgprs", afterPass("si-wqm"), keepWholeWaveInVgprs},
           {"regwave-mark-block-prologues", afterPass("amdgpu-reserve-wwm-regs"), markBlockPrologues},
           {"regwave-restore-rounding", Stage::AfterCounterWaits, restoreRounding},
