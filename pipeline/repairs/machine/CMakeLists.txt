@@ -5,6 +5,7 @@ target_sources(regwave_plugin PRIVATE
   dpp.cpp
   folds.cpp
   frame_addresses.cpp
+  halves.cpp
   loop_exits.cpp
   rounding.cpp
   scalar_loads.cpp

@@ -33,6 +33,14 @@ inline bool isVector(const llvm::MachineOperand &operand) {
   return registers.getTargetRegisterInfo()->isDivergentRegClass(registers.getRegClass(operand.getReg()));
 }
 
+/// Of a virtual register, or of the part that the operand names.
+inline unsigned bitsOf(const llvm::MachineOperand &operand) {
+  const llvm::MachineRegisterInfo &registers = operand.getParent()->getMF()->getRegInfo();
+  const llvm::TargetRegisterInfo &info = *registers.getTargetRegisterInfo();
+  return operand.getSubReg() ? info.getSubRegIdxSize(operand.getSubReg())
+                             : info.getRegSizeInBits(*registers.getRegClass(operand.getReg())).getFixedValue();
+}
+
 /// In SSA form.
 inline llvm::MachineInstr *definitionOf(const llvm::MachineOperand &operand) {
   return isVirtual(operand) ? operand.getParent()->getMF()->getRegInfo().getVRegDef(operand.getReg()) : nullptr;

@@ -9,6 +9,7 @@
 //
 // The subtarget is given a corrected copy of the table. That reaches every pass that moves code, and also the opcodes
 // that later passes turn these into.
+#include "pipeline/framework/expose.h"
 #include "pipeline/repairs/machine/passes.h"
 
 #include "llvm/CodeGen/TargetInstrInfo.h"
@@ -20,16 +21,20 @@
 
 using namespace llvm;
 
-namespace regwave::repairs {
+namespace regwave {
 namespace {
 
-// MCInstrInfo can only be initialised whole, from members that it does not give out. An explicit instantiation may name
-// a private one.
-const MCInstrDesc *&tableOf(MCInstrInfo &instructions);
-template <auto Member> struct ExposeTable {
-  friend const MCInstrDesc *&tableOf(MCInstrInfo &instructions) { return instructions.*Member; }
+// MCInstrInfo can only be initialised whole, from members that it does not give out.
+struct LastDescription {
+  friend constexpr auto member(LastDescription);
 };
-template struct ExposeTable<&MCInstrInfo::LastDesc>;
+template struct Expose<LastDescription, &MCInstrInfo::LastDesc>;
+
+} // namespace
+} // namespace regwave
+
+namespace regwave::repairs {
+namespace {
 
 /// SMFMAC and SWMMAC match too. Stock leaves transposing loads where they are, but regwave's remat goes by the flag.
 bool readsOtherLanes(StringRef name) {
@@ -75,7 +80,7 @@ std::vector<MCInstrDesc> correctedTable(const MCInstrInfo &instructions) {
 
 void useCorrectedTable(const MCInstrInfo &instructions) {
   static const std::vector<MCInstrDesc> &Table = *new auto(correctedTable(instructions));
-  tableOf(const_cast<MCInstrInfo &>(instructions)) = &Table[instructions.getNumOpcodes() - 1];
+  const_cast<MCInstrInfo &>(instructions).*member(LastDescription()) = &Table[instructions.getNumOpcodes() - 1];
 }
 
 } // namespace

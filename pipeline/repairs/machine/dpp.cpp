@@ -8,6 +8,7 @@
 // - A lane that gets 1 from the move is taken to leave the other factor of a 24-bit multiply whole, upper byte and all.
 // - An instruction with operands of two widths gets an encoding that does not exist, or a tied operand that is too
 // narrow.
+// - A tuple that holds the move twice is followed to the same part both times, which crashes the pass.
 //
 // A copy in front of such a user keeps the move apart.
 #include "pipeline/repairs/machine/code.h"
@@ -19,13 +20,6 @@ namespace regwave::repairs {
 namespace {
 
 using namespace machine;
-
-unsigned bitsOf(const MachineOperand &operand) {
-  const MachineRegisterInfo &registers = operand.getParent()->getMF()->getRegInfo();
-  const TargetRegisterInfo &info = *registers.getTargetRegisterInfo();
-  return operand.getSubReg() ? info.getSubRegIdxSize(operand.getSubReg())
-                             : info.getRegSizeInBits(*registers.getRegClass(operand.getReg())).getFixedValue();
-}
 
 bool mixesWidths(const MachineOperand &use) {
   return any_of(use.getParent()->explicit_operands(), [&](const MachineOperand &other) {
@@ -53,7 +47,10 @@ void findWrongUses(const MachineInstr &move, Register value, SmallVectorImpl<Mac
   for (MachineOperand &use : move.getMF()->getRegInfo().use_nodbg_operands(value)) {
     const MachineInstr &user = *use.getParent();
     const StringRef name = nameOf(user);
-    if (user.isRegSequence())
+    auto isValue = [&](const MachineOperand &operand) { return operand.isReg() && operand.getReg() == value; };
+    if (user.isRegSequence() && count_if(user.operands(), isValue) > 1)
+      wrong.push_back(&use);
+    else if (user.isRegSequence())
       findWrongUses(move, user.getOperand(0).getReg(), wrong);
     else if (name.starts_with("V_") && (mixesWidths(use) || becomesReversed(use) ||
                                         (name.starts_with("V_MUL_") && name.contains("24_e") && mayGiveOne(move))))

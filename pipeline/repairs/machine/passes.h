@@ -10,14 +10,15 @@ namespace regwave::repairs {
 bool describeReductions(llvm::Module &module, const llvm::TargetMachine &target, llvm::FunctionAnalysisManager &);
 
 using MachineRepair = bool(llvm::MachineFunction &, MachineAnalyses &);
-MachineRepair describeCrossLane, splitWideLiterals, watchOrFolds, guardDpp, guardSdwa, guardClamps, mendLoopExits,
-    watchFrameAddresses, guardFrameAddresses, markBlockPrologues, restoreRounding, keepLiveScc, separateMergedLoads,
-    keepWholeWaveInVgprs;
+MachineRepair describeCrossLane, splitWideLiterals, widenCopiedWords, watchOrFolds, guardDpp, guardSdwa, guardClamps,
+    mendLoopExits, watchFrameAddresses, guardFrameAddresses, markBlockPrologues, restoreRounding, keepLiveScc,
+    separateMergedLoads, keepWholeWaveInVgprs;
 
 inline std::vector<Pass> machinePasses() {
   return {{"regwave-describe-reductions", Stage::CodeGenStart, describeReductions},
           {"regwave-describe-cross-lane", Stage::AfterSelection, describeCrossLane},
           {"regwave-split-wide-literals", Stage::AfterSelection, splitWideLiterals},
+          {"regwave-widen-copied-words", Stage::AfterSelection, widenCopiedWords},
           {"regwave-watch-frame-addresses", Stage::AfterSelection, watchFrameAddresses},
           {"regwave-watch-or-folds", afterPass("peephole-opt"), watchOrFolds},
           {"regwave-guard-dpp", afterPass("si-fold-operands"), guardDpp},
