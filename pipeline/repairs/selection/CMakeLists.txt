@@ -9,5 +9,6 @@ target_sources(regwave_plugin PRIVATE
   lowering.cpp
   mixed_products.cpp
   patterns.cpp
+  scalar_arguments.cpp
   selector.cpp
   selects.cpp)

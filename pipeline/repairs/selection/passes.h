@@ -7,6 +7,7 @@
 
 namespace regwave::repairs {
 
+bool spareScratchDescriptor(llvm::Module &module, const llvm::TargetMachine &target, llvm::FunctionAnalysisManager &);
 bool widenBallots(llvm::Function &function, const llvm::TargetMachine &target, llvm::FunctionAnalysisManager &);
 bool roundBfloatsOnce(llvm::Function &function, const llvm::TargetMachine &, llvm::FunctionAnalysisManager &);
 bool expandNarrowDivisions(llvm::Function &function, const llvm::TargetMachine &, llvm::FunctionAnalysisManager &);
@@ -16,7 +17,8 @@ bool endBranchesFirst(llvm::MachineFunction &function, MachineAnalyses &);
 bool keepNegativeZeroProducts(llvm::MachineFunction &function, MachineAnalyses &);
 
 inline std::vector<Pass> selectionPasses() {
-  return {{"regwave-widen-ballots", Stage::CodeGenStart, widenBallots},
+  return {{"regwave-spare-scratch-descriptor", Stage::CodeGenStart, spareScratchDescriptor},
+          {"regwave-widen-ballots", Stage::CodeGenStart, widenBallots},
           {"regwave-round-bfloats-once", Stage::CodeGenStart, roundBfloatsOnce},
           {"regwave-expand-narrow-divisions", beforePass("amdgpu-codegenprepare"), expandNarrowDivisions},
           // This comes after the last pass that would undo it.
