@@ -4,6 +4,7 @@
 
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
+#include "llvm/IR/Function.h"
 #include "llvm/Support/KnownBits.h"
 
 using namespace llvm;
@@ -66,6 +67,15 @@ bool countsZerosOfExtension(SDValue replacement, const SelectionDAG &dag) {
   return replacement.getOpcode() == ISD::TRUNCATE && targetName(replacement.getOperand(0).getNode(), dag) == "FFBH_U32";
 }
 
+/// Two minimumnum become v_min3 before their operands are quieted. In IEEE mode, which RDNA4 has dropped, that takes
+/// a signalling NaN for the least. The combine comes again after the quieting. So with maximumnum.
+bool skipsQuieting(SDValue replacement, const SelectionDAG &dag) {
+  return is_contained({"FMIN3", "FMAX3"}, targetName(replacement.getNode(), dag)) &&
+         !all_of(replacement->op_values(), [&](SDValue operand) { return dag.isKnownNeverSNaN(operand); }) &&
+         dag.getMachineFunction().getFunction().getFnAttribute("amdgpu-ieee").getValueAsString() != "false" &&
+         !dag.getSubtarget().checkFeatures("+gfx12-insts");
+}
+
 /// Two multiply-adds of halves become v_dot2c_f32_f16, which on CDNA2 always takes a denormal half for 0.
 bool flushesHalves(const SDNode *node, SDValue replacement, const SelectionDAG &dag) {
   return targetName(replacement.getNode(), dag) == "FDOT2" && !node->getFlags().hasApproximateFuncs() &&
@@ -90,6 +100,8 @@ bool mustNotCombine(SDNode *node, SelectionDAG &dag) {
 bool isWrongCombine(SDNode *node, SDValue replacement, SelectionDAG &dag) {
   switch (node->getOpcode()) {
   case ISD::SELECT: return takesNanForConstant(node, replacement, dag) || countsZerosOfExtension(replacement, dag);
+  case ISD::FMINIMUMNUM:
+  case ISD::FMAXIMUMNUM: return !node->getFlags().hasNoNaNs() && skipsQuieting(replacement, dag);
   case ISD::FMA: return flushesHalves(node, replacement, dag);
   case ISD::ADD:
   case ISD::AND:

@@ -26,11 +26,21 @@ SDValue lower(const TargetLowering &lowering, SDValue operation, SelectionDAG &d
                         [&](SDValue each) { return stock<&TargetLowering::LowerOperation>(lowering, each, dag); });
 }
 
+struct OpenLowering : TargetLowering {
+  /// A quotient and a remainder of 16 bits are joined into one node, which counts as legal but has no instruction.
+  static void keepNarrowDivisionsApart(const TargetLowering &lowering) {
+    void (TargetLoweringBase::*setAction)(unsigned, MVT, LegalizeAction) = &OpenLowering::setOperationAction;
+    for (unsigned opcode : {ISD::SDIVREM, ISD::UDIVREM})
+      (const_cast<TargetLowering &>(lowering).*setAction)(opcode, MVT::i16, Expand);
+  }
+};
+
 /// Each subtarget has its own lowering.
 bool selectFunction(SelectionDAGISel &selector, MachineFunction &function) {
   const TargetLowering &lowering = *function.getSubtarget().getTargetLowering();
   overrideVirtual<&TargetLowering::PerformDAGCombine, combine>(lowering);
   overrideVirtual<&TargetLowering::LowerOperation, lower>(lowering);
+  OpenLowering::keepNarrowDivisionsApart(lowering);
   return stock<&SelectionDAGISel::runOnMachineFunction>(selector, function);
 }
 
