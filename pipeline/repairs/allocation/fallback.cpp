@@ -18,6 +18,7 @@
 #include "pipeline/remat/function_copy.h"
 #include "pipeline/repairs/allocation/room.h"
 #include "pipeline/repairs/fallback_remark.h"
+#include "pipeline/repairs/machine/passes.h"
 
 #include "llvm/CodeGen/LiveIntervals.h"
 #include "llvm/CodeGen/MachineRegisterInfo.h"
@@ -112,7 +113,7 @@ bool fallBackForSgprs(MachineFunction &function, MachineAnalyses &analyses) {
   return true;
 }
 
-bool fallBackForVgprs(MachineFunction &function, MachineAnalyses &) {
+bool fallBackForVgprs(MachineFunction &function, MachineAnalyses &analyses) {
   if (hasRoomForAllOperands(function, /*withheld=*/0)) return false;
   // Live intervals would otherwise take the VGPRs for reserved, as they were in the whole-wave phase.
   function.getRegInfo().freezeReservedRegs();
@@ -120,6 +121,8 @@ bool fallBackForVgprs(MachineFunction &function, MachineAnalyses &) {
   const Pass *guard = optimizes(function) || !isStock() ? &GuardVectorTuples : nullptr;
   if (!allocation.failsOnCopy(allocation.intervalsOf(function), guard, FastVgprs)) return false;
   if (!optimizes(function)) runOn(function, RestoreExecEarly);
+  // The pipeline marks them only after this pass.
+  if (!isStock()) repairs::markBlockPrologues(function, analyses);
   allocation.fallBack("VGPRs", GreedyVgprs);
   return true;
 }

@@ -1,3 +1,3 @@
 target_sources(regwave_plugin PRIVATE
-  divergence.cpp fallback.cpp halves.cpp medians.cpp overrides.cpp packed_negation.cpp products.cpp selector.cpp
-  sign_extension.cpp)
+  divergence.cpp extrema.cpp fallback.cpp halves.cpp medians.cpp overrides.cpp packed_negation.cpp products.cpp
+  selector.cpp sign_extension.cpp waterfall.cpp)

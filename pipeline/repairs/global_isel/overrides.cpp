@@ -10,8 +10,7 @@ namespace regwave::repairs {
 bool overrideGlobalIsel(llvm::MachineFunction &function, MachineAnalyses &) {
   const llvm::TargetSubtargetInfo &gpu = function.getSubtarget();
   mendProducts(*gpu.getLegalizerInfo());
-  mendSignExtensions(*gpu.getRegBankInfo());
-  mendSelector(*gpu.getInstructionSelector());
+  mendInstructionSelector(*gpu.getInstructionSelector());
   return false;
 }
 

@@ -4,13 +4,11 @@
 namespace llvm {
 class InstructionSelector;
 class LegalizerInfo;
-class RegisterBankInfo;
 } // namespace llvm
 
 namespace regwave::repairs {
 
 void mendProducts(const llvm::LegalizerInfo &legalizer);
-void mendSignExtensions(const llvm::RegisterBankInfo &banks);
-void mendSelector(llvm::InstructionSelector &selector);
+void mendInstructionSelector(llvm::InstructionSelector &selector);
 
 } // namespace regwave::repairs

@@ -1,4 +1,4 @@
-// GlobalISel's last step has two faults.
+// GlobalISel's last step has three faults.
 //
 // 1. On gfx950 it merges a tree of AND, OR and XOR into one v_bitop3. If the tree uses a part of itself twice, the
 //    truth table may be worked out for other operands than the instruction ends up with:
@@ -7,13 +7,17 @@
 //
 //    Each table is checked against the tree. Where it is wrong, the instruction does only the last operation.
 //
-// 2. It leaves it to the users of an SMFMAC to give the result a register class. Another SMFMAC does not, and
+// 2. It gives a pair of halves the 16-bit v_bitop3, which computes only the low one. The pair gets the 32-bit form.
+//
+// 3. It leaves it to the users of an SMFMAC to give the result a register class. Another SMFMAC does not, and
 //    later passes crash. Such a result gets the class that the instruction asks for.
+#include "pipeline/framework/amdgpu_names.h"
 #include "pipeline/framework/overrides.h"
 #include "pipeline/repairs/global_isel/generic.h"
 #include "pipeline/repairs/global_isel/overrides.h"
 
 #include "llvm/CodeGen/GlobalISel/InstructionSelector.h"
+#include "llvm/CodeGen/MachineInstrBuilder.h"
 
 using namespace llvm;
 
@@ -73,6 +77,18 @@ public:
     constrainOperands(instruction);
   }
 
+  /// Replaces the instruction.
+  void widenTo32Bits() {
+    const MachineFunction &function = *instruction.getMF();
+    const MCInstrDesc &wide =
+        function.getSubtarget().getInstrInfo()->get(AmdgpuNames::of(function).opcode("V_BITOP3_B32_e64"));
+    const MachineInstrBuilder widened =
+        BuildMI(*instruction.getParent(), instruction, instruction.getDebugLoc(), wide).add(instruction.getOperand(0));
+    for (const MachineOperand *source : sources) widened.add(*source);
+    widened.add(table());
+    instruction.eraseFromParent();
+  }
+
 private:
   /// A tree that is any deeper counts as wrong, which bounds the time for one that has no table.
   static constexpr unsigned MaxDepth = 10;
@@ -115,14 +131,20 @@ bool select(InstructionSelector &self, MachineInstr &instruction) {
   if (!stock<&InstructionSelector::select>(self, instruction)) return false;
   MachineInstr *selected = result.isVirtual() ? values.getUniqueVRegDef(result) : nullptr;
   if (!selected) return true;
-  if (root && opcodeName(*selected).starts_with("V_BITOP3"))
-    if (Merged merged(*selected); merged.hasThreeSources() && !merged.computes(*root)) merged.reduceTo(*root);
-  if (!values.getRegClassOrNull(result) && opcodeName(*selected).starts_with("V_SMFMAC")) constrainOperands(*selected);
+  const StringRef name = opcodeName(*selected);
+  if (name.starts_with("V_SMFMAC") && !values.getRegClassOrNull(result)) constrainOperands(*selected);
+  if (!root || !name.starts_with("V_BITOP3")) return true;
+  Merged merged(*selected);
+  if (!merged.hasThreeSources()) return true;
+  if (!merged.computes(*root)) merged.reduceTo(*root);
+  if (name.contains("_B16") && values.getType(result).getSizeInBits() == 32) merged.widenTo32Bits();
   return true;
 }
 
 } // namespace
 
-void mendSelector(InstructionSelector &selector) { overrideVirtual<&InstructionSelector::select, select>(selector); }
+void mendInstructionSelector(InstructionSelector &selector) {
+  overrideVirtual<&InstructionSelector::select, select>(selector);
+}
 
 } // namespace regwave::repairs

@@ -1,36 +1,32 @@
-// GlobalISel splits a sign extension within 64 bits of VGPRs in two. If the sign is in the high half, it extends the
-// low half in its place:
+// GlobalISel extends a sign within 64 bits as if it were always in the low half. In VGPRs it then extends the low half
+// in place of the high one, and in SGPRs it leaves the high half undefined:
 //
 //   ashr (shl i64 %x, 16), 16          ; low = x.low, high = v_bfe_i32 x.low, 0, 16
 //
-// The extension is given the high half.
-#include "pipeline/framework/overrides.h"
-#include "pipeline/repairs/global_isel/overrides.h"
+// An extension from the high half is split beforehand.
+#include "pipeline/repairs/global_isel/generic.h"
+#include "pipeline/repairs/global_isel/passes.h"
 
-#include "llvm/CodeGen/MachineInstr.h"
-#include "llvm/CodeGen/MachineRegisterInfo.h"
-#include "llvm/CodeGen/RegisterBankInfo.h"
+#include "llvm/CodeGen/GlobalISel/MachineIRBuilder.h"
 
 using namespace llvm;
 
 namespace regwave::repairs {
-namespace {
 
-void applyMapping(const RegisterBankInfo &self, MachineIRBuilder &builder,
-                  const RegisterBankInfo::OperandsMapper &parts) {
-  const MachineInstr &instruction = parts.getMI();
-  const bool isSplitWithHighSign = instruction.getOpcode() == TargetOpcode::G_SEXT_INREG &&
-                                   instruction.getOperand(2).getImm() > 32 && !parts.getVRegs(1).empty();
-  stock<&RegisterBankInfo::applyMappingImpl>(self, builder, parts);
-  if (!isSplitWithHighSign) return;
-  auto highHalfOf = [&](unsigned operand) { return *std::next(parts.getVRegs(operand).begin()); };
-  parts.getMRI().getVRegDef(highHalfOf(0))->getOperand(1).setReg(highHalfOf(1));
-}
-
-} // namespace
-
-void mendSignExtensions(const RegisterBankInfo &banks) {
-  overrideVirtual<&RegisterBankInfo::applyMappingImpl, applyMapping>(banks);
+bool splitSignExtensions(MachineFunction &function, MachineAnalyses &) {
+  constexpr LLT Word = LLT::scalar(32);
+  const auto extensions = instructionsWhere(function, [](const MachineInstr &instruction) {
+    return instruction.getOpcode() == TargetOpcode::G_SEXT_INREG && instruction.getOperand(2).getImm() > 32;
+  });
+  for (MachineInstr *extension : extensions) {
+    MachineIRBuilder builder(*extension);
+    const MachineInstrBuilder halves = builder.buildUnmerge(Word, extension->getOperand(1));
+    const Register high =
+        builder.buildSExtInReg(Word, halves.getReg(1), extension->getOperand(2).getImm() - 32).getReg(0);
+    builder.buildMergeLikeInstr(extension->getOperand(0), {halves.getReg(0), high});
+    extension->eraseFromParent();
+  }
+  return !extensions.empty();
 }
 
 } // namespace regwave::repairs
