@@ -44,7 +44,7 @@ bool recordsDivergentExit(const TargetInfo &info, const PHINode &phi) {
   // The analysis does see a value that the loop computes. This spares most PHIs the search for cycles.
   auto mayBeExit = [&](const Use &value) {
     const BasicBlock *from = phi.getIncomingBlock(value);
-    return !from->getSingleSuccessor() && !(isa<Instruction>(value) && cast<Instruction>(value)->getParent() == from);
+    return !from->getSingleSuccessor() && (!isa<Instruction>(value) || cast<Instruction>(value)->getParent() != from);
   };
   if (count_if(phi.incoming_values(), mayBeExit) < 2 || phi.hasConstantOrUndefValue()) return false;
 
