@@ -150,6 +150,8 @@ private:
     mark(kind::Double, contains({"_f64"}));
     mark(kind::DoubleFma, name == "v_fma_f64" || name == "v_fmac_f64");
     mark(kind::WideShift, name == "v_lshlrev_b64" || name == "v_lshrrev_b64" || name == "v_ashrrev_i64");
+    mark(kind::ReversedShift, startsWith({"v_lshlrev", "v_lshrrev", "v_ashrrev"}));
+    mark(kind::ReversedSubtraction, startsWith({"v_subrev", "v_subbrev"}) && contains({"_u16", "_u32"}));
     mark(kind::WideMad, startsWith({"v_mad_u64", "v_mad_i64"}));
     mark(kind::Dual, syntax.mnemonic.starts_with("v_dual_"));
     mark(kind::Dpp, text.find("_dpp ") != std::string_view::npos);

@@ -122,6 +122,8 @@ enum : uint64_t {
   Jumps = uint64_t{1} << 46,            ///< A call or a return.
   PassesMemoryPipe = uint64_t{1} << 47, ///< Encoded as vector memory or LDS, though it moves no data.
   SignalsBarrier = uint64_t{1} << 48,
+  ReversedSubtraction = uint64_t{1} << 49, ///< Of integers.
+  ReversedShift = uint64_t{1} << 50,
 };
 } // namespace kind
 

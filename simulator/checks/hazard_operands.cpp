@@ -1,4 +1,5 @@
-// Some instructions go wrong by themselves, with certain registers or under a certain EXEC. No wait helps.
+// Some instructions go wrong by themselves, with certain registers or modifiers, or under a certain EXEC. No wait
+// helps.
 //
 // MFMA, SMFMAC and WMMA have no rule on EXEC: the manuals say that they ignore it. The loads that transpose their
 // operands do have one.
@@ -22,6 +23,11 @@ bool overwritesFactor(const Wave &, const Footprint &mad) {
 
 bool hasInactiveLanes(const Wave &wave, const Footprint &) { return wave.exec() && wave.exec() != wave.allLanes(); }
 
+bool usesDpp(const Wave &, const Footprint &footprint) { return footprint.is(kind::Dpp); }
+
+constexpr const char *MovesOtherSource =
+    "with this opcode the hardware applies DPP to the second source, not to the first as the manuals say";
+
 struct Rule {
   Hardware hardware;
   uint64_t kinds;
@@ -33,6 +39,8 @@ struct Rule {
 constexpr Rule Rules[] = {
   {{Cdna2, Cdna2}, kind::WideShift, shiftsByLastVgpr, "a 64-bit shift takes its amount from the wave's last VGPR"},
   {{Rdna3, Rdna3}, kind::WideMad, overwritesFactor, "the result of a 64-bit multiply-add overlaps one of its factors"},
+  {{Cdna2, Rdna4}, kind::ReversedSubtraction, usesDpp, MovesOtherSource},
+  {{Cdna2, Cdna4}, kind::ReversedShift, usesDpp, MovesOtherSource},
   {{Cdna2, Rdna4}, kind::Transposes, hasInactiveLanes, "a transposing matrix load needs every lane of EXEC"},
 };
 // clang-format on

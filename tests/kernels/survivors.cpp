@@ -107,13 +107,11 @@ std::string_view Witness::reason() const {
     if (has(before, "v_writelane") && has(after, "v_writelane")) return "within an SGPR spill";
     auto isPadding = [](const Step *step) { return step && step->instruction.text == "s_nop 0"; };
     if (deleted.text == "s_nop 0" && (isPadding(before) || isPadding(after))) return "aligns a loop";
-    if (has(after, "s_sendmsg")) return "before VGPRs are freed";
     if (before && after && before->instruction.traits.unit == Unit::VectorMemory &&
-        after->instruction.traits.unit == Unit::VectorMemory)
-      return "between vector memory instructions";
+        after->instruction.traits.unit == Unit::VectorMemory && (has(after, "store") || has(after, "atomic")))
+      return "between a load and a store to other addresses";
     return "";
   }
-  if (deleted.text.starts_with("s_waitcnt_depctr")) return "for an erratum that the manual lacks";
   if (isUsed) return "";
   return coversLoad ? "covered by a later wait" : coversStore ? "covers only stores" : "nothing outstanding";
 }

@@ -210,6 +210,18 @@ TEST(Hazard, Gfx90aMustNotShiftByItsLastVgpr) {
   expectFindings({"gfx942"}, "hazard", {{shift}});
 }
 
+TEST(Hazard, SomeReversedOpcodesMustNotUseDpp) {
+  const std::string operands = " v2, v0, v0 row_shr:1", finding = "applies DPP to the second source";
+  expectFindings({"gfx942"}, "hazard",
+                 {{"v_subrev_u32_dpp" + operands, finding},
+                  {"v_lshlrev_b32_dpp" + operands, finding},
+                  {"v_subrev_f32_dpp" + operands},
+                  {"v_sub_u32_dpp" + operands},
+                  {"v_subrev_u32 v2, v0, v0"}});
+  expectFindings({"gfx1201"}, "hazard",
+                 {{"v_subrev_nc_u32_dpp" + operands, finding}, {"v_lshlrev_b32_dpp" + operands}});
+}
+
 TEST(Hazard, OnlyTransposingLoadsNeedEveryLane) {
   const std::string some = "s_mov_b32 exec_lo, 15; v_lshlrev_b32 v1, 3, v0;", load = "ds_read_b64_tr_b16 v[2:3], v1";
   expectFindings({"gfx950"}, "hazard",
