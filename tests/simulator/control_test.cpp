@@ -136,7 +136,10 @@ using Encoding = std::array<u32, 5>;
 /// Most bits are zero, as in valid code. The opcode is random, or lies under one of the prefixes that have many.
 Encoding randomEncoding(std::mt19937_64 &random) {
   Encoding words;
-  for (u32 &word : words) word = random() & random() & (random() % 2 ? random() : ~0u);
+  for (u32 &word : words) {
+    word = random();
+    for (unsigned thinning = 1 + random() % 2; thinning > 0; --thinning) word &= random();
+  }
   constexpr std::pair<u32, unsigned> Prefixes[] = {{0, 1}, {2, 2}, {3, 2}, {3, 2}, {0x3f, 7}, {0x17d, 9}, {0x1a7, 9}};
   const auto [prefix, length] = Prefixes[random() % std::size(Prefixes)];
   words[0] = prefix << (32 - length) | ((words[0] & 0xff) | (random() & ~0xffu)) << length >> length;

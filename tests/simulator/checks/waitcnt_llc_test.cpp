@@ -40,7 +40,7 @@ const char *reasonForLess(const Trial &trial, const Gpu &gpu) {
 /// LLVM 22 counts a load into LDS on lgkmcnt too. See tests/lit/llvm-faults/loads-into-lds.test.
 bool isFaultOfLlvm(const Trial &trial) {
   return trial.first.path == Path::Lds && trial.between.path == Path::LoadToLds &&
-         !(trial.user.path == Path::Lds && trial.overwrites());
+         (trial.user.path != Path::Lds || !trial.overwrites());
 }
 
 /// The first instruction loads v2, s[20:21] or SCC. Only pieces that are meant to meet in memory have the same offset.
