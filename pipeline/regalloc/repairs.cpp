@@ -8,6 +8,8 @@
 //
 //      undef %0.sub0 = V_FMAC_F32 %1, %2, %0.sub0    ; the two %0 get different registers
 //
+//    It does the same where the tied use is undefined, which only the machine verifier minds.
+//
 // 3. It does not spill an undefined value, such as a lane mask has before its loop. The VGPR that takes the spills is
 //    then first used in the loop, where LLVM declares it undefined on every trip.
 //
@@ -28,6 +30,7 @@
 #include "pipeline/regalloc/tuples.h"
 #include "pipeline/repairs/allocation/fallback.h"
 
+#include "llvm/CodeGen/MachineInstrBuilder.h"
 #include "llvm/CodeGen/MachineRegisterInfo.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
 #include "llvm/CodeGen/TargetPassConfig.h"
@@ -45,6 +48,21 @@ bool guardCopyWithinTuple(MachineInstr &instruction) {
   const MCRegister exec = AmdgpuNames::of(*instruction.getMF()).reg("EXEC");
   instruction.addOperand(MachineOperand::CreateReg(exec, /*isDef=*/false, /*isImp=*/true));
   return true;
+}
+
+/// A defined use, even of IMPLICIT_DEF, keeps the register from being freed.
+bool guardUndefinedTiedUses(MachineInstr &instruction) {
+  bool changed = false;
+  for (MachineOperand &use : instruction.all_uses()) {
+    if (!use.isTied() || !use.isUndef() || !use.getReg().isVirtual() || instruction.isInsideBundle()) continue;
+    if (instruction.getOperand(instruction.findTiedOperandIdx(use.getOperandNo())).readsReg()) continue;
+    if (!instruction.readsVirtualRegister(use.getReg()))
+      BuildMI(*instruction.getParent(), instruction, instruction.getDebugLoc(),
+              instruction.getMF()->getSubtarget().getInstrInfo()->get(TargetOpcode::IMPLICIT_DEF), use.getReg());
+    use.setIsUndef(false);
+    changed = true;
+  }
+  return changed;
 }
 
 /// The tuple is live into the instruction in any case, so keeping its other parts costs nothing.
@@ -93,6 +111,7 @@ bool guardSubregisters(MachineFunction &function, MachineAnalyses &analyses) {
   for (MachineBasicBlock &block : function)
     for (MachineInstr &instruction : block.instrs()) {
       changed |= guardCopyWithinTuple(instruction);
+      changed |= guardUndefinedTiedUses(instruction);
       changed |= guardTiedDefinitions(instruction);
       changed |= guardUndefinedScalar(instruction);
     }

@@ -46,13 +46,19 @@ bool keepDivergentValuesInVgprs(MachineFunction &function, MachineAnalyses &anal
   cycles.compute(function);
   const MachineUniformityInfo uniformity =
       computeMachineUniformityInfo(function, cycles, analyses.dominators(), /*HasBranchDivergence=*/true);
-  auto isDivergent = [&](const MachineOperand &operand) { return uniformity.isDivergent(operand.getReg()); };
+  // These are in vector registers already, and may as well stay in AGPRs.
+  DenseSet<Register> matrixPhis;
+  auto isMatrix = [&](const MachineOperand &input) {
+    const auto *call = dyn_cast_if_present<GIntrinsic>(values.getVRegDef(input.getReg()));
+    return call ? Intrinsic::getBaseName(call->getIntrinsicID()).contains("mfma") : matrixPhis.contains(input.getReg());
+  };
   bool changed = false;
   for (const MachineInstr *instruction : candidates) {
-    const MachineOperand &result = instruction->getOperand(0);
-    if (instruction->isPHI() && (!isDivergent(result) || any_of(instruction->all_uses(), isDivergent))) continue;
-    if (isSavedExec(result.getReg(), values)) continue;
-    values.setRegBank(result.getReg(), bankNamed(function, "VGPR"));
+    const Register result = instruction->getOperand(0).getReg();
+    if (instruction->isPHI() && any_of(instruction->all_uses(), isMatrix)) matrixPhis.insert(result);
+    if (instruction->isPHI() && !uniformity.isDivergent(result)) continue;
+    if (matrixPhis.contains(result) || isSavedExec(result, values)) continue;
+    values.setRegBank(result, bankNamed(function, "VGPR"));
     changed = true;
   }
   return changed;
