@@ -1,4 +1,4 @@
-// GlobalISel's last step has three faults.
+// GlobalISel's last step has four faults.
 //
 // 1. On gfx950 it merges a tree of AND, OR and XOR into one v_bitop3. If the tree uses a part of itself twice, the
 //    truth table may be worked out for other operands than the instruction ends up with:
@@ -11,6 +11,9 @@
 //
 // 3. It leaves it to the users of an SMFMAC to give the result a register class. Another SMFMAC does not, and
 //    later passes crash. Such a result gets the class that the instruction asks for.
+//
+// 4. It may erase an instruction and only then fail to select it, and the report of that failure crashes. The function
+//    is given up without the report.
 #include "pipeline/framework/amdgpu_names.h"
 #include "pipeline/framework/overrides.h"
 #include "pipeline/repairs/global_isel/generic.h"
@@ -128,7 +131,12 @@ bool select(InstructionSelector &self, MachineInstr &instruction) {
   const MachineRegisterInfo &values = instruction.getMF()->getRegInfo();
   const std::optional<Operation> root = Operation::of(instruction);
   const Register result = instruction.getNumExplicitDefs() == 1 ? instruction.getOperand(0).getReg() : Register();
-  if (!stock<&InstructionSelector::select>(self, instruction)) return false;
+  MachineBasicBlock &block = *instruction.getParent();
+  if (!stock<&InstructionSelector::select>(self, instruction)) {
+    if (is_contained(make_pointer_range(block), &instruction)) return false;
+    block.getParent()->getProperties().setFailedISel();
+    return true;
+  }
   MachineInstr *selected = result.isVirtual() ? values.getUniqueVRegDef(result) : nullptr;
   if (!selected) return true;
   const StringRef name = opcodeName(*selected);
