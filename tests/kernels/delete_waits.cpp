@@ -34,9 +34,12 @@ struct Deletion {
   bool isSettled() const { return !checks.findings().empty() || sinceEnough > InstructionsAfter; }
 };
 
+using Steps = std::map<const Instruction *, Step>;
+
 class Hider : public Listener {
 public:
-  Hider(std::deque<Deletion> &all, uint64_t workgroups) : all(all), workgroups(workgroups) {}
+  Hider(std::deque<Deletion> &all, Steps &steps, uint64_t workgroups)
+      : all(all), steps(steps), workgroups(workgroups) {}
 
   void workgroupStarted(std::span<const Wave> waves) override {
     open.clear();
@@ -72,9 +75,9 @@ public:
 
 private:
   std::deque<Deletion> &all;
+  Steps &steps;
   const uint64_t workgroups;
   std::vector<Deletion *> open;
-  std::map<const Instruction *, Step> steps;
 };
 
 struct Deletions : Observer {
@@ -90,10 +93,11 @@ struct Deletions : Observer {
 
   std::unique_ptr<Listener> listen(const Launch &launch) override {
     for (Deletion &deletion : all) deletion.listener = deletion.checks.listen(launch);
-    return std::make_unique<Hider>(all, launch.workgroupCount());
+    return std::make_unique<Hider>(all, steps, launch.workgroupCount());
   }
 
   std::deque<Deletion> all;
+  Steps steps; ///< Witnesses point to them after the launch.
 };
 
 using Tally = std::map<std::string, std::map<std::string, unsigned>>;

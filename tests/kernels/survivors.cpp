@@ -15,6 +15,14 @@ bool has(const Step *step, std::string_view part) {
   return step && step->syntax.mnemonic.find(part) != std::string::npos;
 }
 
+bool isVectorMemory(const Step *step) { return step && step->instruction.traits.unit == Unit::VectorMemory; }
+
+/// Whether the result of one is a source of the other.
+bool spoils(const Step &load, const Step &other) {
+  return load.isLoad && std::any_of(other.syntax.operands.begin() + other.isLoad, other.syntax.operands.end(),
+                                    [&](const Operand &each) { return overlap(each, load.syntax.operands[0]); });
+}
+
 } // namespace
 
 Step::Step(const Instruction &instruction)
@@ -105,14 +113,15 @@ std::string_view Witness::reason() const {
     if (has(after, "v_addc") || has(after, "v_subb")) return "before a carry-in";
     if (has(before, "v_pk_")) return "after a packed instruction";
     if (has(before, "v_writelane") && has(after, "v_writelane")) return "within an SGPR spill";
-    auto isPadding = [](const Step *step) { return step && step->instruction.text == "s_nop 0"; };
+    auto isPadding = [](const Step *step) {
+      return step && (step->instruction.text == "s_nop 0" || has(step, "prefetch_distance"));
+    };
     if (deleted.text == "s_nop 0" && (isPadding(before) || isPadding(after))) return "aligns a loop";
-    if (before && after && before->instruction.traits.unit == Unit::VectorMemory &&
-        after->instruction.traits.unit == Unit::VectorMemory && (has(after, "store") || has(after, "atomic")))
-      return "between a load and a store to other addresses";
-    return "";
+    if (!isVectorMemory(before) || !isVectorMemory(after) || spoils(*before, *after) || spoils(*after, *before))
+      return "";
+    return "between vector memory instructions that share no register";
   }
-  if (isUsed) return "";
+  if (isUsed || deleted.text.starts_with("s_waitcnt_depctr")) return "";
   return coversLoad ? "covered by a later wait" : coversStore ? "covers only stores" : "nothing outstanding";
 }
 
