@@ -79,8 +79,8 @@ std::vector<MCInstrDesc> correctedTable(const MCInstrInfo &instructions) {
 }
 
 void useCorrectedTable(const MCInstrInfo &instructions) {
-  static const std::vector<MCInstrDesc> &Table = *new auto(correctedTable(instructions));
-  const_cast<MCInstrInfo &>(instructions).*member(LastDescription()) = &Table[instructions.getNumOpcodes() - 1];
+  static const std::vector<MCInstrDesc> &table = *new auto(correctedTable(instructions));
+  const_cast<MCInstrInfo &>(instructions).*member(LastDescription()) = &table[instructions.getNumOpcodes() - 1];
 }
 
 } // namespace

@@ -6,8 +6,7 @@
 // - Hardware takes the second source of an integer v_subrev from the other lane, not the first as the manuals say.
 //   Before RDNA3 the reversed shifts do the same. LLVM and Mesa have both found this on GPUs.
 // - A lane that gets 1 from the move is taken to leave the other factor of a 24-bit multiply whole, upper byte and all.
-// - An instruction with operands of two widths gets an encoding that does not exist, or a tied operand that is too
-// narrow.
+// - An instruction with operands of two widths gets an encoding that does not exist, or too narrow a tied operand.
 // - A tuple that holds the move twice is followed to the same part both times, which crashes the pass.
 //
 // A copy in front of such a user keeps the move apart.
@@ -43,18 +42,21 @@ bool mayGiveOne(const MachineInstr &move) {
   return constantOf(move.getOperand(1)) == 1 && move.getOperand(6).getImm() == 0;
 }
 
+bool mergesWrongly(const MachineInstr &move, const MachineOperand &use) {
+  const MachineInstr &user = *use.getParent();
+  auto isSame = [&](const MachineOperand &operand) { return operand.isReg() && operand.getReg() == use.getReg(); };
+  if (user.isRegSequence()) return count_if(user.operands(), isSame) > 1;
+  const StringRef name = nameOf(user);
+  if (name.starts_with("V_MUL_") && name.contains("24_e")) return mayGiveOne(move);
+  return name.starts_with("V_") && (mixesWidths(use) || becomesReversed(use));
+}
+
 void findWrongUses(const MachineInstr &move, Register value, SmallVectorImpl<MachineOperand *> &wrong) {
   for (MachineOperand &use : move.getMF()->getRegInfo().use_nodbg_operands(value)) {
-    const MachineInstr &user = *use.getParent();
-    const StringRef name = nameOf(user);
-    auto isValue = [&](const MachineOperand &operand) { return operand.isReg() && operand.getReg() == value; };
-    if (user.isRegSequence() && count_if(user.operands(), isValue) > 1)
+    if (mergesWrongly(move, use))
       wrong.push_back(&use);
-    else if (user.isRegSequence())
-      findWrongUses(move, user.getOperand(0).getReg(), wrong);
-    else if (name.starts_with("V_") && (mixesWidths(use) || becomesReversed(use) ||
-                                        (name.starts_with("V_MUL_") && name.contains("24_e") && mayGiveOne(move))))
-      wrong.push_back(&use);
+    else if (use.getParent()->isRegSequence())
+      findWrongUses(move, use.getParent()->getOperand(0).getReg(), wrong);
   }
 }
 
