@@ -36,7 +36,8 @@ bool keepDivergentValuesInVgprs(MachineFunction &function, MachineAnalyses &anal
   MachineRegisterInfo &values = function.getRegInfo();
   const auto candidates = instructionsWhere(function, [&](const MachineInstr &instruction) {
     // LLVM has marked each value that leaves a divergent loop, by a copy that also reads EXEC.
-    if (!instruction.isPHI() && !(instruction.isCopy() && instruction.getNumOperands() > 2)) return false;
+    const bool leavesLoop = instruction.isCopy() && instruction.getNumOperands() > 2;
+    if (!instruction.isPHI() && !leavesLoop) return false;
     const Register value = instruction.getOperand(0).getReg();
     return value.isVirtual() && !values.getRegClassOrRegBank(value) && values.getType(value) != LLT::scalar(1);
   });

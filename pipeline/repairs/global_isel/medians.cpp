@@ -29,7 +29,7 @@ using namespace llvm;
 namespace regwave::repairs {
 namespace {
 
-constexpr StringLiteral Holder = "; regwave.hold.median";
+constexpr const char *Holder = "; regwave.hold.median";
 
 /// Null unless the instruction is such a clamp.
 const APInt *valueOfInvertedClamp(Instruction &instruction) {
@@ -70,7 +70,7 @@ bool holdMedians(MachineFunction &function, MachineAnalyses &) {
   for (MachineInstr *median : medians)
     BuildMI(*median->getParent(), std::next(median->getIterator()), median->getDebugLoc(),
             function.getSubtarget().getInstrInfo()->get(TargetOpcode::INLINEASM))
-        .addExternalSymbol(Holder.data())
+        .addExternalSymbol(Holder)
         .addImm(InlineAsm::Extra_HasSideEffects)
         .addReg(median->getOperand(0).getReg(), RegState::Implicit);
   return !medians.empty();
@@ -78,7 +78,8 @@ bool holdMedians(MachineFunction &function, MachineAnalyses &) {
 
 bool releaseMedians(MachineFunction &function, MachineAnalyses &) {
   const auto holders = instructionsWhere(function, [](const MachineInstr &instruction) {
-    return instruction.isInlineAsm() && instruction.getOperand(InlineAsm::MIOp_AsmString).getSymbolName() == Holder;
+    return instruction.isInlineAsm() &&
+           instruction.getOperand(InlineAsm::MIOp_AsmString).getSymbolName() == StringRef(Holder);
   });
   for (MachineInstr *holder : holders) holder->eraseFromParent();
   return !holders.empty();
