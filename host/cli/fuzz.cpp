@@ -15,11 +15,12 @@ using namespace regwave::fuzz;
 
 constexpr uint64_t DefaultCount = 100, ShownLines = 8;
 
-/// The host is the reference here, so no baseline comes along unasked.
+/// The host is the reference here, so no baseline comes along unasked, even in a group.
 Modes modesNamed(const Strings &names) {
   Modes modes = selectModes(names);
   llvm::erase_if(modes, [&](const Mode *mode) {
-    return !llvm::is_contained(names, mode->name) && !llvm::is_contained(names, mode->group);
+    return !llvm::is_contained(names, mode->name) &&
+           (mode->name == mode->baseline || !llvm::is_contained(names, mode->group));
   });
   return modes;
 }

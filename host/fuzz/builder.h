@@ -44,6 +44,7 @@ struct Program {
   std::string attributes{}, inputType{};
   std::vector<Statement> statements{}; ///< Each kernel draws on a few kinds only, so that rare mixes come up.
   int linesLeft = 0;
+  int clobbersLeft = 2; ///< Each takes as long to compile as dozens of lines.
   std::string definitions{};
   std::vector<Lanes> slots{};
   std::string tables{}; ///< What the input holds after its random dwords.

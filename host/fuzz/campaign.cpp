@@ -19,7 +19,7 @@ using Cases = std::span<const Case>;
 using Clock = std::chrono::steady_clock;
 
 /// Batches start at multiples of this, wherever the campaign starts. It divides the generator's runs of one wave size.
-constexpr uint64_t BatchSize = 16;
+constexpr uint64_t BatchSize = 32;
 /// Both are many times what any kernel needs.
 constexpr uint64_t MaxInstructions = 20'000'000;
 constexpr unsigned CompilerSeconds = 120;

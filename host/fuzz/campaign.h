@@ -37,7 +37,7 @@ struct Tally {
   Tally &operator+=(const Tally &other);
 };
 
-/// Up to 16 kernels, in every mode and for every target that they get.
+/// Up to 32 kernels, in every mode and for every target that they get.
 struct Batch {
   Tally tally;
   std::vector<Failure> failures;

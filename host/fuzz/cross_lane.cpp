@@ -36,13 +36,15 @@ void writeReadFirstLane(Builder &builder, const Value &value) {
 
 void writeBallot(Builder &builder, const Value &value) {
   const Value flag = test(builder, value);
+  // In wave64, a ballot of 32 bits has the lower half.
+  const unsigned lanes = builder.program.oneIn(16) ? 32 : builder.program.waveSize;
   keep(builder,
-       builder.program.waveSize == 32 ? "%. = call i32 @llvm.amdgcn.ballot.i32(i1 $0)"
-                                      : "%.b = call i64 @llvm.amdgcn.ballot.i64(i1 $0)\n%.h = lshr i64 %.b, 32\n"
-                                        "%.s = add i64 %.b, %.h\n%. = trunc i64 %.s to i32",
+       lanes == 32 ? "%. = call i32 @llvm.amdgcn.ballot.i32(i1 $0)"
+                   : "%.b = call i64 @llvm.amdgcn.ballot.i64(i1 $0)\n%.h = lshr i64 %.b, 32\n"
+                     "%.s = add i64 %.b, %.h\n%. = trunc i64 %.s to i32",
        {flag}, true, [=](const State &state, unsigned item) {
          u32 sum = 0;
-         for (unsigned lane = 0, first = state.firstOfWave(item); lane < state.waveSize; ++lane)
+         for (unsigned lane = 0, first = state.firstOfWave(item); lane < lanes; ++lane)
            if (state.active[first + lane]) sum += state(flag)[first + lane] << lane % 32;
          return sum;
        });

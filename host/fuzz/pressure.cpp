@@ -65,7 +65,7 @@ void writeCheapValues(Builder &builder) {
 /// A scalar that lives across a clobber of the SGPRs must go to a lane of a VGPR, as must any other that is live.
 void writeScalarSpill(Builder &builder) {
   Program &program = builder.program;
-  if (program.limitsSgprs) return;
+  if (program.limitsSgprs || program.clobbersLeft-- <= 0) return;
   const Value number = program.constant(program.random()), scalar = builder.newValue(1, /*isUniform=*/true);
   // The compiler makes the move, since on RDNA4 it guards only its own writes against hazards.
   builder.emit("%. = call i32 asm sideeffect \"\", \"=s,0\"(i32 " + number.name + ")", scalar);

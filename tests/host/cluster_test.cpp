@@ -40,14 +40,14 @@ protected:
   Strings inState(const std::string &shard) const { return {"--state", state, "--shard", shard}; }
   Path journal(const std::string &name) const { return state / ("shard-" + name + ".jsonl"); }
 
-  /// Three batches of one kernel, 16 and one, through an llc that counts its calls and runs `hook` in the third.
+  /// Three batches of one kernel, 32 and one, through an llc that counts its calls and runs `hook` in the third.
   Strings campaign(const std::string &hook) const {
     const Path llc = folder / "llc";
     writeFile(llc, "#!/bin/sh\ncalls=$(dirname \"$0\")/calls\necho >>\"$calls\"\n"
                    "[ $(wc -l <\"$calls\") != 3 ] || { " +
-                       hook + "; }\nexec '" + llvmTool("llc").string() + "' \"$@\"\n");
+                       hook + "; }\nexec '" + builtPath("bin/regwave-llc").string() + "' \"$@\"\n");
     std::filesystem::permissions(llc, std::filesystem::perms::owner_all);
-    return {"fuzz",  "-j1", "--first=15", "--count=18",       "--modes=stock",
+    return {"fuzz",  "-j1", "--first=31", "--count=34",       "--modes=stock",
             "--llc", llc,   "--failures", folder / "failures"};
   }
   size_t compilerCalls() const { return linesOf(folder / "calls"); }
@@ -73,11 +73,11 @@ TEST_F(Shards, OfASuiteMergeIntoTheWholeResult) {
 }
 
 TEST_F(Shards, OfACampaignMergeIntoTheWholeResult) {
-  const Strings command{"fuzz",      "-j1",        "--modes=stock-fast-wwm", "--first=11",
-                        "--count=7", "--failures", folder / "failures"};
+  const Strings command{"fuzz",       "-j1",        "--modes=stock-fast-wwm", "--max-failures=0",
+                        "--count=34", "--failures", folder / "failures"};
   const ProcessResult whole = regwave(command);
-  ASSERT_TRUE(ends(whole, 1, "k17, stock-fast-wwm, gfx942: wrong"));
-  EXPECT_TRUE(ends(regwave(command + inState("1/2")), 1, " 5 kernels"));
+  ASSERT_TRUE(ends(whole, 1, "stock-fast-wwm, gfx942: wrong"));
+  EXPECT_TRUE(ends(regwave(command + inState("1/2")), 1, " 32 kernels"));
   regwave(command + inState("2/2"));
   const ProcessResult merged = regwave({"merge", journal("2-of-2"), journal("1-of-2")});
   EXPECT_EQ(merged.status, whole.status) << merged.err;
@@ -111,7 +111,7 @@ TEST_F(Shards, ResumeAfterSigkillWithoutRedoingAnything) {
   const Strings command = campaign("kill -KILL $PPID; exit") + Strings{"--state", state};
   ASSERT_EQ(regwave(command).signal, SIGKILL);
   const ProcessResult resumed = regwave(command);
-  EXPECT_TRUE(ends(resumed, 0, "18 builds: 18 passed"));
+  EXPECT_TRUE(ends(resumed, 0, "34 builds: 34 passed"));
   EXPECT_TRUE(ends(resumed, 0, "finished batches: 1\n"));
   // One call tries the compiler, and two build the batches that were left.
   EXPECT_EQ(compilerCalls(), 3u + 3);
@@ -214,7 +214,7 @@ TEST_F(Slurm, ReportsATaskThatDiesAndResubmitsOnlyThatOne) {
   // Shard 1 has the first and the third batch, and runs alone.
   const Strings command = campaign("kill -KILL $PPID; exit") + Strings{"--slurm=2", "--gres=gpu:1"};
   const ProcessResult result = withSlurm(R"("$@" || "$@")", command);
-  for (const char *text : {"these shards have not finished: 1.", "runs shards 1 of 2", "18 builds: 18 passed"})
+  for (const char *text : {"these shards have not finished: 1.", "runs shards 1 of 2", "34 builds: 34 passed"})
     EXPECT_TRUE(ends(result, 0, text)) << text;
   EXPECT_EQ(compilerCalls(), 3u + 2 + 2);
 }
@@ -230,7 +230,7 @@ TEST_F(Slurm, FollowsARequeuedTaskAndAJobThatLostItsSubmitter) {
     sleep 1; scontrol update JobId=1_1 StartTime=now
     wait $!)",
                                          command);
-  EXPECT_TRUE(ends(result, 0, "18 builds: 18 passed"));
+  EXPECT_TRUE(ends(result, 0, "34 builds: 34 passed"));
   EXPECT_EQ(result.err.find("job 2"), std::string::npos) << result.err;
   EXPECT_NE(readFile(state / "shard-1.log").find("finished batches: 1\n"), std::string::npos);
 }

@@ -46,6 +46,24 @@ TEST_F(Exec, RunsEachFormOfAKernel) {
   EXPECT_TRUE(ends(exec(folder / "linked", SaxpyLaunch, {"--mode=stock"}), 2, "already compiled"));
 }
 
+TEST_F(Exec, PerturbsByTheSeedOfTheFileOrOfTheCommandLine) {
+  const std::string kernel = folder / "roots.ll", launch = folder / "roots.yaml";
+  writeFile(kernel, R"(define amdgpu_kernel void @roots(ptr addrspace(1) %out) {
+    %item = call i32 @llvm.amdgcn.workitem.id.x()
+    %number = uitofp i32 %item to float
+    %root = call float @llvm.amdgcn.sqrt(float %number)
+    %place = getelementptr float, ptr addrspace(1) %out, i32 %item
+    store float %root, ptr addrspace(1) %place
+    ret void
+  })");
+  writeFile(launch, "{format: regwave-launch, version: 1, grid: 1, workgroup: 64, perturb: 7,\n"
+                    " arguments: [{buffer: out}], buffers: {out: {type: f32, count: 64}}}");
+  const std::string perturbed = exec(kernel, launch, {"--print=out"}).out;
+  EXPECT_NE(perturbed.find("out[49] = 7"), std::string::npos) << perturbed;
+  EXPECT_EQ(exec(kernel, launch, {"--print=out", "--perturb=7"}).out, perturbed);
+  EXPECT_NE(exec(kernel, launch, {"--print=out", "--perturb=0"}).out, perturbed);
+}
+
 TEST_F(Exec, FindsAKernelInAnySourceOfAProgram) {
   // A program holds the bundles of its sources one after another.
   std::string bundles;

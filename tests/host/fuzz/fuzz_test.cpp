@@ -36,8 +36,8 @@ TEST_F(Fuzz, AKernelDependsOnlyOnItsSeedAndNumber) {
 }
 
 TEST_F(Fuzz, ReachesEveryFeatureAndAgreesWithTheHost) {
-  const ProcessResult result = fuzz({"--count=96", "--arch=all", "--spread"});
-  EXPECT_TRUE(ends(result, 0, "96 builds: 96 passed\n"));
+  const ProcessResult result = fuzz({"--count=192", "--arch=all", "--spread"});
+  EXPECT_TRUE(ends(result, 0, "192 builds: 192 passed\n"));
   std::vector<std::string_view> wanted = fuzz::featureNames();
   wanted.insert(wanted.end(), {"SGPR spills", "VGPR spills", "rematerialisation"});
   for (const std::string_view name : wanted) {
@@ -62,21 +62,49 @@ TEST_F(Fuzz, GreedyAtO0SpillsOnlyOnceExecIsRestored) {
 TEST_F(Fuzz, BlamesTheOneKernelOfABatchThatDoesNotCompile) {
   const ProcessResult result = fuzz({"--count=4", "--modes=stock-O0", faultyLlc("s/@k2(/@k2((/")});
   EXPECT_TRUE(ends(result, 1, "k2, stock-O0, gfx942: could not compile\n"));
-  EXPECT_TRUE(ends(result, 1, "k2.ll:3:31: error: expected type"));
+  EXPECT_TRUE(ends(result, 1, "error: expected type"));
   EXPECT_TRUE(ends(result, 1, "3 passed, 1 could not compile\n"));
   EXPECT_EQ(readFile(folder / "seed1-k2-gfx942-stock-O0.ll").find("@k3"), std::string::npos);
 }
 
 TEST_F(Fuzz, FindsStocksFastAllocatorFaultAndSavesItForExec) {
-  EXPECT_TRUE(ends(fuzz({"--first=17", "--count=1", "--modes=stock-fast-wwm"}), 1, "1 wrong"));
-  const std::string saved = folder / "seed1-k17-gfx942-stock-fast-wwm";
-  EXPECT_TRUE(ends(regwave({"exec", saved + ".ll", "--launch", saved + ".yaml"}), 1, "'out' is wrong"));
-  EXPECT_TRUE(
-      ends(regwave({"exec", saved + ".ll", "--launch", saved + ".yaml", "--mode=fast-fast-greedy-O2"}), 0, "passed"));
+  EXPECT_TRUE(ends(fuzz({"--count=32", "--modes=stock-fast-wwm"}), 1, " wrong"));
+  unsigned ofTheAllocator = 0;
+  for (const Path &file : std::filesystem::directory_iterator(folder.path())) {
+    if (file.extension() != ".ll") continue;
+    auto statusIn = [&](const std::string &mode) {
+      return regwave({"exec", file, "--launch", Path(file).replace_extension(".yaml"), "--check=all", "--mode", mode})
+          .status;
+    };
+    EXPECT_NE(statusIn("stock-fast-wwm"), 0) << file;
+    EXPECT_EQ(statusIn("fast-fast-greedy-O2"), 0) << file;
+    ofTheAllocator += statusIn("stock") == 0;
+  }
+  EXPECT_GT(ofTheAllocator, 0u);
+}
+
+TEST_F(Fuzz, FindsFaultsOfStocksDefaultPipeline) {
+  const ProcessResult result = fuzz({"--count=192", "--modes=stock", "--arch=gfx950", "--max-failures=0"});
+  EXPECT_TRUE(ends(result, 1, "did not wait for the write before the barrier"));
+  EXPECT_TRUE(ends(result, 1, "wrong\n  buffer 'out' is wrong"));
+}
+
+TEST_F(Fuzz, SavesTheSeedOfItsPerturbation) {
+  const Gpu &gpu = gpuNamed("gfx942");
+  unsigned number = 0;
+  while (number < 8 && !fuzz::generate(1, number, gpu).launch.perturbation) ++number;
+  ASSERT_LT(number, 8u);
+  fuzz({"--first=" + std::to_string(number), "--count=1", "--modes=stock", faultyLlc("/^  store/d")});
+  EXPECT_EQ(exec::readLaunchFile(folder / ("seed1-k" + std::to_string(number) + "-gfx942-stock.yaml")).perturbation,
+            fuzz::generate(1, number, gpu).launch.perturbation);
+}
+
+TEST_F(Fuzz, TakesAGroupWithoutItsBaselines) {
+  EXPECT_TRUE(ends(fuzz({"--count=1", "--modes=allocators"}), 0, "17 builds: 17 passed"));
 }
 
 TEST_F(Fuzz, StopsOnTimeAndRefusesBadOptions) {
-  EXPECT_TRUE(ends(fuzz({"--seconds=1", "--modes=stock-O0"}), 0, " passed\n"));
+  EXPECT_TRUE(ends(fuzz({"--seconds=1"}), 0, " passed\n"));
   EXPECT_TRUE(ends(fuzz({"--seed=-1"}), 2, "whole number"));
   EXPECT_TRUE(ends(fuzz({"--modes=quick"}), 2, "unknown mode"));
   EXPECT_TRUE(ends(fuzz({"--check=spelling"}), 2, "unknown check"));
