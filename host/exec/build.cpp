@@ -162,9 +162,15 @@ std::string errorsIn(std::string_view diagnostics) {
   constexpr size_t MostLines = 3, LongestLine = 200;
   const llvm::Regex telling(
       "error: |ERROR: |Bad machine code|Assertion |UNREACHABLE|Running pass .* on function|by a signal");
-  llvm::SmallVector<StringRef> lines;
-  for (StringRef line : llvm::split(diagnostics, '\n'))
-    if (lines.size() < MostLines && telling.match(line)) lines.push_back(line.take_front(LongestLine));
+  // LLVM names a node by its address, which differs from run to run.
+  const llvm::Regex address("0x[0-9a-f]{12}");
+  Strings lines;
+  for (StringRef line : llvm::split(diagnostics, '\n')) {
+    if (lines.size() == MostLines || !telling.match(line)) continue;
+    std::string text = line.str();
+    while (line.contains("Cannot select") && address.match(text)) text = address.sub("node", text);
+    lines.push_back(text.substr(0, LongestLine));
+  }
   return lines.empty() ? StringRef(diagnostics).trim().take_back(LongestLine).str() : llvm::join(lines, "\n");
 }
 

@@ -17,10 +17,10 @@ protected:
   }
 
   /// An llc that first edits its input with a sed script.
-  std::string faultyLlc(const std::string &script) const {
+  std::string faultyLlc(const std::string &script, const Path &llc = llvmTool("llc")) const {
     const Path path = folder / "faulty llc";
     writeFile(path, "#!/bin/sh\nfor word; do case $word in */input) sed -i '" + script +
-                        "' \"$word\";; esac; done\nexec '" + llvmTool("llc").string() + "' \"$@\"\n");
+                        "' \"$word\";; esac; done\nexec '" + llc.string() + "' \"$@\"\n");
     std::filesystem::permissions(path, std::filesystem::perms::owner_all);
     return "--llc=" + path.string();
   }
@@ -60,7 +60,8 @@ TEST_F(Fuzz, GreedyAtO0SpillsOnlyOnceExecIsRestored) {
 }
 
 TEST_F(Fuzz, BlamesTheOneKernelOfABatchThatDoesNotCompile) {
-  const ProcessResult result = fuzz({"--count=4", "--modes=stock-O0", faultyLlc("s/@k2(/@k2((/")});
+  const ProcessResult result =
+      fuzz({"--count=4", "--modes=stock-O0", faultyLlc("s/@k2(/@k2((/", builtPath("bin/regwave-llc"))});
   EXPECT_TRUE(ends(result, 1, "k2, stock-O0, gfx942: could not compile\n"));
   EXPECT_TRUE(ends(result, 1, "error: expected type"));
   EXPECT_TRUE(ends(result, 1, "3 passed, 1 could not compile\n"));
