@@ -28,6 +28,7 @@
 #include "llvm/Analysis/MemorySSA.h"
 #include "llvm/CodeGen/MachineFunctionAnalysis.h"
 #include "llvm/CodeGen/MachineModuleInfo.h"
+#include "llvm/CodeGen/SlotIndexes.h"
 #include "llvm/CodeGen/TargetPassConfig.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
@@ -151,6 +152,15 @@ private:
     callbacks.registerAfterPassCallback([this](StringRef type, const Any &, const PreservedAnalyses &preserved) {
       if (callbacks.getPassNameForClassName(type) == "canon-freeze")
         const_cast<PreservedAnalyses &>(preserved).preserve<MemorySSAAnalysis>();
+    });
+    // postra-machine-sink can move a copy and still keep the slot indexes, if no pass has dropped them since
+    // allocation.
+    callbacks.registerBeforeNonSkippedPassCallback([this](StringRef type, const Any &unit) {
+      if (callbacks.getPassNameForClassName(type) != "postra-machine-sink") return;
+      PreservedAnalyses kept = PreservedAnalyses::all();
+      kept.abandon<SlotIndexesAnalysis>();
+      managers.machineFunctions.invalidate(const_cast<MachineFunction &>(*any_cast<const MachineFunction *>(unit)),
+                                           kept);
     });
     printing.registerCallbacks(callbacks);
     timing.registerCallbacks(callbacks);
