@@ -140,7 +140,7 @@ private:
   }
 
   Value newOperand(const Format &format) {
-    const Value held = builder.pickLike({.width = format.width, .bits = format.bits, .isFloat = true});
+    Value held = builder.pickLike({.width = format.width, .bits = format.bits, .isFloat = true});
     if (!held.name.empty() && program.oneIn(4)) return held;
     switch (program.below(12)) {
     case 0: return fromInteger(expression.integer(format.integers(program.oneOf({8, 16, 32, 32, 64}))), format.bits);
