@@ -12,7 +12,6 @@
 #include "pipeline/vgpr_arrays/passes.h"
 #include "pipeline/vgpr_arrays/simplify.h"
 
-#include "llvm/Analysis/UniformityAnalysis.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -83,19 +82,6 @@ std::vector<Access> restatePointers(ArrayRef<Object> objects) {
   return accesses;
 }
 
-/// GlobalISel keeps a PHI of uniform values in an SGPR even where lanes arrive by different edges, and so loses all but
-/// one of them. `cond ? &a[1] : &a[2]` makes such a PHI of offsets.
-void moveDivergentPhisToVgprs(Function &function, const UniformityInfo &uniformity) {
-  for (BasicBlock &block : function)
-    for (PHINode &phi : block.phis()) {
-      if (!phi.getType()->isIntegerTy(32) || uniformity.isUniform(&phi)) continue;
-      if (any_of(phi.incoming_values(), [&](const Value *value) { return uniformity.isDivergent(value); })) continue;
-      IRBuilder<> builder(phi.getIncomingBlock(0)->getTerminator());
-      phi.setIncomingValueForBlock(phi.getIncomingBlock(0),
-                                   emit(builder, {Marker::Anchor, {}}, phi.getIncomingValue(0)));
-    }
-}
-
 /// With RDNA3's 16-bit registers, GlobalISel miscompiles or refuses much of the code for parts of a dword.
 void avoidHalfRegisters(Function &function, const TargetMachine &target) {
   if (!target.getSubtargetImpl(function)->checkFeatures("+real-true16")) return;
@@ -145,8 +131,6 @@ bool lowerObjects(Function &function, const TargetMachine &target, FunctionAnaly
   std::vector<Access> accesses = restatePointers(objects);
   analyses.invalidate(function, PreservedAnalyses::none());
   for (Access &access : accesses) access.analyze(analyses);
-  if (target.Options.EnableGlobalISel)
-    moveDivergentPhisToVgprs(function, analyses.getResult<UniformityInfoAnalysis>(function));
   analyses.invalidate(function, PreservedAnalyses::none());
   const TargetSubtargetInfo &gpu = *target.getSubtargetImpl(function);
   lowerInnermostFirst(accesses,

@@ -192,6 +192,11 @@ TEST(Liveness, KeepsAValueAroundALoop) {
               ElementsAre(1, 3, 4, 3, 3, 0));
 }
 
+TEST(Listing, NamesAnInvalidInstruction) {
+  EXPECT_THAT(errorOf([] { liveAfter({".long 0xffffffff"}); }).what(),
+              ::testing::HasSubstr("not a valid gfx942 instruction at k+0x0: .long 0xffffffff"));
+}
+
 TEST(Liveness, StartsAPartlyWrittenRegisterAtItsFirstWrite) {
   EXPECT_THAT(
       liveAfter({"s_nop 0", "v_writelane_b32 v9, s0, 0", "v_writelane_b32 v9, s1, 1", "v_readlane_b32 s2, v9, 0"}),

@@ -53,12 +53,6 @@ private:
   std::mt19937_64 &random;
 };
 
-/// With odd operands, gfx950's mixed-format MFMA and RDNA4's barrier instructions do. Neither has a formula.
-bool mayCrashDisassembler(u32 word) {
-  const u32 matrix = (word >> 16) - 0xd3ac, barrier = (word >> 8 & 0xff) - 0x4e;
-  return matrix < 3 || (word >> 23 == 0x17d && barrier < 10);
-}
-
 } // namespace
 
 std::vector<Instruction> randomInstructions(const Target &target, unsigned each, std::mt19937_64 &random) {
@@ -69,7 +63,6 @@ std::vector<Instruction> randomInstructions(const Target &target, unsigned each,
   std::vector<Instruction> instructions;
   for (u32 turn = 0; turn < 100'000 * each; ++turn) {
     const std::array words = encoder.encode(turn);
-    if (mayCrashDisassembler(words[0])) continue;
     const auto line = disassembler.read({reinterpret_cast<const char *>(words.data()), sizeof words});
     if (!line || line->text.find("/*") != std::string::npos) continue;
     unsigned &count = counts[line->text.substr(0, line->text.find(' '))];
