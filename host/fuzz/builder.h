@@ -41,7 +41,6 @@ struct Program {
   bool limitsSgprs = false;
   bool hasSignallingNans = false; ///< LLVM leaves open what `minnum` and `maxnum` make of one.
   u32 perturbation = 0;           ///< The seed with which the simulator moves approximate results.
-  u32 fineGrainedCounters = 0;    ///< A bit for each kind of atomic.
   std::string attributes{}, inputType{};
   std::vector<Statement> statements{}; ///< Each kernel draws on a few kinds only, so that rare mixes come up.
   int linesLeft = 0;

@@ -142,7 +142,6 @@ Case generate(uint64_t seed, uint64_t number, const Gpu &gpu) {
   program.linesLeft = 40 + program.below(60);
   program.hasSignallingNans = program.oneIn(4);
   if (!program.oneIn(4)) program.perturbation = 1 + program.below(1'000'000);
-  program.fineGrainedCounters = program.random();
   chooseStatements(program);
   const Statement theme = chooseTheme(program);
   chooseAttributes(program);

@@ -64,14 +64,12 @@ void writeWideStores(Builder &builder) {
 void writeAtomic(Builder &builder) {
   Program &program = builder.program;
   const unsigned kind = program.below(std::size(Reductions)), first = FirstCounter + 2 * kind;
-  // It may become a compare-and-swap loop, whose first load `race` accepts only beside other such loops.
-  const bool isFineGrained = program.fineGrainedCounters >> kind & 1;
   const Value value = program.oneIn(3) ? builder.pickUniform() : builder.pick();
   const Value index = program.oneIn(4) ? remainder(builder, builder.pick(), 2) : program.constant(program.below(2));
   builder.emit("%.p = getelementptr inbounds [1 x i32], ptr addrspace(1) %out, #0, i32 " + to_string(first) +
                    "\n%. = atomicrmw " + Reductions[kind].first +
                    " ptr addrspace(1) %.p, #1 syncscope(\"agent\") monotonic" +
-                   (isFineGrained ? "" : ", !amdgpu.no.fine.grained.memory !{}"),
+                   (program.oneIn(3) ? "" : ", !amdgpu.no.fine.grained.memory !{}"),
                builder.newValue(), {index, value});
   builder.step([=](State &state) {
     state.forActive([&](unsigned item) {

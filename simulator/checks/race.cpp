@@ -250,10 +250,23 @@ private:
     auto excuses = [&](const PastAccess &coherent, const PastAccess &other) {
       if (!coherent.is(PastAccess::Coherent)) return false;
       if (other.is(PastAccess::Coherent)) return true;
+      if (other.is(PastAccess::Writes)) return isGlobal && !marksAtomicStores;
       // A compare-and-swap loop starts from a plain load, and is right whatever that gives.
-      return other.is(PastAccess::Writes) ? isGlobal && !marksAtomicStores : coherent.is(PastAccess::CompareAndSwap);
+      return coherent.is(PastAccess::CompareAndSwap) || (coherent.is(PastAccess::Atomic) && startsLoop(other));
     };
     return !excuses(a, b) && !excuses(b, a);
+  }
+
+  /// Whether the next atomic in the code after a load is a compare-and-swap, and near it.
+  [[gnu::noinline]] bool startsLoop(const PastAccess &plainLoad) const {
+    Program &program = launch.module.program();
+    const Instruction *next = &program.at(launch.module.base() + plainLoad.place);
+    for (unsigned count = 0; count < MaxLoopStart && (next = program.find(next->next())); ++count) {
+      const auto says = [&](std::string_view part) { return next->text.find(part) != std::string::npos; };
+      if (says("cmpswap") || says("cmpst")) return true;
+      if (says("_atomic_") || says("s_barrier") || says("s_endpgm")) break;
+    }
+    return false;
   }
 
   void release(WaveState &state, AddressSpace space) {
@@ -301,6 +314,7 @@ private:
   }
 
   static constexpr size_t MaxLdsAccesses = 1 << 22;
+  static constexpr unsigned MaxLoopStart = 200; ///< In instructions. Unoptimised code spills on the way.
 
   const Launch &launch;
   const Gpu &gpu;

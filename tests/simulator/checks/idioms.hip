@@ -38,6 +38,17 @@ KERNEL(compare_and_swap) {
   }
 }
 
+KERNEL(compare_and_swap_beside_atomic) {
+  ATOMIC(fetch_add, data, 1, __ATOMIC_RELAXED);
+  for (unsigned old = data[threadIdx.x % 2];
+       !ATOMIC(compare_exchange_weak, data + threadIdx.x % 2, &old, old + 3, __ATOMIC_RELAXED, __ATOMIC_RELAXED);) {
+  }
+}
+KERNEL(race_of_load_and_atomic) {
+  ATOMIC(fetch_add, data, 1, __ATOMIC_RELAXED);
+  data[2 + globalIndex()] = data[threadIdx.x % 2];
+}
+
 template <bool Waits> static __device__ void histogram(unsigned *data) {
   __shared__ unsigned bins[128];
   bins[threadIdx.x] = 0;
