@@ -28,6 +28,7 @@
 #include "llvm/Analysis/MemorySSA.h"
 #include "llvm/CodeGen/MachineFunctionAnalysis.h"
 #include "llvm/CodeGen/MachineModuleInfo.h"
+#include "llvm/CodeGen/MachineRegisterInfo.h"
 #include "llvm/CodeGen/SlotIndexes.h"
 #include "llvm/CodeGen/TargetPassConfig.h"
 #include "llvm/IR/LegacyPassManager.h"
@@ -76,7 +77,7 @@ public:
     stockMachinePasses = addStockIrPasses(target);
   }
 
-  std::string text() { return textOf(irPasses) + ",cgscc(function(" + textOf(machinePassesWith(allocators)) + "))"; }
+  std::string text() { return irText() + ",cgscc(function(" + textOf(machinePassesWith(allocators)) + "))"; }
 
   void run(Module &module, MachineModuleInfo &machineModule) {
     managers.modules.registerPass([&] { return MachineModuleAnalysis(machineModule); });
@@ -101,6 +102,20 @@ private:
       const StringRef name = callbacks.getPassNameForClassName(type);
       return name.empty() ? type : name;
     });
+    return text;
+  }
+
+  /// With the passes that run from a callback, each in its place.
+  std::string irText() {
+    const std::string stock = textOf(irPasses);
+    std::string text;
+    for (StringRef rest = stock; !rest.empty();) {
+      const StringRef name = rest.take_front(rest.find_first_of(",()<")), withEnd = rest.take_front(name.size() + 1);
+      for (const Pass *pass : ours)
+        if (!name.empty() && positionOf(pass->stage).before == name) text += pass->name.str() + ",";
+      text += withEnd;
+      rest = rest.drop_front(withEnd.size());
+    }
     return text;
   }
 
@@ -166,9 +181,9 @@ private:
     timing.registerCallbacks(callbacks);
     if (!getCGPassBuilderOption().VerifyMachineCode.value_or(false)) return;
     callbacks.registerAfterPassCallback([this](StringRef pass, const Any &unit, const PreservedAnalyses &) {
-      // Selection leaves operands in the wrong classes until it is finalised, so the legacy pipeline waits too.
-      if (is_contained({"SelectionDAGISelPass", "SIFixSGPRCopiesPass", "SILowerI1CopiesPass"}, pass)) return;
-      if (const auto *function = any_cast<const MachineFunction *>(&unit))
+      const auto *function = any_cast<const MachineFunction *>(&unit);
+      // Selection leaves operands in the wrong classes until it is finalised, which freezes the reserved registers.
+      if (function && (*function)->getRegInfo().reservedRegsFrozen())
         (*function)->verify(managers.machineFunctions, ("After " + pass).str().c_str(), &errs());
     });
   }

@@ -2,15 +2,16 @@
 function(hip_fixture source output)
   set(built "${PROJECT_BINARY_DIR}/tests/${output}")
   add_custom_command(OUTPUT "${built}" VERBATIM
-    COMMAND regwave-hipcc --regwave=stock "-I${PROJECT_SOURCE_DIR}" ${ARGN} "${CMAKE_CURRENT_SOURCE_DIR}/${source}"
+    COMMAND regwave-hipcc "-I${PROJECT_SOURCE_DIR}" ${ARGN} "${CMAKE_CURRENT_SOURCE_DIR}/${source}"
             -o "${built}"
     DEPENDS regwave-hipcc ${source} "${PROJECT_SOURCE_DIR}/kernels/device_code.h")
   set(fixtures ${fixtures} "${built}" PARENT_SCOPE)
 endfunction()
 
-hip_fixture(scenarios.hip scenarios --offload-arch=gfx942)
+hip_fixture(scenarios.hip scenarios --regwave=stock --offload-arch=gfx942)
+# Stock loses a wait in printf on gfx942, which the checks would report.
 hip_fixture(services.hip services --offload-arch=gfx90a,gfx942,gfx1100,gfx1201)
-hip_fixture(module.hip module.co --genco -nogpuinc -nogpulib --offload-arch=gfx90a,gfx942)
+hip_fixture(module.hip module.co --regwave=stock --genco -nogpuinc -nogpulib --offload-arch=gfx90a,gfx942)
 add_custom_target(host_fixtures DEPENDS ${fixtures})
 
 regwave_test(hip_runtime_test SOURCES hip_runtime_test.cpp LIBRARIES regwave_hip NEEDS host_fixtures)

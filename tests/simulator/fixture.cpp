@@ -4,8 +4,9 @@
 
 namespace regwave::testing {
 
-std::string assemble(std::string_view body, const Target &target, unsigned vectorRegisters) {
+std::string assemble(std::string_view body, const Target &target, unsigned vectorRegisters, unsigned scalarRegisters) {
   const std::string waveSize = std::to_string(target.waveSize), vgprs = std::to_string(std::min(vectorRegisters, 256u));
+  const std::string sgprs = std::to_string(scalarRegisters);
   std::string source = ".text\n.globl k\n.p2align 8\n.type k,@function\nk:\n";
   source.append(body).append(R"(
 s_endpgm
@@ -17,8 +18,8 @@ s_endpgm
 .amdhsa_group_segment_fixed_size 1024
 .amdhsa_private_segment_fixed_size 256
 .amdhsa_float_denorm_mode_32 3
-.amdhsa_next_free_sgpr 96
 )");
+  source += ".amdhsa_next_free_sgpr " + sgprs + "\n";
   if (gpuNamed(target.gpu).isCdna())
     source += ".amdhsa_next_free_vgpr " + std::to_string(vectorRegisters) + "\n.amdhsa_accum_offset " + vgprs;
   else
@@ -29,9 +30,9 @@ s_endpgm
 amdhsa.version: [1, 2]
 amdhsa.kernels:
   - {.name: k, .symbol: k.kd, .kernarg_segment_size: 64, .kernarg_segment_align: 8,
-     .group_segment_fixed_size: 1024, .private_segment_fixed_size: 256, .sgpr_count: 96, .vgpr_count: 1,
-     .max_flat_workgroup_size: 256, .wavefront_size: )" +
-                waveSize + "}\n.end_amdgpu_metadata\n");
+     .group_segment_fixed_size: 1024, .private_segment_fixed_size: 256, .vgpr_count: 1,
+     .max_flat_workgroup_size: 256, .sgpr_count: )" +
+                sgprs + ", .wavefront_size: " + waveSize + "}\n.end_amdgpu_metadata\n");
   TemporaryDirectory folder;
   writeFile(folder / "k.s", source);
   std::vector<std::string> arguments = target.llcArguments();

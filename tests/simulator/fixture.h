@@ -29,7 +29,8 @@ inline const std::vector<Target> everyTarget = {{"gfx90a"},      {"gfx942"},  {"
 
 /// A code object whose kernel "k" is `body` and then s_endpgm. It has 1 KiB of LDS, 256 bytes of scratch, and its 64
 /// bytes of arguments at s[0:1]. On CDNA, registers past the 256th are AGPRs.
-std::string assemble(std::string_view body, const Target &target = {}, unsigned vectorRegisters = 512);
+std::string assemble(std::string_view body, const Target &target = {}, unsigned vectorRegisters = 512,
+                     unsigned scalarRegisters = 96);
 
 class Device {
 public:

@@ -9,6 +9,7 @@ namespace regwave::testing {
 namespace {
 
 constexpr double ComputeUnits = 104, L1Latency = 125, L2Latency = 237, MemoryLatency = 620;
+constexpr unsigned FewSgprs = 64; // So that they do not limit occupancy.
 
 struct Shape {
   unsigned workgroups = 1, workgroupSize = 64, vgprs = 8, threads = 2;
@@ -19,7 +20,7 @@ struct Shape {
 /// The buffer's address is in s[4:5], and v1 is zero.
 Profile profileOf(const std::string &body, const Shape &shape = {}) {
   Device device(assemble("s_load_dwordx2 s[4:5], s[0:1], 0\ns_waitcnt lgkmcnt(0)\nv_mov_b32 v1, 0\n" + body,
-                         {shape.gpu}, shape.vgprs));
+                         {shape.gpu}, shape.vgprs, FewSgprs));
   const Launch launch = device.launchOf({shape.workgroups, 1, 1}, {shape.workgroupSize, 1, 1},
                                         {device.buffer<char>(shape.bufferBytes).data()});
   Profiler profiler(launch, cardOf(gpuNamed(shape.gpu)));
