@@ -1,4 +1,5 @@
 target_sources(regwave_plugin PRIVATE
+  addends.cpp
   block_starts.cpp
   branch_flags.cpp
   descriptions.cpp

@@ -12,10 +12,11 @@ bool describeReductions(llvm::Module &module, const llvm::TargetMachine &target,
 using MachineRepair = bool(llvm::MachineFunction &, MachineAnalyses &);
 MachineRepair describeCrossLane, splitWideLiterals, widenCopiedWords, watchOrFolds, guardDpp, guardSdwa, guardClamps,
     mendLoopExits, watchFrameAddresses, guardFrameAddresses, markBlockPrologues, restoreRounding, keepLiveScc,
-    separateMergedLoads, keepWholeWaveInVgprs;
+    separateMergedLoads, keepWholeWaveInVgprs, copyScalarAddends;
 
 inline std::vector<Pass> machinePasses() {
   return {{"regwave-describe-reductions", Stage::CodeGenStart, describeReductions},
+          {"regwave-copy-scalar-addends", afterPass("si-fix-sgpr-copies"), copyScalarAddends},
           {"regwave-describe-cross-lane", Stage::AfterSelection, describeCrossLane},
           {"regwave-split-wide-literals", Stage::AfterSelection, splitWideLiterals},
           {"regwave-widen-copied-words", Stage::AfterSelection, widenCopiedWords},

@@ -56,8 +56,9 @@ bool takesNanForConstant(const SDNode *node, SDValue replacement, const Selectio
   const SDValue condition = node->getOperand(0);
   if (condition.getOpcode() != ISD::SETCC || cast<CondCodeSDNode>(condition.getOperand(2))->get() != ISD::SETONE)
     return false;
-  if (replacement.getOpcode() != ISD::SELECT || replacement.getOperand(0) != condition) return false;
-  const SDValue taken = replacement.getOperand(2);
+  // If y is x, the new select has folded away.
+  const bool isSelect = replacement.getOpcode() == ISD::SELECT && replacement.getOperand(0) == condition;
+  const SDValue taken = isSelect ? replacement.getOperand(2) : replacement;
   return taken != node->getOperand(2) && is_contained(condition->op_values(), taken) &&
          !condition->getFlags().hasNoNaNs() && !dag.isKnownNeverNaN(taken);
 }

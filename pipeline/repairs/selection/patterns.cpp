@@ -43,6 +43,23 @@ SDValue keepSubtractionFromZero(SDValue difference, SelectionDAG &dag) {
                      difference.getOperand(0), difference->getFlags());
 }
 
+/// A select takes a mask of the sign bit for a modifier, also from a pair of words. It then extracts the unmasked
+/// element with a node that is never selected, which crashes LLVM.
+SDValue extractBeforeMaskingSign(SDValue element, SelectionDAG &dag) {
+  if (element.getOpcode() != ISD::EXTRACT_VECTOR_ELT || element.getValueType() != MVT::i32) return {};
+  const SDValue masked = element.getOperand(0);
+  if (!ISD::isBitwiseLogicOp(masked.getOpcode())) return {};
+  const ConstantSDNode *mask = isConstOrConstSplat(masked.getOperand(1));
+  if (!mask || !(masked.getOpcode() == ISD::AND ? ~mask->getAPIntValue() : mask->getAPIntValue()).isSignMask())
+    return {};
+  if (none_of(element->users(), [](const SDNode *user) { return user->getOpcode() == ISD::SELECT; })) return {};
+  const SDLoc place(element);
+  const SDValue word =
+      dag.getNode(ISD::EXTRACT_VECTOR_ELT, place, MVT::i32, masked.getOperand(0), element.getOperand(1));
+  return dag.getNode(masked.getOpcode(), place, MVT::i32, word,
+                     dag.getConstant(*mask->getConstantIntValue(), place, MVT::i32));
+}
+
 } // namespace
 
 void avoidWrongPatterns(SelectionDAG &dag) {
@@ -53,6 +70,7 @@ void avoidWrongPatterns(SelectionDAG &dag) {
     const SDValue value(&node, 0);
     SDValue replacement = maskFactors(value, dag);
     if (!replacement) replacement = keepSubtractionFromZero(value, dag);
+    if (!replacement) replacement = extractBeforeMaskingSign(value, dag);
     if (!replacement) continue;
     dag.ReplaceAllUsesOfValueWith(value, replacement);
     changed = true;
