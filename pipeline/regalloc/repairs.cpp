@@ -18,7 +18,7 @@
 //    uses. The VGPR phase then takes the register of an incoming argument for free.
 //
 // One pass rewrites the first three shapes before allocation. Another refreshes the reserved set after the whole-wave
-// phase, and has the intervals computed once more. tuples.cpp mends two further faults.
+// phase, and has the intervals computed once more. tuples.cpp mends three further faults.
 #include "pipeline/regalloc/repairs.h"
 
 #include "pipeline/features.h"

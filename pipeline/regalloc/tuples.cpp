@@ -1,4 +1,4 @@
-// The fast allocator mistreats tuples in two more ways than repairs.cpp tells of.
+// The fast allocator mistreats tuples in three more ways than repairs.cpp tells of.
 //
 // 1. With no tuple free, it judges each by the first of its registers that is taken. So it overwrites a physical
 //    register further on, such as an argument of the next call or a part of an array:
@@ -11,6 +11,12 @@
 //      $exec_lo = S_OR_B32 $exec_lo, %0.sub1
 //
 // It does respect the operands of the instruction in hand, so the registers at risk are made implicit operands.
+//
+// 3. It frees the whole tuple at an early-clobber definition of a part, and so loses the other parts:
+//
+//      early-clobber %0.sub0_sub1 = V_MAD_U64_U32 ...    ; %0.sub2 is live
+//
+// That result is given a register of its own, and is then copied to the tuple.
 #include "pipeline/regalloc/tuples.h"
 
 #include "pipeline/framework/amdgpu_names.h"
@@ -42,6 +48,7 @@ public:
 
   bool run() {
     for (MachineBasicBlock &block : function) {
+      for (MachineInstr &instruction : block) separateEarlyResults(instruction);
       LiveRegUnits live = liveAtEnd(block);
       for (MachineInstr &instruction : reverse(block)) {
         if (instruction.isDebugInstr()) continue;
@@ -59,6 +66,25 @@ private:
     return any_of(registers.subregs(values.getRegClass(operand.getReg())->getRegister(0)), [&](MCRegister part) {
       return any_of(banks, [&](const TargetRegisterClass *bank) { return bank->contains(part); });
     });
+  }
+
+  void separateEarlyResults(MachineInstr &instruction) {
+    for (MachineOperand &result : instruction.all_defs()) {
+      if (!result.isEarlyClobber() || !result.readsReg() || result.isTied() || !isTuple(result)) continue;
+      const Register part = values.createVirtualRegister(registers.getAllocatableClass(
+          registers.getSubRegisterClass(values.getRegClass(result.getReg()), result.getSubReg())));
+      if (const TargetRegisterClass *needed =
+              instruction.getRegClassConstraint(result.getOperandNo(), &instructions, &registers))
+        values.constrainRegClass(part, needed);
+      BuildMI(*instruction.getParent(), std::next(MachineBasicBlock::iterator(instruction)), instruction.getDebugLoc(),
+              instructions.get(TargetOpcode::COPY))
+          .addDef(result.getReg(), {}, result.getSubReg())
+          .addReg(part);
+      result.setReg(part);
+      result.setSubReg(0);
+      result.setIsDead(false);
+      changed = true;
+    }
   }
 
   /// The first of each run of live registers. A tuple that starts within a run is refused as it is.
@@ -106,7 +132,7 @@ private:
 
   MachineFunction &function;
   const TargetInstrInfo &instructions;
-  const MachineRegisterInfo &values;
+  MachineRegisterInfo &values;
   const TargetRegisterInfo &registers;
   const BitVector reserved;
   SmallVector<const TargetRegisterClass *> banks;
