@@ -2,6 +2,7 @@
 // wrong are given another shape, just before selection.
 #include "pipeline/repairs/selection/dag.h"
 
+#include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/IR/IntrinsicsAMDGPU.h"
 #include "llvm/Support/KnownBits.h"
 
@@ -60,6 +61,20 @@ SDValue extractBeforeMaskingSign(SDValue element, SelectionDAG &dag) {
                      dag.getConstant(*mask->getConstantIntValue(), place, MVT::i32));
 }
 
+/// On CDNA a half is widened for free if its instruction clears the rest of the register. But v_min3, v_max3 and v_med3
+/// keep it, and so does a multiply-add that takes over a clamp. LLVM later drops a mask that is not needed.
+SDValue maskWidenedHalf(SDValue widened, SelectionDAG &dag) {
+  if (widened.getOpcode() != ISD::ZERO_EXTEND || widened.getValueType() != MVT::i32) return {};
+  const SDValue bits = widened.getOperand(0);
+  if (bits.getOpcode() != ISD::BITCAST || bits.getOperand(0).getValueType() != MVT::f16) return {};
+  const SDNode *half = bits.getOperand(0).getNode();
+  const bool mayKeepRest = is_contained({"FMIN3", "FMAX3", "FMED3", "CLAMP"}, targetName(half, dag)) ||
+                           is_contained({ISD::FMINNUM, ISD::FMAXNUM}, half->getOpcode());
+  if (!mayKeepRest || !dag.getSubtarget().checkFeatures("+gfx90a-insts")) return {};
+  const SDLoc place(widened);
+  return dag.getZeroExtendInReg(dag.getNode(ISD::ANY_EXTEND, place, MVT::i32, bits), place, MVT::i16);
+}
+
 } // namespace
 
 void avoidWrongPatterns(SelectionDAG &dag) {
@@ -68,9 +83,9 @@ void avoidWrongPatterns(SelectionDAG &dag) {
   for (SDNode &node : dag.allnodes()) {
     if (node.use_empty()) continue;
     const SDValue value(&node, 0);
-    SDValue replacement = maskFactors(value, dag);
-    if (!replacement) replacement = keepSubtractionFromZero(value, dag);
-    if (!replacement) replacement = extractBeforeMaskingSign(value, dag);
+    SDValue replacement;
+    for (const auto reshape : {maskFactors, keepSubtractionFromZero, extractBeforeMaskingSign, maskWidenedHalf})
+      if (!replacement) replacement = reshape(value, dag);
     if (!replacement) continue;
     dag.ReplaceAllUsesOfValueWith(value, replacement);
     changed = true;
