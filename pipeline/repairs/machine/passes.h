@@ -12,7 +12,7 @@ bool describeReductions(llvm::Module &module, const llvm::TargetMachine &target,
 using MachineRepair = bool(llvm::MachineFunction &, MachineAnalyses &);
 MachineRepair describeCrossLane, splitWideLiterals, widenCopiedWords, watchOrFolds, guardDpp, guardSdwa, guardClamps,
     mendLoopExits, watchFrameAddresses, guardFrameAddresses, markBlockPrologues, restoreRounding, keepLiveScc,
-    separateMergedLoads, keepWholeWaveInVgprs, copyScalarAddends;
+    separateMergedLoads, keepWholeWaveInVgprs, copyScalarAddends, narrowWordsInSequences;
 
 inline std::vector<Pass> machinePasses() {
   return {{"regwave-describe-reductions", Stage::CodeGenStart, describeReductions},
@@ -20,6 +20,7 @@ inline std::vector<Pass> machinePasses() {
           {"regwave-describe-cross-lane", Stage::AfterSelection, describeCrossLane},
           {"regwave-split-wide-literals", Stage::AfterSelection, splitWideLiterals},
           {"regwave-widen-copied-words", Stage::AfterSelection, widenCopiedWords},
+          {"regwave-narrow-words-in-sequences", Stage::AfterSelection, narrowWordsInSequences},
           {"regwave-watch-frame-addresses", Stage::AfterSelection, watchFrameAddresses},
           {"regwave-watch-or-folds", afterPass("peephole-opt"), watchOrFolds},
           {"regwave-guard-dpp", afterPass("si-fold-operands"), guardDpp},
