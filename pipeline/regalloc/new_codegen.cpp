@@ -183,7 +183,8 @@ private:
     callbacks.registerAfterPassCallback([this](StringRef pass, const Any &unit, const PreservedAnalyses &) {
       const auto *function = any_cast<const MachineFunction *>(&unit);
       // Selection leaves operands in the wrong classes until it is finalised, which freezes the reserved registers.
-      if (function && (*function)->getRegInfo().reservedRegsFrozen())
+      if (function && (*function)->getRegInfo().reservedRegsFrozen() &&
+          !(*function)->getProperties().hasFailsVerification())
         (*function)->verify(managers.machineFunctions, ("After " + pass).str().c_str(), &errs());
     });
   }

@@ -185,6 +185,8 @@ bool continuesRun(const MachineMarker &last, const MachineMarker &marker) {
 bool expandMarkers(MachineFunction &function, MachineAnalyses &) {
   const std::vector<MachineMarker> markers = markersOf(function);
   if (markers.empty()) return false;
+  // Allocation has reported its error, and has left registers undefined that the accesses would read.
+  if (function.getProperties().hasFailedRegAlloc()) function.getProperties().setFailsVerification();
   Expander expander(function);
   for (ArrayRef<MachineMarker> rest = markers; !rest.empty();) {
     if (!rest.front().isAccess()) {
