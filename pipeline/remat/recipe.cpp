@@ -12,6 +12,13 @@ constexpr float Impossible = std::numeric_limits<float>::infinity();
 /// An input that is held longer, but only where there is room. Dearer than one instruction, so constants are repeated.
 constexpr float RoomyInputInCycles = 1.5F;
 
+/// The two operands of a tie must stay one register. So must the base of an indexed move and the tuple that it indexes.
+bool isBoundToAnotherOperand(const MachineOperand &use) {
+  return use.isTied() || any_of(use.getParent()->all_uses(), [&](const MachineOperand &other) {
+           return &other != &use && other.getReg() == use.getReg() && (other.isImplicit() || use.isImplicit());
+         });
+}
+
 /// For each input, takes the cheaper of keeping it and computing it again.
 class Search {
 public:
@@ -22,8 +29,7 @@ public:
   Obstacle run() {
     for (ReadId user : recipe.users) {
       const Read &read = graph.reads[user];
-      // The two operands of a tie must stay one register.
-      if (read.operand->isTied()) return Obstacle::InUse;
+      if (isBoundToAnotherOperand(*read.operand)) return Obstacle::InUse;
       if (timeline.leavesLoop(recipe.place, read.at)) return Obstacle::Lanes;
       bank = graph.values[read.values.front()].bank;
       if (recompute(read, graph.rules.seesInactiveLanes(*read.operand), Impossible) == Impossible)
