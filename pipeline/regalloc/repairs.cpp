@@ -1,4 +1,4 @@
-// The fast allocator was written for -O0 and for one phase. Elsewhere it miscompiles in four ways.
+// The fast allocator was written for -O0 and for one phase. Elsewhere it miscompiles in five ways.
 //
 // 1. It takes a copy within one tuple for a copy of a register to itself, if the tuple belongs to a later phase:
 //
@@ -13,11 +13,14 @@
 // 3. It does not spill an undefined value, such as a lane mask has before its loop. The VGPR that takes the spills is
 //    then first used in the loop, where LLVM declares it undefined on every trip.
 //
-// 4. The whole-wave phase confines its allocator by reserving all other VGPRs. The fast allocator drops the live
+// 4. It takes a value for local if all its uses are in the block in hand. So it drops a definition that reaches them
+//    around a loop of several blocks, unless it has met the definition ahead of the loop first.
+//
+// 5. The whole-wave phase confines its allocator by reserving all other VGPRs. The fast allocator drops the live
 //    intervals, so they are computed again while that reservation stands, and those of reserved registers show no
 //    uses. The VGPR phase then takes the register of an incoming argument for free.
 //
-// One pass rewrites the first three shapes before allocation. Another refreshes the reserved set after the whole-wave
+// One pass rewrites the first four shapes before allocation. Another refreshes the reserved set after the whole-wave
 // phase, and has the intervals computed once more. tuples.cpp mends three further faults.
 #include "pipeline/regalloc/repairs.h"
 
@@ -106,8 +109,32 @@ bool prepareForFreshIntervals(MachineFunction &function, LiveIntervals &interval
   return changed;
 }
 
+/// An undefined use in a later block shows that the value is not local, and costs nothing.
+bool guardValuesAroundLoops(MachineFunction &function, const LiveIntervals &intervals) {
+  const MachineRegisterInfo &registers = function.getRegInfo();
+  bool changed = false;
+  for (const unsigned index : seq(registers.getNumVirtRegs())) {
+    const Register value = Register::index2VirtReg(index);
+    if (registers.def_empty(value) || registers.hasOneDef(value) || registers.use_nodbg_empty(value)) continue;
+    const auto blocksOf = [](auto instructions) {
+      return to_vector(map_range(instructions, [](MachineInstr &each) { return each.getParent(); }));
+    };
+    const auto uses = blocksOf(registers.use_nodbg_instructions(value));
+    const auto definitions = blocksOf(registers.def_instructions(value));
+    const auto [first, last] =
+        std::ranges::minmax(definitions, {}, [&](MachineBasicBlock *block) { return intervals.getMBBStartIdx(block); });
+    if (first == last || !all_equal(uses) || uses.front() != first) continue;
+    BuildMI(*last, last->getFirstTerminator(), DebugLoc(),
+            function.getSubtarget().getInstrInfo()->get(TargetOpcode::KILL))
+        .addReg(value, RegState::Undef);
+    changed = true;
+  }
+  return changed;
+}
+
 bool guardSubregisters(MachineFunction &function, MachineAnalyses &analyses) {
   bool changed = prepareForFreshIntervals(function, analyses.liveIntervals());
+  changed |= guardValuesAroundLoops(function, analyses.liveIntervals());
   for (MachineBasicBlock &block : function)
     for (MachineInstr &instruction : block.instrs()) {
       changed |= guardCopyWithinTuple(instruction);
