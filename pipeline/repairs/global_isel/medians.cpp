@@ -1,4 +1,4 @@
-// GlobalISel's combiners make three wrong uses of the instructions that take the median of three values.
+// GlobalISel's combiners make four wrong uses of the instructions that take the median of three values.
 //
 // 1. They negate a median by negating its operands. But with a NaN among them it is the least of the others, so
 //
@@ -15,6 +15,8 @@
 //
 // 3. They make a median of min(max(x, 0), 1), and crash on it if they cannot tell that x is no signalling NaN. Such an
 //    x is made quiet first, and they then use the clamp modifier instead.
+//
+// 4. They make a median of min(max(x, K), +0), which gives +0 for -0. That bound is hidden from them.
 #include "pipeline/repairs/global_isel/generic.h"
 #include "pipeline/repairs/global_isel/passes.h"
 
@@ -61,6 +63,12 @@ MachineOperand *clampedValueOf(MachineInstr &minimum) {
   return isKnownNeverSNaN(getSrcRegIgnoringCopies(value->getReg(), values), values) ? nullptr : value;
 }
 
+/// The +0 of min(x, +0), unless the sign of a zero does not matter.
+MachineOperand *zeroBoundOf(MachineInstr &minimum) {
+  const MachineOperand *value = operandBeside(minimum, TargetOpcode::G_FMINNUM_IEEE, 0);
+  return value && !minimum.getFlag(MachineInstr::FmNsz) ? &minimum.getOperand(3 - value->getOperandNo()) : nullptr;
+}
+
 } // namespace
 
 bool holdMedians(MachineFunction &function, MachineAnalyses &) {
@@ -96,6 +104,17 @@ bool quietClampedValues(MachineFunction &function, MachineAnalyses &) {
       changed = true;
     }
   return changed;
+}
+
+bool hideZeroBounds(MachineFunction &function, MachineAnalyses &) {
+  const auto minima = instructionsWhere(function, zeroBoundOf);
+  for (MachineInstr *minimum : minima) {
+    MachineOperand &bound = *zeroBoundOf(*minimum);
+    const Register hidden = function.getRegInfo().cloneVirtualRegister(bound.getReg());
+    MachineIRBuilder(*minimum).buildFreeze(hidden, bound.getReg());
+    bound.setReg(hidden);
+  }
+  return !minima.empty();
 }
 
 bool foldInvertedClamps(Function &function, const TargetMachine &target, FunctionAnalysisManager &) {

@@ -15,6 +15,7 @@ bool releaseMedians(llvm::MachineFunction &function, MachineAnalyses &);
 bool splitSignExtensions(llvm::MachineFunction &function, MachineAnalyses &);
 bool keepDivergentValuesInVgprs(llvm::MachineFunction &function, MachineAnalyses &analyses);
 bool quietClampedValues(llvm::MachineFunction &function, MachineAnalyses &);
+bool hideZeroBounds(llvm::MachineFunction &function, MachineAnalyses &);
 bool splitScalarHalves(llvm::MachineFunction &function, MachineAnalyses &);
 bool restoreExecAfterWaterfalls(llvm::MachineFunction &function, MachineAnalyses &);
 bool fallBackOnSelectionDag(llvm::MachineFunction &function, MachineAnalyses &);
@@ -29,6 +30,7 @@ inline std::vector<Pass> globalIselPasses() {
           {"regwave-split-sign-extensions", afterPass("amdgpu-postlegalizer-combiner"), splitSignExtensions},
           {"regwave-divergent-vgprs", afterPass("amdgpu-global-isel-divergence-lowering"), keepDivergentValuesInVgprs},
           {"regwave-quiet-clamped-values", afterPass("regbankselect"), quietClampedValues},
+          {"regwave-hide-zero-bounds", afterPass("regbankselect"), hideZeroBounds},
           {"regwave-split-scalar-halves", afterPass("amdgpu-regbank-combiner"), splitScalarHalves},
           {"regwave-end-waterfalls", afterPass("instruction-select"), restoreExecAfterWaterfalls},
           {"regwave-fall-back-selection", afterPass("instruction-select"), fallBackOnSelectionDag},

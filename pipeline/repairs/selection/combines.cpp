@@ -77,6 +77,12 @@ bool skipsQuieting(SDValue replacement, const SelectionDAG &dag) {
          !dag.getSubtarget().checkFeatures("+gfx12-insts");
 }
 
+/// min(max(x, K), +0) becomes v_med3, which takes -0 and +0 for equal and then gives the bound.
+bool losesNegativeZero(const SDNode *node, SDValue replacement, const SelectionDAG &dag) {
+  return targetName(replacement.getNode(), dag) == "FMED3" && isNullFPConstant(replacement.getOperand(2)) &&
+         !node->getFlags().hasNoSignedZeros();
+}
+
 /// Two multiply-adds of halves become v_dot2c_f32_f16, which on CDNA2 always takes a denormal half for 0.
 bool flushesHalves(const SDNode *node, SDValue replacement, const SelectionDAG &dag) {
   return targetName(replacement.getNode(), dag) == "FDOT2" && !node->getFlags().hasApproximateFuncs() &&
@@ -102,7 +108,11 @@ bool isWrongCombine(SDNode *node, SDValue replacement, SelectionDAG &dag) {
   switch (node->getOpcode()) {
   case ISD::SELECT: return takesNanForConstant(node, replacement, dag) || countsZerosOfExtension(replacement, dag);
   case ISD::FMINIMUMNUM:
-  case ISD::FMAXIMUMNUM: return !node->getFlags().hasNoNaNs() && skipsQuieting(replacement, dag);
+  case ISD::FMAXIMUMNUM:
+    return (!node->getFlags().hasNoNaNs() && skipsQuieting(replacement, dag)) ||
+           losesNegativeZero(node, replacement, dag);
+  case ISD::FMINIMUM:
+  case ISD::FMINNUM_IEEE: return losesNegativeZero(node, replacement, dag);
   case ISD::FMA: return flushesHalves(node, replacement, dag);
   case ISD::ADD:
   case ISD::AND:
