@@ -12,7 +12,8 @@
 //
 // It does respect the operands of the instruction in hand, so the registers at risk are made implicit operands.
 //
-// 3. It frees the whole tuple at an early-clobber definition of a part, and so loses the other parts:
+// 3. It frees the whole tuple at an early-clobber definition of a part. So it loses the other parts, or, if they are
+//    undefined, lets the result overlap a source:
 //
 //      early-clobber %0.sub0_sub1 = V_MAD_U64_U32 ...    ; %0.sub2 is live
 //
@@ -70,7 +71,7 @@ private:
 
   void separateEarlyResults(MachineInstr &instruction) {
     for (MachineOperand &result : instruction.all_defs()) {
-      if (!result.isEarlyClobber() || !result.readsReg() || result.isTied() || !isTuple(result)) continue;
+      if (!result.isEarlyClobber() || !result.getSubReg() || result.isTied() || !isTuple(result)) continue;
       const Register part = values.createVirtualRegister(registers.getAllocatableClass(
           registers.getSubRegisterClass(values.getRegClass(result.getReg()), result.getSubReg())));
       if (const TargetRegisterClass *needed =
@@ -78,10 +79,11 @@ private:
         values.constrainRegClass(part, needed);
       BuildMI(*instruction.getParent(), std::next(MachineBasicBlock::iterator(instruction)), instruction.getDebugLoc(),
               instructions.get(TargetOpcode::COPY))
-          .addDef(result.getReg(), {}, result.getSubReg())
+          .addDef(result.getReg(), getUndefRegState(result.isUndef()), result.getSubReg())
           .addReg(part);
       result.setReg(part);
       result.setSubReg(0);
+      result.setIsUndef(false);
       result.setIsDead(false);
       changed = true;
     }
