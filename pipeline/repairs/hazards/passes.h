@@ -10,6 +10,7 @@ namespace regwave::repairs {
 bool moveShiftAmounts(llvm::MachineFunction &function, MachineAnalyses &);
 bool splitUnsafeDuals(llvm::MachineFunction &function, MachineAnalyses &);
 bool completeExpertWaits(llvm::MachineFunction &function, MachineAnalyses &);
+bool waitForReloadedMasks(llvm::MachineFunction &function, MachineAnalyses &);
 bool padMissedPairs(llvm::MachineFunction &function, MachineAnalyses &);
 bool completeWaitStates(llvm::MachineFunction &function, MachineAnalyses &);
 bool guardUnseenForwarding(llvm::MachineFunction &function, MachineAnalyses &);
@@ -19,6 +20,7 @@ inline std::vector<Pass> hazardPasses() {
           {"regwave-split-unsafe-duals", afterPass("gcn-create-vopd"), splitUnsafeDuals},
           {"regwave-complete-expert-waits", Stage::AfterCounterWaits, completeExpertWaits},
           {"regwave-pad-missed-pairs", Stage::AfterWaitInsertion, padMissedPairs},
+          {"regwave-wait-for-reloaded-masks", Stage::AfterWaitInsertion, waitForReloadedMasks},
           {"regwave-complete-wait-states", Stage::AfterWaitInsertion, completeWaitStates},
           {"regwave-guard-unseen-forwarding", Stage::AfterWaitInsertion, guardUnseenForwarding}};
 }
