@@ -16,7 +16,7 @@
 // 3. They make a median of min(max(x, 0), 1), and crash on it if they cannot tell that x is no signalling NaN. Such an
 //    x is made quiet first, and they then use the clamp modifier instead.
 //
-// 4. They make a median of min(max(x, K), +0), which gives +0 for -0. That bound is hidden from them.
+// 4. They make a median of min(max(x, K), 0), which can give the wrong zero. That bound is hidden from them.
 #include "pipeline/repairs/global_isel/generic.h"
 #include "pipeline/repairs/global_isel/passes.h"
 
@@ -63,9 +63,10 @@ MachineOperand *clampedValueOf(MachineInstr &minimum) {
   return isKnownNeverSNaN(getSrcRegIgnoringCopies(value->getReg(), values), values) ? nullptr : value;
 }
 
-/// The +0 of min(x, +0), unless the sign of a zero does not matter.
+/// The zero of min(x, 0), unless the sign of a zero does not matter.
 MachineOperand *zeroBoundOf(MachineInstr &minimum) {
   const MachineOperand *value = operandBeside(minimum, TargetOpcode::G_FMINNUM_IEEE, 0);
+  if (!value) value = operandBeside(minimum, TargetOpcode::G_FMINNUM_IEEE, -0.0);
   return value && !minimum.getFlag(MachineInstr::FmNsz) ? &minimum.getOperand(3 - value->getOperandNo()) : nullptr;
 }
 

@@ -77,10 +77,11 @@ bool skipsQuieting(SDValue replacement, const SelectionDAG &dag) {
          !dag.getSubtarget().checkFeatures("+gfx12-insts");
 }
 
-/// min(max(x, K), +0) becomes v_med3, which takes -0 and +0 for equal and then gives the bound.
+/// min(max(x, K), 0) becomes v_med3, which takes -0 and +0 for equal and so can give the wrong one.
 bool losesNegativeZero(const SDNode *node, SDValue replacement, const SelectionDAG &dag) {
-  return targetName(replacement.getNode(), dag) == "FMED3" && isNullFPConstant(replacement.getOperand(2)) &&
-         !node->getFlags().hasNoSignedZeros();
+  if (targetName(replacement.getNode(), dag) != "FMED3" || node->getFlags().hasNoSignedZeros()) return false;
+  const auto *bound = dyn_cast<ConstantFPSDNode>(replacement.getOperand(2));
+  return bound && bound->isZero();
 }
 
 /// Two multiply-adds of halves become v_dot2c_f32_f16, which on CDNA2 always takes a denormal half for 0.
