@@ -2,8 +2,8 @@
 // says, and its counters are the other figures of `regwave suite`.
 #include "benchmarks/main.h"
 #include "host/harness/metrics.h"
+#include "host/harness/real_gpu.h"
 #include "host/harness/suite.h"
-#include "host/run/real_gpu.h"
 
 #include <benchmark/benchmark.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "host/harness/compiler.h"
-#include "host/run/records.h"
+#include "host/launch/records.h"
 #include "target/code_object.h"
 
 #include <optional>

@@ -1,6 +1,6 @@
 #include "host/harness/difference.h"
 
-#include "host/exec/command_line.h"
+#include "host/harness/replay.h"
 #include "simulator/fault.h"
 
 #include "llvm/Demangle/Demangle.h"

@@ -1,6 +1,6 @@
 #include "host/harness/trial.h"
 
-#include "host/run/real_gpu.h"
+#include "host/harness/real_gpu.h"
 #include "target/fat_binary.h"
 
 #include "llvm/ADT/StringExtras.h"

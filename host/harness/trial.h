@@ -3,7 +3,7 @@
 
 #include "host/harness/cell.h"
 #include "host/harness/compiler.h"
-#include "host/run/simulate.h"
+#include "host/harness/simulate.h"
 
 namespace regwave {
 

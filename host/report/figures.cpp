@@ -1,7 +1,6 @@
 #include "host/report/figures.h"
 
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/JSON.h"
 
 namespace regwave {
 namespace {
@@ -35,14 +34,6 @@ TextTable::Entry toned(std::string text, Change change) {
 TextTable::Entry changeEntry(const Metric &metric, double before, double after) {
   const Change change = changeOf(metric, before, after);
   return toned(change == Change::Inconclusive ? "inconclusive" : formatChange(before, after), change);
-}
-
-std::string counted(size_t count, std::string_view noun) {
-  return llvm::formatv("{0:N} {1}{2}", count, noun, count == 1 ? "" : "s");
-}
-
-std::string asUtf8(llvm::StringRef bytes) {
-  return llvm::json::isUTF8(bytes) ? bytes.str() : llvm::json::fixUTF8(bytes);
 }
 
 } // namespace regwave

@@ -3,6 +3,7 @@
 
 #include "host/harness/metrics.h"
 #include "host/report/text_table.h"
+#include "support/text.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -24,11 +25,5 @@ TextTable::Entry toned(std::string text, Change change);
 
 /// The change as a percentage, or "inconclusive".
 TextTable::Entry changeEntry(const Metric &metric, double before, double after);
-
-/// Such as "1 kernel" or "3 kernels".
-std::string counted(size_t count, std::string_view noun);
-
-/// Paths and programs' output may be in any encoding, and every format here is UTF-8.
-std::string asUtf8(llvm::StringRef bytes);
 
 } // namespace regwave

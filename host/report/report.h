@@ -3,7 +3,7 @@
 
 #include "host/harness/cell.h"
 #include "host/harness/modes.h"
-#include "host/report/provenance.h"
+#include "host/harness/provenance.h"
 
 #include "llvm/Support/raw_ostream.h"
 

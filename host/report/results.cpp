@@ -1,6 +1,7 @@
 #include "host/report/results.h"
 
 #include "support/llvm_error.h"
+#include "support/text.h"
 
 #include "llvm/Support/JSON.h"
 
@@ -120,21 +121,6 @@ std::map<CellKey, const CellResult *> Results::index() const {
   std::map<CellKey, const CellResult *> byKey;
   for (const CellResult &cell : cells) byKey.emplace(keyOf(cell), &cell);
   return byKey;
-}
-
-bool isTooDeep(std::string_view text) {
-  constexpr int MaxDepth = 64;
-  int depth = 0;
-  bool isInString = false;
-  for (size_t i = 0; i < text.size() && depth <= MaxDepth; ++i) {
-    if (text[i] == '\\')
-      ++i;
-    else if (text[i] == '"')
-      isInString = !isInString;
-    else if (!isInString)
-      depth += (text[i] == '[' || text[i] == '{') - (text[i] == ']' || text[i] == '}');
-  }
-  return depth > MaxDepth;
 }
 
 Results parseResults(std::string_view text, const std::string &origin) {

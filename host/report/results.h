@@ -4,7 +4,7 @@
 
 #include "host/harness/metrics.h"
 #include "host/harness/modes.h"
-#include "host/report/provenance.h"
+#include "host/harness/provenance.h"
 
 namespace regwave {
 
@@ -47,9 +47,6 @@ struct Results {
   const Provenance &latestRun() const { return runs.back(); }
   std::map<CellKey, const CellResult *> index() const;
 };
-
-/// LLVM's JSON parser recurses, so a file of brackets would overflow the stack.
-bool isTooDeep(std::string_view text);
 
 /// Throws an Error that starts with `origin` for anything but what results/schema.json describes.
 Results parseResults(std::string_view json, const std::string &origin);

@@ -20,4 +20,4 @@ set(code_object_reader target/code_object.cpp target/gpu.cpp target/kernel_metad
 reader_fuzzer(code_object ${code_object_reader})
 reader_fuzzer(bundle target/fat_binary.cpp ${code_object_reader})
 reader_fuzzer(allocator_options pipeline/regalloc/choices.cpp)
-reader_fuzzer(launch_file host/exec/contents.cpp host/exec/element.cpp host/exec/launch_file.cpp support/yaml.cpp)
+reader_fuzzer(launch_file host/launch/contents.cpp host/launch/element.cpp host/launch/launch_file.cpp support/yaml.cpp)

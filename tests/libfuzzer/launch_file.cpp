@@ -1,4 +1,4 @@
-#include "host/exec/launch_file.h"
+#include "host/launch/launch_file.h"
 #include "tests/libfuzzer/target.h"
 
 using namespace regwave::exec;

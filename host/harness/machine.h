@@ -1,0 +1,51 @@
+// Runs launch files on the simulator, in this process.
+#pragma once
+
+#include "host/harness/cell.h"
+#include "host/launch/launch_file.h"
+#include "host/launch/services.h"
+
+namespace regwave::exec {
+
+struct RunOptions {
+  std::string checks{}; ///< As for --check.
+  unsigned threads = 1;
+  uint64_t maxInstructions = 0;
+  sim::Observer *observer = nullptr;
+};
+
+struct Result {
+  /// Wrong for a finding or an unmet expectation, and "could not run" for what the simulator does not support.
+  Verdict verdict{};
+  bool isClean = false; ///< It ran to its end without a finding, whatever its results.
+  uint64_t checkedElements = 0;
+};
+
+/// One code object in a device of its own.
+class Machine {
+public:
+  explicit Machine(CodeObject code) : module(memory, std::move(code)) {}
+
+  /// Throws as bad input if the file does not fit the code object, or the hardware would refuse the launch.
+  Result run(const LaunchFile &file, const RunOptions &options);
+
+  const Kernel &kernelOf(const LaunchFile &file) const;
+  /// As the last launch left them.
+  std::string_view bytesOf(const Storage &storage) const;
+
+private:
+  void place(const LaunchFile &file);
+  char *allocate(const LaunchFile &file, const Storage &buffer);
+  char *locate(const LaunchFile &file, const Storage &variable) const;
+  void writePointers(const LaunchFile &file, std::span<const Pointer> pointers, char *bytes) const;
+  std::string argumentsOf(const LaunchFile &file, const Kernel &kernel) const;
+  std::string mismatches(const LaunchFile &file, const Storage &storage) const;
+
+  sim::Memory memory;
+  sim::Module module;
+  Services services{memory};
+  std::map<std::string, char *, std::less<>> addresses;
+  std::vector<void *> buffers;
+};
+
+} // namespace regwave::exec

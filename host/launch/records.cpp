@@ -1,0 +1,144 @@
+#include "host/launch/records.h"
+
+#include "simulator/checks/findings_json.h"
+#include "support/files.h"
+#include "support/llvm_error.h"
+
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/JSON.h"
+
+namespace regwave {
+namespace {
+
+namespace json = llvm::json;
+
+constexpr std::pair<llvm::StringLiteral, uint64_t sim::Counts::*> CountFields[] = {
+    {"waves", &sim::Counts::waves},
+    {"instructions", &sim::Counts::instructions},
+    {"matrixInstructions", &sim::Counts::matrixInstructions},
+    {"agprCopies", &sim::Counts::agprCopies},
+    {"globalBytes", &sim::Counts::globalBytes},
+    {"ldsBytes", &sim::Counts::ldsBytes},
+    {"scratchBytes", &sim::Counts::scratchBytes},
+};
+
+void append(const std::string &file, json::Object record) {
+  if (file.empty()) return;
+  std::string line;
+  llvm::raw_string_ostream(line) << json::Value(std::move(record)) << '\n';
+  std::error_code failure;
+  llvm::raw_fd_ostream stream(file, failure, llvm::sys::fs::OF_Append);
+  if (!failure) {
+    // One write for each line keeps the records of several processes apart.
+    stream.SetUnbuffered();
+    stream << line;
+    failure = stream.error();
+    stream.clear_error();
+  }
+  orThrow(llvm::errorCodeToError(failure), "cannot write " + file);
+}
+
+/// For the structs that hold nothing but doubles.
+template <class Doubles> using Flattened = std::array<double, sizeof(Doubles) / sizeof(double)>;
+
+template <class Doubles> json::Array flatten(const Doubles &value) {
+  return json::Array(std::bit_cast<Flattened<Doubles>>(value));
+}
+
+template <class Doubles> bool unflatten(json::ObjectMapper &fields, llvm::StringLiteral name, Doubles &value) {
+  std::vector<double> numbers;
+  Flattened<Doubles> flattened{};
+  if (!fields.map(name, numbers) || numbers.size() != flattened.size()) return false;
+  std::ranges::copy(numbers, flattened.begin());
+  value = std::bit_cast<Doubles>(flattened);
+  return true;
+}
+
+bool read(const json::Array &activities, json::Path path, Interval &interval) {
+  return llvm::all_of(activities, [&](const json::Value &value) {
+    json::ObjectMapper fields(value, path);
+    Activity &activity = interval.emplace_back();
+    int kind = 0;
+    if (!fields || !fields.map("kind", kind)) return false;
+    activity.kind = static_cast<Activity::Kind>(kind);
+    return fields.map("bytes", activity.bytes) && unflatten(fields, "profile", activity.profile);
+  });
+}
+
+bool read(json::ObjectMapper &fields, LaunchRecord &launch) {
+  for (auto [name, field] : CountFields)
+    if (!fields.map(name, launch.counts.*field)) return false;
+  return fields.map("kernel", launch.kernel) && fields.map("modelledSeconds", launch.modelledSeconds) &&
+         fields.map("digests", launch.digests) && unflatten(fields, "breakdown", launch.breakdown) &&
+         fields.map("workgroupSize", launch.workgroupSize) && fields.map("measuredSeconds", launch.measuredSeconds);
+}
+
+bool read(const json::Value &record, json::Path path, Records &records) {
+  json::ObjectMapper fields(record, path);
+  std::string event;
+  if (!fields || !fields.map("event", event)) return false;
+  if (event == "launch") return read(fields, records.launches.emplace_back());
+  if (const json::Array *activities = record.getAsObject()->getArray("activities"))
+    return read(*activities, path, records.intervals.emplace_back());
+  if (event == "start") return records.runtimeStarted = true;
+  if (event == "finding") return fields.map("finding", records.findings.emplace_back());
+  if (uint64_t count = 0; event == "omitted") return fields.map("count", count) && (records.omittedFindings += count);
+  int status = 0;
+  std::string message;
+  if (!fields.map("status", status) || !fields.map("message", message)) return false;
+  records.failures.push_back({static_cast<Status>(status), message});
+  return true;
+}
+
+} // namespace
+
+void recordStart(const std::string &file) { append(file, json::Object{{"event", "start"}}); }
+
+void recordLaunch(const std::string &file, const LaunchRecord &launch) {
+  json::Object digests;
+  for (const auto &[name, digest] : launch.digests) digests[name] = digest;
+  json::Object record{{"event", "launch"},
+                      {"kernel", launch.kernel},
+                      {"modelledSeconds", launch.modelledSeconds},
+                      {"measuredSeconds", launch.measuredSeconds},
+                      {"breakdown", flatten(launch.breakdown)},
+                      {"digests", std::move(digests)}};
+  record["workgroupSize"] = launch.workgroupSize;
+  for (auto [name, field] : CountFields) record[name] = launch.counts.*field;
+  append(file, std::move(record));
+}
+
+void recordInterval(const std::string &file, std::span<const Activity> interval) {
+  json::Array activities;
+  for (const Activity &activity : interval)
+    activities.push_back(json::Object{
+        {"kind", static_cast<int>(activity.kind)}, {"bytes", activity.bytes}, {"profile", flatten(activity.profile)}});
+  append(file, json::Object{{"event", "interval"}, {"activities", std::move(activities)}});
+}
+
+void recordFailure(const std::string &file, const FailureRecord &failure) {
+  append(file, json::Object{
+                   {"event", "failure"}, {"status", static_cast<int>(failure.status)}, {"message", failure.message}});
+}
+
+void recordFinding(const std::string &file, const sim::Finding &finding) {
+  append(file, json::Object{{"event", "finding"}, {"finding", finding}});
+}
+
+void recordOmittedFindings(const std::string &file, uint64_t count) {
+  if (count) append(file, json::Object{{"event", "omitted"}, {"count", count}});
+}
+
+Records readRecords(const std::string &file) {
+  Records records;
+  const std::string text = readFile(file), context = "cannot read the runtime's records";
+  for (llvm::StringRef rest = text; !rest.empty();) {
+    llvm::StringRef line;
+    std::tie(line, rest) = rest.split('\n');
+    json::Path::Root root;
+    if (!read(orThrow(json::parse(line), context), root, records)) orThrow(root.getError(), context);
+  }
+  return records;
+}
+
+} // namespace regwave

@@ -1,0 +1,49 @@
+// What the drop-in runtime tells `regwave`: one line of JSON for each event, appended as it happens, so that a program
+// that crashes or forks loses nothing.
+#pragma once
+
+#include "host/launch/interval.h"
+#include "simulator/finding.h"
+#include "simulator/observers/counters.h"
+#include "support/error.h"
+
+#include <map>
+#include <vector>
+
+namespace regwave {
+
+struct LaunchRecord {
+  std::string kernel; ///< As mangled.
+  sim::Counts counts;
+  double modelledSeconds = 0;
+  /// After the launch, by a name that is the same in every build, such as "buffer 2" or "variable table".
+  std::map<std::string, uint64_t> digests;
+  sim::Breakdown breakdown{}; ///< Of the modelled time.
+  uint64_t workgroupSize = 0; ///< In work-items.
+  double measuredSeconds = 0; ///< On a real GPU, where there are no counts and no modelled time.
+};
+
+struct FailureRecord {
+  Status status;
+  std::string message;
+};
+
+struct Records {
+  bool runtimeStarted = false;
+  std::vector<LaunchRecord> launches;
+  std::vector<FailureRecord> failures;
+  std::vector<Interval> intervals;
+  std::vector<sim::Finding> findings; ///< Of the checks. One that stopped the program is a failure too.
+  uint64_t omittedFindings = 0;
+};
+
+void recordStart(const std::string &file);
+void recordLaunch(const std::string &file, const LaunchRecord &launch);
+void recordInterval(const std::string &file, std::span<const Activity> interval);
+void recordFailure(const std::string &file, const FailureRecord &failure);
+void recordFinding(const std::string &file, const sim::Finding &finding);
+void recordOmittedFindings(const std::string &file, uint64_t count);
+
+Records readRecords(const std::string &file);
+
+} // namespace regwave

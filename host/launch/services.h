@@ -1,0 +1,40 @@
+// The host's side of what the device libraries ask for while a kernel runs: printf, assert, malloc and grid barriers.
+//
+// A wave takes a packet from a free stack, fills in eight words for each lane, pushes it on a ready stack and rings a
+// doorbell, which interrupts the host. It then waits for the packet's ready flag to clear.
+#pragma once
+
+#include "simulator/launch.h"
+
+#include <mutex>
+
+namespace regwave {
+
+class Services {
+public:
+  explicit Services(sim::Memory &memory);
+  ~Services();
+
+  /// Gives the launch its hidden arguments and its interrupt handler.
+  void offer(sim::Launch &launch, bool cooperative);
+
+  /// The card's memory, past which a kernel's malloc fails.
+  uint64_t totalMemory = sim::Memory::Capacity;
+
+private:
+  struct Shared;
+  using Words = std::array<uint64_t, 8>;
+
+  void serveReadyPackets();
+  void receiveText(Words &words);
+  void manageMemory(Words &words);
+
+  sim::Memory &memory;
+  std::unique_ptr<Shared, void (*)(void *)> shared;
+  std::mutex mutex;
+  std::map<uint64_t, std::string> unfinishedMessages;
+  uint64_t messageCount = 0;
+  std::map<uint64_t, void *> slabs; ///< By the aligned address that the kernel was given.
+};
+
+} // namespace regwave

@@ -1,0 +1,24 @@
+include(Exports.cmake)
+
+add_library(regwave_hip SHARED
+  allocation.cpp binary.cpp copy.cpp device.cpp digests.cpp errors.cpp launch.cpp modules.cpp occupancy.cpp
+  properties.cpp rtc.cpp runtime.cpp saved_launch.cpp streams.cpp)
+target_link_libraries(regwave_hip PUBLIC regwave_hip_headers PRIVATE regwave_launch regwave_llvm)
+target_include_directories(regwave_hip PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+target_compile_options(regwave_hip PRIVATE -Wno-deprecated-declarations)
+target_link_options(regwave_hip PRIVATE LINKER:-Bsymbolic LINKER:--no-undefined LINKER:-z,nodelete)
+set_target_properties(regwave_hip PROPERTIES SOVERSION ${REGWAVE_HIP_MAJOR})
+
+# One library answers to the name of each major version, and takes that version's behaviour.
+set(other_majors 5 6 7)
+list(REMOVE_ITEM other_majors ${REGWAVE_HIP_MAJOR})
+file(MAKE_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")
+foreach(major IN LISTS other_majors)
+  file(CREATE_LINK libamdhip64.so.${REGWAVE_HIP_MAJOR} "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libamdhip64.so.${major}"
+    SYMBOLIC)
+endforeach()
+
+regwave_hip_exports(regwave_hip "${REGWAVE_HIP_LIBRARY}")
+regwave_hip_error_names(error_names.inc "${REGWAVE_HIP_INCLUDE_DIR}/hip/hip_runtime_api.h")
+
+add_subdirectory(probe)

@@ -1,0 +1,64 @@
+include("${CMAKE_CURRENT_LIST_DIR}/LaterSymbols.cmake")
+
+# regwave_hip_exports(TARGET LIBRARY)
+# Gives TARGET the name, symbols and symbol versions of the real HIP runtime LIBRARY and of its successors, so that
+# every program that loads with one of them loads with TARGET. Each function gets a weak definition that reports it as
+# unsupported, which the linker drops where TARGET has its own.
+function(regwave_hip_exports target library)
+  execute_process(COMMAND "${LLVM_TOOLS_BINARY_DIR}/llvm-nm" --dynamic --defined-only "${library}"
+    OUTPUT_VARIABLE listing COMMAND_ERROR_IS_FATAL ANY)
+  string(REGEX MATCHALL " [TW] [A-Za-z0-9_]+@@hip_[0-9.]+" symbols "${listing}")
+  if(NOT symbols)
+    message(FATAL_ERROR "${library} exports no versioned HIP function.")
+  endif()
+
+  list(TRANSFORM symbols REPLACE "^ [TW] " "")
+  list(APPEND symbols ${REGWAVE_LATER_HIP_SYMBOLS})
+  list(REMOVE_DUPLICATES symbols)
+
+  set(fallbacks "#include \"host/runtime/unsupported.h\"\n")
+  foreach(symbol IN LISTS symbols)
+    string(REGEX MATCH "([A-Za-z0-9_]+)@@(.*)" _ "${symbol}")
+    set(name ${CMAKE_MATCH_1})
+    list(APPEND versions ${CMAKE_MATCH_2})
+    string(APPEND names_${CMAKE_MATCH_2} "    ${name};\n")
+    if(name MATCHES "^(.*)_spt$")
+      # All streams run in one order, so a thread's own default stream is the ordinary one.
+      string(APPEND aliases "${name} = ${CMAKE_MATCH_1};\n")
+    elseif(name MATCHES "^(hipGetDeviceProperties|hipChooseDevice)$")
+      string(APPEND aliases "${name} = ${name}R0000;\n")
+    elseif(name MATCHES "^_Z24(hipExtModuleLaunchKernel)")
+      # It had C++ linkage before HIP 6.
+      string(APPEND aliases "${name} = ${CMAKE_MATCH_1};\n")
+    elseif(name MATCHES "^(hipApiName|hipGetCmdName|amd_dbgapi_get_(build_name|git_hash))$")
+      string(APPEND fallbacks "REGWAVE_UNSUPPORTED_TEXT(${name})\n")
+    else()
+      string(APPEND fallbacks "REGWAVE_UNSUPPORTED(${name})\n")
+    endif()
+  endforeach()
+
+  list(REMOVE_DUPLICATES versions)
+  list(SORT versions COMPARE NATURAL)
+  set(hide_the_rest "  local: *;\n")
+  foreach(version IN LISTS versions)
+    string(APPEND nodes "${version} {\n  global:\n${names_${version}}${hide_the_rest}};\n")
+    set(hide_the_rest "")
+  endforeach()
+
+  set(stem "${CMAKE_CURRENT_BINARY_DIR}/${target}")
+  file(CONFIGURE OUTPUT "${stem}_fallbacks.cpp" CONTENT "${fallbacks}")
+  file(CONFIGURE OUTPUT "${stem}.ld" CONTENT "${aliases}VERSION {\n${nodes}}\n")
+  target_sources(${target} PRIVATE "${stem}_fallbacks.cpp")
+  target_link_options(${target} PRIVATE "${stem}.ld")
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME amdhip64 LINK_DEPENDS "${stem}.ld")
+endfunction()
+
+# regwave_hip_error_names(OUTPUT HEADER)
+# Writes one initialiser, {hipErrorX, "hipErrorX"}, for each error code in HEADER.
+function(regwave_hip_error_names output header)
+  file(STRINGS "${header}" lines REGEX "^ *(hipSuccess|hipError[A-Za-z]+) *=")
+  string(REGEX MATCHALL "(hipSuccess|hipError[A-Za-z]+) *=" names "${lines}")
+  list(TRANSFORM names REPLACE "([A-Za-z]+) *=" "{\\1, \"\\1\"},\n")
+  string(JOIN "" entries ${names})
+  file(CONFIGURE OUTPUT "${output}" CONTENT "${entries}")
+endfunction()

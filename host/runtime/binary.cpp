@@ -1,0 +1,34 @@
+#include "host/runtime/binary.h"
+
+#include "host/launch/images.h"
+
+#include <cstring>
+
+namespace regwave::hip {
+
+const Gpu &Binary::preferredGpu() const {
+  return chooseImage(findDeviceImages(deviceBinaryAt(start), origin), nullptr, origin).gpu;
+}
+
+const sim::Module &Binary::load(sim::Memory &memory, const Gpu &gpu) {
+  if (module) return *module;
+  const std::vector<DeviceImage> images = findDeviceImages(deviceBinaryAt(start), origin);
+  CodeObject code = readCodeObject(chooseImage(images, &gpu, origin).image.bytes, origin);
+  code.gpu = &gpu; // Generic code does not say which of its family it runs on.
+  module = std::make_unique<sim::Module>(memory, std::move(code));
+  for (const auto &[name, storage] : managed)
+    if (const CodeObject::Symbol *pointer = module->code().findSymbol(name)) {
+      const auto address = reinterpret_cast<uint64_t>(storage.data());
+      std::memcpy(reinterpret_cast<void *>(module->base() + pointer->address), &address, sizeof address);
+    }
+  return *module;
+}
+
+std::optional<std::span<char>> Binary::findVariable(const std::string &name) const {
+  if (auto found = managed.find(name); found != managed.end()) return found->second;
+  const CodeObject::Symbol *symbol = module->code().findSymbol(name);
+  if (!symbol || symbol->isFunction) return std::nullopt;
+  return std::span(reinterpret_cast<char *>(module->base() + symbol->address), symbol->size);
+}
+
+} // namespace regwave::hip

@@ -1,0 +1,69 @@
+#include "host/runtime/digests.h"
+
+#include "host/runtime/runtime.h"
+
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/Support/xxhash.h"
+
+#include <cstring>
+
+namespace regwave::hip {
+namespace {
+
+using Modules = std::vector<const sim::Module *>;
+
+/// Functions and variables move from build to build, so a pointer to one stands for its symbol and offset.
+uint64_t symbolicPointer(const sim::Module &module, uint64_t offset) {
+  for (const CodeObject::Symbol &symbol : module.code().symbols)
+    if (offset - symbol.address < symbol.size) return llvm::xxh3_64bits(symbol.name) + (offset - symbol.address);
+  return 0;
+}
+
+uint64_t digest(uint64_t address, uint64_t size, const Modules &modules) {
+  const std::string_view bytes(reinterpret_cast<const char *>(address), size);
+  std::string rewritten;
+  for (const sim::Module *module : modules) {
+    const uint64_t base = module->base(), imageSize = module->code().imageSize;
+    for (uint64_t at = 0, word = 0; at + sizeof word <= size; at += sizeof word) {
+      std::memcpy(&word, bytes.data() + at, sizeof word);
+      if (word - base >= imageSize) continue;
+      if (rewritten.empty()) rewritten = bytes;
+      word = symbolicPointer(*module, word - base);
+      std::memcpy(rewritten.data() + at, &word, sizeof word);
+    }
+  }
+  return llvm::xxh3_64bits(llvm::StringRef(rewritten.empty() ? bytes : rewritten));
+}
+
+bool isProgramData(const CodeObject &code, const CodeObject::Symbol &symbol) {
+  if (!isVariable(symbol)) return false;
+  for (const CodeObject::Segment &segment : code.segments)
+    if (symbol.address - segment.address < segment.size) return segment.writable;
+  return false;
+}
+
+} // namespace
+
+bool isVariable(const CodeObject::Symbol &symbol) {
+  return !symbol.isFunction && symbol.size != 0 && !symbol.name.starts_with("__hip_cuid_") &&
+         !symbol.name.ends_with(".kd");
+}
+
+std::map<std::string, uint64_t> digestMemory(const Runtime &runtime) {
+  Modules modules;
+  for (const auto &[_, binary] : runtime.binaries)
+    if (binary->loaded()) modules.push_back(binary->loaded());
+
+  std::map<std::string, uint64_t> digests;
+  for (const auto &[_, allocation] : runtime.allocations)
+    digests[allocation.name] += digest(allocation.region.address, allocation.region.size, modules);
+  // Variables of several translation units may share a name. A sum does not depend on their order.
+  for (const sim::Module *module : modules)
+    for (const CodeObject::Symbol &symbol : module->code().symbols)
+      if (isProgramData(module->code(), symbol))
+        digests["variable " + llvm::demangle(symbol.name)] +=
+            digest(module->base() + symbol.address, symbol.size, modules);
+  return digests;
+}
+
+} // namespace regwave::hip

@@ -1,0 +1,149 @@
+// A pointer cannot be told from a number that looks like one. So device buffers keep their addresses, which leaves all
+// pointers to them right. Only code, variables and the program's own memory move, and words that point there are
+// listed.
+#include "host/runtime/saved_launch.h"
+
+#include "host/launch/arguments.h"
+#include "host/launch/launch_file.h"
+#include "host/runtime/digests.h"
+#include "host/runtime/runtime.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+#include <cstring>
+
+namespace regwave::hip {
+namespace {
+
+using namespace exec;
+
+std::string_view bytesAt(uint64_t address, uint64_t size) { return {reinterpret_cast<const char *>(address), size}; }
+
+/// What a variable holds when its module has just been loaded.
+std::string initialBytes(const sim::Module &module, const CodeObject::Symbol &symbol) {
+  const CodeObject &code = module.code();
+  std::string bytes(symbol.size, 0);
+  for (const CodeObject::Segment &segment : code.segments)
+    if (const uint64_t offset = symbol.address - segment.address; offset < segment.fileSize)
+      code.bytes.copy(bytes.data(), std::min(symbol.size, segment.fileSize - offset), segment.fileOffset + offset);
+  for (const CodeObject::Relocation &relocation : code.relocations)
+    if (const uint64_t offset = relocation.address - symbol.address, target = module.base() + relocation.target;
+        offset < symbol.size)
+      std::memcpy(bytes.data() + offset, &target, std::min(sizeof target, symbol.size - offset));
+  return bytes;
+}
+
+class Snapshot {
+public:
+  Snapshot(const Runtime &runtime, const sim::Launch &launch, bool cooperative)
+      : module(launch.module), file{.kernel = launch.kernel.name,
+                                    .target = std::string(module.code().gpu->name),
+                                    .grid = launch.grid,
+                                    .workgroup = launch.workgroup,
+                                    .dynamicLdsBytes = launch.dynamicLdsBytes,
+                                    .cooperative = cooperative,
+                                    .perturbation = launch.perturbation} {
+    findBuffers(runtime);
+    findSymbols(runtime);
+    for (const std::string &bytes : unpackArguments(launch.kernel, launch.arguments))
+      file.arguments.push_back({bytes, pointersIn(bytes, /*toAnyBuffer=*/true)});
+    for (const auto &[address, place] : places) {
+      if (!place.isData) continue;
+      file.storage.push_back(
+          {place.name, place.symbol != nullptr, contentsAt(address, place.size), false, place.isFixed ? address : 0});
+      saved.push_back(address);
+    }
+  }
+
+  /// A variable that still has its initial value is left out, so the file also fits a build that has done away with it.
+  void expectResults() {
+    std::vector<Storage> kept;
+    for (auto [storage, address] : llvm::zip_equal(file.storage, saved)) {
+      const Place &place = places.at(address);
+      storage.expected = {0, contentsAt(address, place.size)};
+      if (place.symbol) {
+        const std::string initial = initialBytes(module, *place.symbol);
+        if (std::get<std::string>(storage.contents.source) == initial && bytesAt(address, place.size) == initial)
+          continue;
+      }
+      kept.push_back(std::move(storage));
+    }
+    file.storage = std::move(kept);
+  }
+
+  void write(const Path &folder) const { writeLaunchFile(folder / "launch.yaml", file); }
+
+private:
+  struct Place {
+    std::string name;
+    uint64_t size;
+    bool isData = true, isFixed = false;
+    const CodeObject::Symbol *symbol = nullptr;
+  };
+
+  void findBuffers(const Runtime &runtime) {
+    for (const auto &[_, allocation] : runtime.allocations)
+      places[allocation.region.address] = {allocation.name, allocation.region.size, true,
+                                           allocation.region.kind != sim::RegionKind::Registered};
+    // The rest are what kernels have got from malloc.
+    unsigned count = 0;
+    for (const sim::Region &region : runtime.memory.regions())
+      if (region.kind == sim::RegionKind::Device && !places.contains(region.address))
+        places[region.address] = {"heap " + std::to_string(++count), region.size, true, true};
+  }
+
+  /// The kernel can reach another module's variable only through a pointer, so that becomes a buffer.
+  void findSymbols(const Runtime &runtime) {
+    for (const auto &[_, binary] : runtime.binaries) {
+      const sim::Module *loaded = binary->loaded();
+      if (!loaded) continue;
+      for (const CodeObject::Symbol &symbol : loaded->code().symbols) {
+        const uint64_t address = loaded->base() + symbol.address;
+        if (loaded == &module && symbol.size)
+          places[address] = {symbol.name, symbol.size, isVariable(symbol), false, &symbol};
+        else if (isVariable(symbol))
+          places[address] = {symbol.name + " at " + std::to_string(address), symbol.size};
+      }
+    }
+  }
+
+  std::vector<Pointer> pointersIn(std::string_view bytes, bool toAnyBuffer) const {
+    std::vector<Pointer> pointers;
+    for (uint64_t at = 0, word = 0; at + sizeof word <= bytes.size(); at += sizeof word) {
+      std::memcpy(&word, bytes.data() + at, sizeof word);
+      const auto next = places.upper_bound(word);
+      if (next == places.begin()) continue;
+      const auto &[address, place] = *std::prev(next);
+      if (word - address < place.size + place.isData && (toAnyBuffer || !place.isFixed))
+        pointers.push_back({at, place.name, static_cast<int64_t>(word - address)});
+    }
+    return pointers;
+  }
+
+  Contents contentsAt(uint64_t address, uint64_t size) const {
+    const ElementType *type = findElementType(size % 4 ? "u8" : "u32");
+    const std::string_view bytes = bytesAt(address, size);
+    return {type, size / type->bytes, std::string(bytes), pointersIn(bytes, /*toAnyBuffer=*/false)};
+  }
+
+  const sim::Module &module;
+  LaunchFile file;
+  std::map<uint64_t, Place> places;
+  std::vector<uint64_t> saved; ///< The address of each storage of the file.
+};
+
+} // namespace
+
+void executeAndSave(const Runtime &runtime, const sim::Launch &launch, bool cooperative,
+                    llvm::function_ref<void()> execute) {
+  static uint64_t launches = 0;
+  if (++launches != runtime.settings.savedLaunch) return execute();
+  const Path folder = runtime.settings.savedLaunchFolder;
+  Snapshot snapshot(runtime, launch, cooperative);
+  writeFile(folder / "code.hsaco", launch.module.code().bytes);
+  execute();
+  snapshot.expectResults();
+  snapshot.write(folder);
+}
+
+} // namespace regwave::hip

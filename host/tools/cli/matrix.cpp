@@ -1,0 +1,36 @@
+#include "host/tools/cli/matrix.h"
+
+#include "host/harness/real_gpu.h"
+#include "target/card.h"
+
+#include <algorithm>
+
+namespace regwave::cli {
+
+Targets targetsNamed(const Strings &names) {
+  Targets targets;
+  for (const std::string &name : names)
+    for (const Gpu &gpu : name == "all" ? allGpus() : std::span(&gpuNamed(name), 1))
+      if (std::ranges::count(targets, &gpu) == 0) targets.push_back(&gpu);
+  return targets;
+}
+
+Modes chosenModes(const MatrixOptions &options, std::span<const Mode> known) {
+  Strings names = options.modes;
+  if (!options.definitions.empty()) names.emplace_back(DefinedModes);
+  return selectModes(names.empty() ? Strings{"stock", "regwave"} : names, known);
+}
+
+std::string Placement::deviceName() const {
+  const std::string card = RunSettings::fromEnvironment().card;
+  return !gpu.empty() ? gpu : card.empty() ? "simulator" : "simulator as " + cardNamed(card).name;
+}
+
+Placement place(const std::string &device, const Strings &names, const Targets &defaults) {
+  const Targets targets = targetsNamed(names);
+  if (const std::optional<RealGpu> gpu = chooseDevice(installationRoot(), device, targets))
+    return {{gpu->target}, gpu->name};
+  return {targets.empty() ? defaults : targets};
+}
+
+} // namespace regwave::cli

@@ -1,0 +1,35 @@
+// From the options that several commands share to modes, targets and a device.
+#pragma once
+
+#include "host/harness/modes.h"
+#include "host/tools/cli/commands.h"
+#include "target/gpu.h"
+
+namespace regwave::cli {
+
+using Targets = std::vector<const Gpu *>;
+
+/// Each once, in the order given. "all" stands for every one.
+Targets targetsNamed(const Strings &names);
+
+/// The modes that --mode defines always run, and take the place of the default.
+Modes chosenModes(const MatrixOptions &options, std::span<const Mode> known);
+
+struct Placement {
+  Targets targets;
+  std::string gpu{}; ///< As in a Cell.
+
+  std::string deviceName() const;
+};
+
+/// `defaults` are the targets if the user names none and the device is the simulator.
+Placement place(const std::string &device, const Strings &names, const Targets &defaults);
+
+/// Such as "gfx90a,gfx942".
+template <class Named> std::string namesOf(const std::vector<const Named *> &list) {
+  std::string names;
+  for (const Named *each : list) names.append(names.empty() ? "" : ",").append(each->name);
+  return names;
+}
+
+} // namespace regwave::cli

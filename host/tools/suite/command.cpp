@@ -1,0 +1,132 @@
+#include "host/harness/jobs.h"
+#include "host/harness/suite.h"
+#include "host/report/listing.h"
+#include "host/report/text_table.h"
+#include "host/tools/cli/matrix.h"
+#include "host/tools/cli/shards.h"
+#include "host/tools/suite/stored_suite.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+#include <set>
+
+namespace regwave::cli {
+namespace {
+
+using Entries = std::vector<SuiteEntry>;
+
+void printListing(const Suite &suite) {
+  using enum TextTable::Align;
+  TextTable kernels({Left, Left, Left}), modes({Left, Left, Left});
+  kernels.add({{"kernel", TextTable::Strong}, {"feature", TextTable::Strong}});
+  for (const SuiteKernel &kernel : suite.kernels()) kernels.add({{kernel.name}, {kernel.feature}, {kernel.summary}});
+  modes.add({{"mode", TextTable::Strong}, {"group", TextTable::Strong}, {"flags", TextTable::Strong}});
+  for (const Mode &mode : allModes()) modes.add({{mode.name}, {mode.group}, {llvm::join(mode.flags, " ")}});
+  kernels.print(standardOutput());
+  modes.print(standardOutput() << '\n');
+}
+
+Entries entriesOf(const Suite &suite, const SuiteOptions &options, const Modes &modes, const Placement &placement) {
+  Entries entries = suite.select(options.kernels, modes, placement.targets);
+  for (SuiteEntry &entry : entries) entry.gpu = placement.gpu;
+  if (entries.empty()) throw Error(Status::Unsupported, "none of these kernels is written for these targets");
+  return entries;
+}
+
+/// All but the device, which the machine that submits a job may not have.
+cluster::Settings settingsOf(const SuiteOptions &options, const Modes &modes) {
+  cluster::Settings settings = cluster::settingsOf("suite");
+  settings["--kernels"] = llvm::join(options.kernels, ",");
+  settings["--modes"] = namesOf(modes);
+  settings["--arch"] = namesOf(targetsNamed(options.targets));
+  settings["--baseline"] = options.baseline;
+  for (const Mode *mode : modes) {
+    Strings flags = mode->flags;
+    if (!mode->compiler.empty())
+      flags.front() = cluster::describeProgram(llvm::StringRef(flags.front()).split('=').second.str());
+    settings["the mode " + mode->name] = cluster::describeFlags(flags);
+  }
+  return settings;
+}
+
+int submit(const Suite &suite, const SuiteOptions &options, const Modes &modes) {
+  // A mistake shows now, not after a wait in the queue.
+  const bool mayUseGpu = options.device == "auto" || options.device == "gpu";
+  entriesOf(suite, options, modes, place(mayUseGpu ? "sim" : options.device, options.targets, allTargets()));
+  cluster::Settings settings = settingsOf(options, modes);
+  if (options.device != "auto") settings["--device"] = options.device;
+  return presentSuite(submitShards(options, settings, options.jobs), options);
+}
+
+int runShard(const Suite &suite, const SuiteOptions &options, const Modes &modes, const Placement &placement) {
+  const Entries entries = entriesOf(suite, options, modes, placement);
+  const Compiler compiler;
+  cluster::Settings settings = settingsOf(options, modes);
+  settings["--device"] = placement.gpu.empty() ? "sim" : "gpu";
+  settings["the GPU"] = placement.gpu;
+  cluster::SuiteSummary summary{{}, {compiler.version(), placement.deviceName(), revisionOf(options)}};
+  for (const Mode *mode : modes) summary.modes.push_back(*mode);
+  const auto journal = openJournal(options, settings, cluster::store(summary), "cells");
+
+  // The modes of one kernel and target stay together, so that each shard has its baselines.
+  std::vector<size_t> left;
+  for (size_t i = 0; i < entries.size(); ++i)
+    if (journal->work().header.shard.takes(i / modes.size()) && !journal->work().units.contains(i)) left.push_back(i);
+  runJobs("suite", left.size(), jobsFor(options, options.jobs), [&](size_t i) {
+    Cell cell = suite.run(compiler, entries[left[i]]);
+    // The compile cache may be gone by the time of the merge.
+    addListings(cell);
+    journal->add(left[i], cluster::store(cell), cell.verdict.passed());
+  });
+  journal->finish();
+  return options.isTask ? 0 : presentSuite({&journal->work(), 1}, options);
+}
+
+/// Tables rely on a cell's baseline standing before it, among the cells of its kernel and target.
+void requireBaselines(std::span<const Cell> cells) {
+  std::set<std::string> modes;
+  for (size_t i = 0; i < cells.size(); ++i) {
+    if (i && (cells[i].subject != cells[i - 1].subject || cells[i].target != cells[i - 1].target)) modes.clear();
+    modes.insert(cells[i].mode);
+    if (!modes.contains(cells[i].baseline))
+      throw Error(Status::BadInput,
+                  "a journal is damaged: " + cells[i].subject + " lacks its mode " + cells[i].baseline);
+  }
+}
+
+} // namespace
+
+int presentSuite(Shards shards, const PublishOptions &options) {
+  const auto summary = cluster::loaded<cluster::SuiteSummary>(shards.front().header.common, shards.front().file);
+  std::map<uint64_t, Cell> byNumber;
+  for (const cluster::Work &shard : shards)
+    for (const auto &[number, cell] : shard.units) byNumber[number] = cluster::loaded<Cell>(cell, shard.file);
+  std::vector<Cell> cells;
+  for (Cell &cell : llvm::make_second_range(byNumber)) cells.push_back(std::move(cell));
+  requireBaselines(cells);
+  Modes modes;
+  for (const Mode &mode : summary.modes) modes.push_back(&mode);
+  return publish(std::move(cells), modes, summary.provenance, options, 1);
+}
+
+int suite(const SuiteOptions &options) {
+  const Suite suite;
+  if (options.list) {
+    printListing(suite);
+    return 0;
+  }
+  const std::vector<Mode> known = defineModes(options.definitions, options.baseline);
+  const Modes modes = chosenModes(options, known);
+  if (options.submits()) return submit(suite, options, modes);
+  const Placement placement = place(options.device, options.targets, allTargets());
+  if (options.keepsState()) return runShard(suite, options, modes, placement);
+
+  const Entries entries = entriesOf(suite, options, modes, placement);
+  const Compiler compiler;
+  std::vector<Cell> cells(entries.size());
+  runJobs("suite", entries.size(), options.jobs, [&](size_t i) { cells[i] = suite.run(compiler, entries[i]); });
+  return publish(std::move(cells), modes, {.compiler = compiler.version(), .device = placement.deviceName()}, options,
+                 options.jobs);
+}
+
+} // namespace regwave::cli

@@ -1,0 +1,55 @@
+#include "host/harness/cell.h"
+#include "host/harness/simulate.h"
+#include "host/report/text_table.h"
+#include "host/tools/cli/timing.h"
+
+#include "llvm/ADT/MapVector.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/Support/FormatVariadic.h"
+
+namespace regwave::cli {
+namespace {
+
+constexpr auto CauseCount = static_cast<size_t>(sim::Cause::Count);
+
+void printTimes(const std::vector<LaunchRecord> &launches) {
+  llvm::MapVector<llvm::StringRef, Execution> kernels;
+  for (const LaunchRecord &launch : launches) {
+    Execution &execution = kernels[launch.kernel];
+    ++execution.launches;
+    sim::addScaled(execution.breakdown, launch.breakdown);
+  }
+  std::vector columns(CauseCount + 2, TextTable::Right);
+  columns.push_back(TextTable::Left);
+  TextTable table(columns);
+  TextTable::Row headings{{"launches"}, {"modelled us"}};
+  for (size_t cause = 0; cause < CauseCount; ++cause) headings.push_back({std::string(nameOf(sim::Cause(cause)))});
+  headings.push_back({"kernel"});
+  table.add(headings);
+  for (const auto &[name, execution] : kernels) {
+    const double seconds = sim::totalOf(execution.breakdown);
+    TextTable::Row row{{std::to_string(execution.launches)}, {llvm::formatv("{0:F2}", 1e6 * seconds)}};
+    for (const double part : execution.breakdown) row.push_back({llvm::formatv("{0:P0}", part / seconds)});
+    row.push_back({llvm::demangle(name)});
+    table.add(row);
+  }
+  table.print(llvm::errs());
+}
+
+} // namespace
+
+int time(const TimeOptions &options) {
+  RunSettings settings;
+  settings.arch = options.arch.empty() && !options.card.empty() ? cardNamed(options.card).gpu->name : options.arch;
+  settings.card = options.card;
+  settings.maxInstructions = options.maxInstructions;
+  settings.measure = settings.modelEvents = true;
+  settings.sampleOnly = options.sample;
+  llvm::errs() << "regwave: note: the program's events give modelled times"
+               << (options.sample ? "; only a sample of each grid runs, so its results are not valid\n" : "\n");
+  const auto [process, records] = runProgram(options.command, settings);
+  if (!records.launches.empty()) printTimes(records.launches);
+  return process.status;
+}
+
+} // namespace regwave::cli

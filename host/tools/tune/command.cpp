@@ -1,0 +1,41 @@
+#include "host/tools/cli/commands.h"
+
+#include "host/harness/provenance.h"
+#include "host/report/text_table.h"
+#include "host/tools/tune/tune.h"
+
+namespace regwave::cli {
+
+int tune(const TuneOptions &options) {
+  for (const std::string &argument : options.compilerArguments) {
+    if (argument.starts_with("--regwave=") || argument.starts_with("--mode") || argument.starts_with("--baseline"))
+      throw Error(Status::BadInput, "tune chooses the passes and modes itself, so it cannot take " + argument);
+    if (argument.starts_with("--device"))
+      throw Error(Status::Unsupported, "tune runs only on the simulator; to time its plan on a GPU, type "
+                                       "regwave compare --device gpu --mode plan=--plan=FILE");
+  }
+  const Comparison comparison = comparisonOf(options);
+  const Compiler compiler;
+  std::vector<Cell> cells;
+  Plan plan;
+  std::string advice;
+  llvm::raw_string_ostream stream(advice);
+  for (const Gpu *gpu : comparison.targets) {
+    const Tuning tuning = regwave::tune(compiler, comparison, *gpu);
+    llvm::append_range(cells, tuning.cells);
+    llvm::append_range(plan, tuning.plan);
+    printAdvice(stream, tuning);
+  }
+  if (statusOf(cells) == Status::Success) {
+    writeFile(options.plan, formatPlan(plan));
+    stream << "Build with: regwave-hipcc --plan " << options.plan << " ...\n";
+  } else {
+    stream << "No plan was written.\n";
+  }
+
+  const int status = publish(std::move(cells), tuningModes(), provenanceOf(compiler, options), options, options.jobs);
+  (options.json ? llvm::errs() : standardOutput()) << advice;
+  return status;
+}
+
+} // namespace regwave::cli

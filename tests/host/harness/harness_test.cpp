@@ -1,0 +1,210 @@
+#include "host/harness/compare.h"
+#include "host/harness/jobs.h"
+#include "host/harness/suite.h"
+#include "host/launch/images.h"
+#include "host/report/report.h"
+#include "tests/testing.h"
+
+#include "llvm/Support/JSON.h"
+
+#include <gmock/gmock.h>
+
+namespace regwave::testing {
+namespace {
+
+using ::testing::ContainsRegex;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+
+TEST(Images, NamesWhatAProgramHoldsWhenNoneFits) {
+  const std::vector<DeviceImage> old{{"gfx803", ""}}, mixed{{"gfx803", ""}, {"gfx942:xnack-", ""}};
+  EXPECT_EQ(&chooseImage(mixed, nullptr, "app").image, &mixed[1]);
+  const Error unsimulated = errorOf([&] { chooseImage(old, nullptr, "app"); });
+  EXPECT_EQ(unsimulated.status, Status::Unsupported);
+  EXPECT_THAT(unsimulated.what(), HasSubstr("app holds code for gfx803, which cannot be simulated"));
+  EXPECT_STREQ(errorOf([&] { chooseImage(old, findGpu("gfx942"), "app"); }).what(),
+               "app holds code for gfx803, and none for gfx942");
+}
+
+std::vector<std::string> selected(const std::vector<std::string> &names) {
+  std::vector<std::string> result;
+  for (const Mode *mode : selectModes(names)) result.push_back(mode->name);
+  return result;
+}
+
+TEST(Modes, EachComesOnceAfterStockAtItsOwnLevel) {
+  EXPECT_THAT(selected({"regwave", "fast-fast-greedy-O0", "stock", "basic-O2"}),
+              ElementsAre("stock", "regwave", "stock-O0", "fast-fast-greedy-O0", "stock-O2", "basic-O2"));
+  EXPECT_EQ(selected({"allocators"}).size(), 2 * (1 + 8) + 1u);
+  EXPECT_EQ(errorOf([] { selected({""}); }).status, Status::BadInput);
+}
+
+TEST(Jobs, RunEachIndexOnceAndPassOnAnError) {
+  std::vector<int> runs(100);
+  runJobs("counting", runs.size(), 3, [&](size_t i) { ++runs[i]; });
+  EXPECT_EQ(runs, std::vector<int>(100, 1));
+  EXPECT_STREQ(errorOf([] { runJobs("failing", 5, 2, [](size_t) { throw Error(Status::Finding, "no"); }); }).what(),
+               "no");
+}
+
+class CompileCache : public ::testing::Test {
+protected:
+  CompileCache() {
+    save(folder / "kernel.hip", "#include \"outer.h\"\n__attribute__((global)) void k(int *p) { *p = VALUE; }\n");
+    save(folder / "outer.h", "#include <inner.h>\n");
+    save(inner, "#define VALUE 1\n");
+  }
+
+  /// Every version has the same old date, so that only its contents can tell it apart.
+  static void save(const Path &file, std::string_view text) {
+    static const auto date = std::filesystem::file_time_type::clock::now() - std::chrono::hours(1);
+    writeFile(file, text);
+    std::filesystem::last_write_time(file, date);
+  }
+
+  Compiled compile(const std::string &flag = "-O2") const {
+    return compiler.compile(
+        {"--genco", "-nogpuinc", "-nogpulib", flag, "-isystem", inner.parent_path(), folder / "kernel.hip"});
+  }
+
+  TemporaryDirectory folder;
+  Path inner = folder / "à \\ \"b\"/inner.h";
+  Compiler compiler{builtPath(""), folder / "cache"};
+};
+
+TEST_F(CompileCache, FollowsFlagsSourcesAndNestedHeaders) {
+  const Compiled first = compile();
+  ASSERT_FALSE(first.output.empty()) << first.diagnostics;
+  EXPECT_FALSE(first.wasCached);
+  EXPECT_TRUE(compile().wasCached);
+  EXPECT_FALSE(compile("-O1").wasCached);
+
+  save(inner, "#define VALUE 2\n");
+  EXPECT_NE(readFile(compile().output), readFile(first.output));
+  EXPECT_TRUE(compile().wasCached);
+  save(folder / "kernel.hip", "mistake\n");
+  EXPECT_THAT(compile().diagnostics, HasSubstr("mistake"));
+}
+
+TEST_F(CompileCache, ReplacesADamagedOutput) {
+  const Path output = compile().output;
+  writeFile(output, "damaged");
+  EXPECT_THAT(readFile(compile().output), HasSubstr("amdgcn"));
+}
+
+TEST_F(CompileCache, FollowsThePlugin) {
+  compile();
+  for (const char *file : {"bin/regwave-hipcc", "lib/regwave/regwave-plugin.so"}) {
+    std::filesystem::create_directories((folder / file).parent_path());
+    std::filesystem::copy_file(builtPath(file), folder / file);
+  }
+  compiler = Compiler(folder.path(), folder / "cache");
+  compile();
+  ASSERT_TRUE(compile().wasCached);
+  writeFile(folder / "lib/regwave/regwave-plugin.so", readFile(builtPath("lib/regwave/regwave-plugin.so")) + "x");
+  compiler = Compiler(folder.path(), folder / "cache");
+  EXPECT_FALSE(compile().wasCached);
+}
+
+using Launches = std::vector<LaunchRecord>;
+
+LaunchRecord launch(const char *kernel, uint64_t digest) { return {kernel, {}, 0, {{"buffer 1", digest}}}; }
+
+TEST(CompareLaunches, NamesAnotherOrAMissingLaunch) {
+  const Launches stock{launch("a", 1), launch("b", 2)};
+  auto reasonFor = [&](const Launches &other) {
+    return compareLaunches(other, stock, [&] { return Launches(stock); }).reason;
+  };
+  EXPECT_EQ(reasonFor(stock), "");
+  EXPECT_EQ(reasonFor({launch("a", 1), launch("c", 2)}), "launch 2 is c, and in stock b");
+  EXPECT_EQ(reasonFor({launch("a", 1)}), "launch 2 is missing, and in stock b");
+}
+
+TEST(CompareLaunches, BlamesAModeOnlyWhileStockRepeatsItself) {
+  const Launches stock{launch("a", 1), launch("b", 2)};
+  auto repeat = [] { return Launches{launch("a", 1), launch("b", 3)}; };
+  EXPECT_EQ(compareLaunches(Launches{launch("a", 9), launch("b", 4)}, stock, repeat).outcome, Outcome::Wrong);
+  EXPECT_EQ(compareLaunches(Launches{launch("a", 1), launch("b", 4)}, stock, repeat).outcome, Outcome::CouldNotRun);
+}
+
+Cell cell(const char *subject, const char *mode, unsigned scratch, unsigned waves, double seconds) {
+  KernelFigures figures{{.name = subject, .scratchBytes = scratch}, {waves, OccupancyLimit::Vgprs}};
+  figures.execution = {1, {.instructions = 1234567, .scratchBytes = scratch * 1024}, seconds};
+  return {subject, mode, "stock", "gfx942", {}, {figures}};
+}
+
+TEST(Expectations, HoldOnlyTheirOwnModeAndTarget) {
+  const std::vector<Expectation> expectations{{"regwave", "scratch_bytes", 0, 0},
+                                              {"regwave", "occupancy", 8},
+                                              {"stock", "scratch_bytes", 1},
+                                              Expectation{"stock", "occupancy", 0, 1}.on("gfx90a")};
+  std::vector<Cell> cells{cell("k", "stock", 400, 8, 1), cell("k", "regwave", 16, 4, 1)};
+  EXPECT_THAT(unmetExpectations(cells[0], expectations), IsEmpty());
+  EXPECT_EQ(statusOf(cells), Status::Success);
+  cells[1].unmetExpectations = unmetExpectations(cells[1], expectations);
+  EXPECT_THAT(cells[1].unmetExpectations, ElementsAre("scratch_bytes of k is 16, and should be 0",
+                                                      "occupancy of k is 4, and should be at least 8"));
+  EXPECT_EQ(statusOf(cells), Status::Finding);
+}
+
+std::string tableOf(const std::vector<Cell> &cells) {
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  printComparison(stream, cells);
+  return text;
+}
+
+TEST(Report, ShowsLossesBesideGains) {
+  const std::string table = tableOf({cell("gain", "stock", 400, 8, 4e-3), cell("gain", "regwave", 0, 4, 1e-3),
+                                     cell("loss", "stock", 0, 8, 10e-6), cell("loss", "regwave", 0, 8, 20e-6)});
+  EXPECT_THAT(table, ContainsRegex("stock +passed [0 ]+ 400 [0 ]+ 8 +1,234,567 +400 KiB +4.00 ms\n"));
+  EXPECT_THAT(table, ContainsRegex("regwave +passed [0 ]+ 4! +1,234,567 +0 +1.00 ms +-75.0%"));
+  EXPECT_THAT(table, ContainsRegex("20.0 us! +\\+100.0%!"));
+  // The geometric mean of a quarter and of two is 0.707.
+  EXPECT_THAT(table, ContainsRegex("regwave +of 2 [0/ ]+ 1/0 [0/ ]+ 0/1 +0/0 +1/0 +1/1 +-29.3%"));
+}
+
+TEST(Report, KeepsOutcomesApartAndGivesWrongCodeNoGain) {
+  std::vector<Cell> cells{cell("k", "stock", 0, 8, 2),
+                          cell("k", "a", 0, 8, 1),
+                          {"k", "b", "stock", "gfx942"},
+                          {"k", "c", "stock", "gfx942"}};
+  cells[1].verdict = Verdict::wrong("bad sum");
+  cells[2].verdict = Verdict::couldNotCompile("bad syntax");
+  cells[3].verdict = Verdict::couldNotRun("bad luck");
+  const std::string table = tableOf(cells);
+  EXPECT_THAT(table, ContainsRegex("a +wrong [^\n]* 1.00 s\n"));
+  EXPECT_THAT(table, HasSubstr("k, b, gfx942: could not compile\n  bad syntax\n"));
+  EXPECT_THAT(table, HasSubstr("1 passed, 1 wrong, 1 could not compile, 1 could not run\n"));
+}
+
+/// Holds `value` to the keys that `schema` requires and allows, at every depth.
+void expectFits(const llvm::json::Value &value, const llvm::json::Object &schema) {
+  if (const llvm::json::Array *elements = value.getAsArray())
+    for (const llvm::json::Value &element : *elements) expectFits(element, *schema.getObject("items"));
+  const llvm::json::Object *object = value.getAsObject();
+  if (!object || schema.get("additionalProperties")) return;
+  for (const llvm::json::Value &key : *schema.getArray("required"))
+    EXPECT_TRUE(object->get(*key.getAsString())) << key.getAsString()->str() << " is missing";
+  for (const auto &[key, member] : *object) {
+    const llvm::json::Object *described = schema.getObject("properties")->getObject(key);
+    ASSERT_TRUE(described) << key.str() << " is not in the schema";
+    expectFits(member, *described);
+  }
+}
+
+TEST(Report, JsonFitsItsSchema) {
+  std::vector<Cell> cells{cell("k", "stock", 400, 8, 1), cell("k", "regwave", 0, 4, 1)};
+  cells[1].verdict = Verdict::wrong("output in Latin-1: \xe9");
+  cells[1].unmetExpectations = {"unmet"};
+  auto parse = [](const std::string &text) { return llvm::cantFail(llvm::json::parse(text)); };
+  const llvm::json::Value schema = parse(readFile(sourcePath("results/schema.json")));
+  expectFits(
+      parse(cellsAsJson(cells, {&allModes()[0]}, {"clang", "simulator", "v1", "2026-01-31T12:00:00Z", {"-g"}, {"1"}})),
+      *schema.getAsObject());
+  expectFits(parse(readFile(sourcePath("results/suite.json"))), *schema.getAsObject());
+}
+
+} // namespace
+} // namespace regwave::testing

@@ -1,0 +1,1 @@
+regwave_test(launch_test SOURCES arguments_test.cpp launch_file_test.cpp LIBRARIES regwave_launch)

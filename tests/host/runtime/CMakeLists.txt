@@ -1,0 +1,3 @@
+regwave_test(hip_runtime_test SOURCES hip_runtime_test.cpp LIBRARIES regwave_hip NEEDS host_fixtures)
+target_compile_options(hip_runtime_test PRIVATE -Wno-deprecated-declarations)
+regwave_test(hip_versions_test SOURCES hip_versions_test.cpp LIBRARIES regwave_hip_headers NEEDS host_fixtures regwave)
