@@ -13,6 +13,7 @@ option(REGWAVE_LIBFUZZER "Build the libFuzzer targets, which need compiler-rt" O
 
 include(cmake/BuildSettings.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/Layers.cmake)
 
 # A folder uses only those above it.
 add_subdirectory(support)

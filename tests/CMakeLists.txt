@@ -23,6 +23,7 @@ target_compile_definitions(regwave_testing PRIVATE
   REGWAVE_BINARY_DIR="${PROJECT_BINARY_DIR}"
   REGWAVE_LLVM_TOOLS_DIR="${LLVM_TOOLS_BINARY_DIR}")
 
+add_subdirectory(cmake)
 add_subdirectory(support)
 add_subdirectory(target)
 add_subdirectory(pipeline)
