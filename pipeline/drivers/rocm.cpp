@@ -41,6 +41,7 @@ RocmFlags rocmFlags(const std::optional<Path> &requested) {
   const Path fixes = installationRoot() / "share/regwave/hip_5_2";
   if (!std::filesystem::exists(fixes)) return flags;
   flags.compile.push_back("-isystem" + (fixes / "include").string());
+  flags.link = {"-L" + (fixes / "lib").string()};
   if (!std::getenv("HIP_DEVICE_LIB_PATH"))
     flags.compile.push_back("--rocm-device-lib-path=" + (fixes / "bitcode").string());
   return flags;

@@ -1,5 +1,6 @@
 # Debian 12 has the headers and device libraries of ROCm 5.2, which predate both Clang 22 and most of our GPUs.
-# This folder builds what they lack: headers that go ahead of the system's, and a complete folder of device libraries.
+# This folder builds what they lack: headers that go ahead of the system's, a complete folder of device libraries, and
+# a library to link against.
 set(system_version /usr/include/hip/hip_version.h)
 set(system_bitcode /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/amdgcn/bitcode)
 set(output "${REGWAVE_DATA_DIRECTORY}/hip_5_2")
@@ -59,5 +60,7 @@ foreach(version 400 500 600)
   control_library(oclc_abi_version_${version} "__oclc_ABI_version=i32 ${version}" "__oclc_daz_opt=i8 0")
 endforeach()
 
-add_custom_target(regwave_hip_5_2 DEPENDS "${ockl}" ${control_libraries})
+include(LinkLibrary.cmake)
+
+add_custom_target(regwave_hip_5_2 DEPENDS "${ockl}" ${control_libraries} "${link_library}")
 add_dependencies(regwave-hipcc regwave_hip_5_2)

@@ -38,6 +38,25 @@ TEST(DeviceFunctions, FollowTheWaveSizeFlag) {
 
 TEST(Headers, MeanWhatRocm7Does) { expectPasses("meanings.hip", {"gfx942", "gfx1201"}, {}); }
 
+TEST(LaterHostApi, LinksAndRuns) { expectPasses("later_host_api.hip", {"gfx942"}, {"-O0", "-Wall"}); }
+
+TEST(LaterHostApi, HasFormsForAThreadsOwnStream) {
+  const std::string code = mustRun(hipcc({"-S", "-O0", "--offload-host-only", "--offload-arch=gfx942",
+                                          "-fgpu-default-stream=per-thread", input("later_host_api.hip"), "-o", "-"}))
+                               .out;
+  EXPECT_THAT(code, HasSubstr("hipLaunchHostFunc_spt"));
+  EXPECT_THAT(code, HasSubstr("hipMemsetAsync_spt"));
+}
+
+TEST(LaterHostApi, IsNamedWhereTheRealLibraryLacksIt) {
+  if (!std::filesystem::exists(builtPath("share/regwave/hip_5_2"))) GTEST_SKIP() << "The system's HIP is not 5.2";
+  TemporaryDirectory folder;
+  writeFile(folder / "a.c", R"(#include <hip/hip_runtime_api.h>
+    int main(void) { return hipDeviceSetLimit(hipLimitStackSize, 2048); })");
+  mustRun(hipcc({"--rocm-path=/usr", "--offload-arch=gfx942", folder / "a.c", "-o", folder / "program"}));
+  EXPECT_THAT(runCaptured({folder / "program", {}}).err, HasSubstr("undefined symbol: hipDeviceSetLimit"));
+}
+
 std::string assemblyOf(const Arguments &flags) {
   return mustRun(hipcc(flags + Arguments{"-S", "--genco", "-no-integrated-cpp", "--offload-arch=gfx90a",
                                          input("lowering.hip"), "-o", "-"}))
