@@ -4,6 +4,7 @@ target_sources(regwave_plugin PRIVATE
   bit_operations.cpp
   branch_ends.cpp
   byte_tracking.cpp
+  carries.cpp
   combines.cpp
   division.cpp
   lowering.cpp

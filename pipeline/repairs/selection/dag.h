@@ -25,6 +25,8 @@ llvm::SDValue lowerCorrectly(llvm::SDValue operation, llvm::SelectionDAG &dag, L
 
 /// Reshapes the nodes that a wrong pattern would match.
 void avoidWrongPatterns(llvm::SelectionDAG &dag);
+/// Reshapes the wide sums and differences whose carry passes from the scalar unit to the vector unit.
+void carryBetweenUnits(llvm::SelectionDAG &dag);
 
 /// The operands that one of AMDGPU's complex patterns has made of a value.
 using MatchedOperands = llvm::MutableArrayRef<std::pair<llvm::SDValue, llvm::SDNode *>>;

@@ -47,6 +47,7 @@ bool selectFunction(SelectionDAGISel &selector, MachineFunction &function) {
 void prepareForPatterns(SelectionDAGISel &selector) {
   stock<&SelectionDAGISel::PreprocessISelDAG>(selector);
   avoidWrongPatterns(*selector.CurDAG);
+  carryBetweenUnits(*selector.CurDAG);
 }
 
 bool matchOperand(SelectionDAGISel &selector, SDNode *root, SDNode *user, SDValue value, unsigned pattern,
