@@ -1,6 +1,7 @@
 #include "pipeline/mfma/banks.h"
 
 #include "pipeline/framework/amdgpu_names.h"
+#include "pipeline/framework/opcode_name.h"
 
 #include "llvm/CodeGen/MachineRegisterInfo.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
@@ -12,10 +13,6 @@ namespace {
 
 const TargetInstrInfo &instructionsOf(const MachineInstr &instruction) {
   return *instruction.getMF()->getSubtarget().getInstrInfo();
-}
-
-StringRef nameOf(const MachineInstr &instruction) {
-  return instructionsOf(instruction).getName(instruction.getOpcode());
 }
 
 } // namespace

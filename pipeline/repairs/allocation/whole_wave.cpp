@@ -10,6 +10,7 @@
 // What the region itself computes is in reserved registers by now. So whatever writes another vector register, or
 // spills one, is the allocator's, and is run with the lanes that were on before.
 #include "pipeline/framework/amdgpu_names.h"
+#include "pipeline/framework/opcode_name.h"
 #include "pipeline/repairs/allocation/passes.h"
 
 #include "llvm/CodeGen/MachineInstrBuilder.h"
@@ -30,12 +31,11 @@ struct Region {
 };
 
 SmallVector<Region> regionsOf(MachineFunction &function) {
-  const TargetInstrInfo &instructions = *function.getSubtarget().getInstrInfo();
   SmallVector<Region> regions;
   for (MachineBasicBlock &block : function) {
     MachineInstr *open = nullptr;
     for (MachineInstr &instruction : block) {
-      const StringRef name = instructions.getName(instruction.getOpcode());
+      const StringRef name = nameOf(instruction);
       if (name == "ENTER_STRICT_WWM") open = &instruction;
       if (name == "EXIT_STRICT_WWM" && open) regions.push_back({std::exchange(open, nullptr), instruction});
     }
@@ -77,8 +77,6 @@ public:
   }
 
 private:
-  StringRef nameOf(const MachineInstr &instruction) const { return instructions.getName(instruction.getOpcode()); }
-
   template <class Operands> bool hasOrdinary(Operands &&operands) const {
     return any_of(operands, [&](const MachineOperand &operand) {
       if (!operand.isReg() || !operand.getReg() || reserved[operand.getReg()]) return false;

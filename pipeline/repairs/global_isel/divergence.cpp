@@ -23,7 +23,7 @@ bool isSavedExec(Register value, const MachineRegisterInfo &values) {
   for (size_t next = 0; next < aliases.size(); ++next)
     for (const MachineInstr &user : values.use_nodbg_instructions(aliases[next])) {
       if (isIntrinsic(user, Intrinsic::amdgcn_if_break) || isIntrinsic(user, Intrinsic::amdgcn_end_cf)) return true;
-      if (is_contained({"SI_ELSE", "SI_LOOP"}, opcodeName(user))) return true;
+      if (is_contained({"SI_ELSE", "SI_LOOP"}, nameOf(user))) return true;
       if ((user.isPHI() || user.isCopy()) && user.getOperand(0).getReg().isVirtual())
         aliases.insert(user.getOperand(0).getReg());
     }

@@ -1,6 +1,8 @@
 // What the repairs of GlobalISel share.
 #pragma once
 
+#include "pipeline/framework/opcode_name.h"
+
 #include "llvm/CodeGen/GlobalISel/GenericMachineInstrs.h"
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/CodeGen/RegisterBankInfo.h"
@@ -16,10 +18,6 @@ inline llvm::SmallVector<llvm::MachineInstr *> instructionsWhere(llvm::MachineFu
     for (llvm::MachineInstr &instruction : block)
       if (isWanted(instruction)) found.push_back(&instruction);
   return found;
-}
-
-inline llvm::StringRef opcodeName(const llvm::MachineInstr &instruction) {
-  return instruction.getMF()->getSubtarget().getInstrInfo()->getName(instruction.getOpcode());
 }
 
 inline bool isIntrinsic(const llvm::MachineInstr &instruction, llvm::Intrinsic::ID id) {

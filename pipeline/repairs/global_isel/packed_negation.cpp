@@ -19,7 +19,7 @@ namespace {
 constexpr int64_t NegateLow = 1, NegateHigh = 2, HighFromHigh = 8;
 
 bool isPackedInteger(const MachineInstr &instruction) {
-  const StringRef name = opcodeName(instruction);
+  const StringRef name = nameOf(instruction);
   return (name.starts_with("V_PK_") || name.starts_with("V_DOT2_")) &&
          (name.ends_with("_I16") || name.ends_with("_U16") || name.ends_with("_B16"));
 }
@@ -50,7 +50,7 @@ void negateAhead(MachineInstr &instruction, MachineOperand &modifiers, MachineOp
 bool negatePackedIntegers(MachineFunction &function, MachineAnalyses &) {
   bool changed = false;
   for (MachineInstr *instruction : instructionsWhere(function, isPackedInteger)) {
-    const unsigned sources = opcodeName(*instruction).contains("_MAD_") ? 3 : 2;
+    const unsigned sources = nameOf(*instruction).contains("_MAD_") ? 3 : 2;
     for (unsigned index = 1; index < 2 * sources; index += 2) {
       MachineOperand &modifiers = instruction->getOperand(index);
       if (!(modifiers.getImm() & (NegateLow | NegateHigh))) continue;

@@ -139,7 +139,7 @@ bool select(InstructionSelector &self, MachineInstr &instruction) {
   }
   MachineInstr *selected = result.isVirtual() ? values.getUniqueVRegDef(result) : nullptr;
   if (!selected) return true;
-  const StringRef name = opcodeName(*selected);
+  const StringRef name = nameOf(*selected);
   if (name.starts_with("V_SMFMAC") && !values.getRegClassOrNull(result)) constrainOperands(*selected);
   if (!root || !name.starts_with("V_BITOP3")) return true;
   Merged merged(*selected);

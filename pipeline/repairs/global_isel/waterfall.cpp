@@ -15,12 +15,12 @@ namespace regwave::repairs {
 
 bool restoreExecAfterWaterfalls(MachineFunction &function, MachineAnalyses &) {
   const auto loops = instructionsWhere(function, [](const MachineInstr &instruction) {
-    return instruction.isTerminator() && opcodeName(instruction) == "SI_WATERFALL_LOOP";
+    return instruction.isTerminator() && nameOf(instruction) == "SI_WATERFALL_LOOP";
   });
   for (const MachineInstr *loop : loops)
     for (MachineBasicBlock *next : loop->getParent()->successors()) {
       const auto restore = next->getFirstNonDebugInstr();
-      StringRef name = restore == next->end() ? "" : opcodeName(*restore);
+      StringRef name = restore == next->end() ? "" : nameOf(*restore);
       if (name.starts_with("S_MOV_") && name.consume_back("_term"))
         restore->setDesc(function.getSubtarget().getInstrInfo()->get(AmdgpuNames::of(function).opcode(name)));
     }

@@ -44,10 +44,6 @@ bool isFor(const MachineFunction &function, Architecture from, Architecture to) 
 
 bool hasCallers(const MachineFunction &function) { return isCallableCC(function.getFunction().getCallingConv()); }
 
-StringRef nameOf(const MachineInstr &instruction) {
-  return subtargetOf(instruction).getInstrInfo()->getName(instruction.getOpcode());
-}
-
 bool isValu(const MachineInstr &instruction) { return startsWith(instruction, {"V_"}); }
 bool isLds(const MachineInstr &instruction) { return startsWith(instruction, {"DS_"}); }
 bool isVectorMemory(const MachineInstr &instruction) {

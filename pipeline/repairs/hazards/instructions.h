@@ -1,6 +1,7 @@
 // What the hazard repairs ask of an instruction after allocation, and their walk along the paths from one.
 #pragma once
 
+#include "pipeline/framework/opcode_name.h"
 #include "target/gpu.h"
 
 #include "llvm/CodeGen/MachineFunction.h"
@@ -16,7 +17,6 @@ bool isFor(const llvm::MachineFunction &function, Architecture from, Architectur
 /// Whether it is no kernel, and so starts with whatever its caller left in flight.
 bool hasCallers(const llvm::MachineFunction &function);
 
-llvm::StringRef nameOf(const MachineInstr &instruction);
 bool isValu(const MachineInstr &instruction);
 bool isLds(const MachineInstr &instruction);
 bool isVectorMemory(const MachineInstr &instruction);

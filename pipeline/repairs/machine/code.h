@@ -1,6 +1,8 @@
 // Small questions about machine code that several repairs ask.
 #pragma once
 
+#include "pipeline/framework/opcode_name.h"
+
 #include "llvm/CodeGen/MachineInstrBuilder.h"
 #include "llvm/CodeGen/MachineRegisterInfo.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
@@ -12,10 +14,6 @@ namespace regwave::repairs::machine {
 
 inline const llvm::TargetInstrInfo &instructionsOf(const llvm::MachineInstr &instruction) {
   return *instruction.getMF()->getSubtarget().getInstrInfo();
-}
-
-inline llvm::StringRef nameOf(const llvm::MachineInstr &instruction) {
-  return instructionsOf(instruction).getName(instruction.getOpcode());
 }
 
 /// Whether it names the register, such as "SCC". That needs no AmdgpuNames.

@@ -1,6 +1,7 @@
 #include "pipeline/repairs/waits/counters.h"
 
 #include "pipeline/framework/amdgpu_names.h"
+#include "pipeline/framework/opcode_name.h"
 #include "target/gpu.h"
 
 #include "llvm/CodeGen/MachineInstrBuilder.h"
@@ -46,10 +47,6 @@ Counters::Counters(const MachineFunction &function, const Gpu &gpu)
     : instructions(*function.getSubtarget().getInstrInfo()), isCdna(gpu.isCdna()),
       hasSplitCounters(gpu.architecture == Architecture::Rdna4),
       flatMayReachLds(!function.getSubtarget().checkFeatures("+tgsplit")) {}
-
-StringRef Counters::nameOf(const MachineInstr &instruction) const {
-  return instructions.getName(instruction.getOpcode());
-}
 
 Counter Counters::actual(Counter counter) const {
   if (hasSplitCounters) return counter;

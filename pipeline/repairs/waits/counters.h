@@ -47,7 +47,6 @@ public:
   /// Tightens the waits directly before `position`, or adds some.
   void waitBefore(llvm::MachineInstr &position, const Limits &limits) const;
 
-  llvm::StringRef nameOf(const llvm::MachineInstr &instruction) const;
   /// The counter that stands for this one on the GPU.
   Counter actual(Counter counter) const;
 

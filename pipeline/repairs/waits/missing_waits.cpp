@@ -16,6 +16,7 @@
 //
 // So one pass marks the waits of fences before LLVM sees them. Afterwards another works out what is outstanding, given
 // the waits that LLVM has left, and adds what is missing.
+#include "pipeline/framework/opcode_name.h"
 #include "pipeline/repairs/waits/counters.h"
 #include "pipeline/repairs/waits/passes.h"
 #include "target/gpu.h"
@@ -215,7 +216,7 @@ private:
       return usesResult(earlier, second, operation) ||
              (ordersLds && operation.kind == LoadToLds && mayTouchLds(earlier) && mayAlias(earlier, second));
     // Beyond a barrier, the store may be another wave's.
-    if (const StringRef name = counters.nameOf(second); name == "S_BARRIER" || name.starts_with("S_BARRIER_SIGNAL"))
+    if (const StringRef name = nameOf(second); name == "S_BARRIER" || name.starts_with("S_BARRIER_SIGNAL"))
       return any_of(stores, [&](const MachineInstr *store) { return mayAlias(earlier, *store); });
     return isSharedStore(second, operation) && mayAlias(earlier, second);
   }
@@ -247,7 +248,7 @@ private:
 };
 
 unsigned markFor(const MachineInstr &instruction, const Counters &counters) {
-  const StringRef name = counters.nameOf(instruction);
+  const StringRef name = nameOf(instruction);
   if (name == "S_WAITCNT_lds_direct") return LoadsToLdsMark;
   const std::optional<Limits> limits = name.ends_with("_soft") ? counters.limitsOf(instruction) : std::nullopt;
   unsigned drained = 0;
