@@ -3,6 +3,7 @@ add_library(regwave_plugin MODULE
   features.cpp
   framework/amdgpu_names.cpp
   framework/annotations.cpp
+  framework/isolation.cpp
   framework/legacy_adapters.cpp
   framework/machine_analyses.cpp
   framework/new_pass_manager.cpp

@@ -3,14 +3,13 @@
 #include "pipeline/features.h"
 #include "pipeline/framework/amdgpu_names.h"
 #include "pipeline/framework/analysis_managers.h"
+#include "pipeline/framework/isolation.h"
 #include "pipeline/framework/new_pass_manager.h"
 #include "pipeline/remat/function_copy.h"
 
 #include "llvm/CodeGen/LiveIntervals.h"
 #include "llvm/CodeGen/MachineFrameInfo.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
-#include "llvm/IR/DiagnosticInfo.h"
-#include "llvm/IR/LLVMRemarkStreamer.h"
 #include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
@@ -28,40 +27,15 @@ constexpr StringLiteral Allocating =
     "greedy<wwm>,si-lower-wwm-copies,virt-reg-rewriter<no-clear-vregs>,amdgpu-reserve-wwm-regs,"
     "greedy<vgpr>,amdgpu-rewrite-agpr-copy-mfma,virt-reg-rewriter,stack-slot-coloring,prolog-epilog";
 
-/// While passes run on a copy, keeps what they say from the user, and what they write on the IR function from the
-/// original, which shares it.
-class Isolation {
-public:
-  explicit Isolation(Trial &trial)
-      : trial(trial), source(trial.copy->getFunction()), context(source.getContext()),
-        attributes(source.getAttributes()), usual(context.getDiagnosticHandler()),
-        savesRemarks(context.getLLVMRemarkStreamer()) {
+/// The trial keeps its own attributes from one run to the next.
+bool failsOn(Trial &trial, MachineFunctionPassManager &passes, MachineFunctionAnalysisManager &manager) {
+  Function &source = trial.copy->getFunction();
+  return failsInIsolation(source, [&] {
     source.setAttributes(trial.attributes);
-    context.setDiagnosticHandler(std::make_unique<Handler>());
-    context.setLLVMRemarkStreamer(nullptr);
-  }
-  ~Isolation() {
+    passes.run(*trial.copy, manager);
     trial.attributes = source.getAttributes();
-    source.setAttributes(attributes);
-    context.setDiagnosticHandler(std::move(usual), /*RespectFilters=*/true);
-    if (savesRemarks)
-      context.setLLVMRemarkStreamer(std::make_unique<LLVMRemarkStreamer>(*context.getMainRemarkStreamer()));
-  }
-
-  bool heardError() const { return context.getDiagHandlerPtr()->HasErrors; }
-
-private:
-  struct Handler : DiagnosticHandler {
-    bool handleDiagnostics(const DiagnosticInfo &) override { return true; }
-  };
-
-  Trial &trial;
-  Function &source;
-  LLVMContext &context;
-  AttributeList attributes;
-  std::unique_ptr<DiagnosticHandler> usual;
-  bool savesRemarks;
-};
+  });
+}
 
 Allocation measure(const MachineFunction &function, const Budget &budget) {
   const AmdgpuNames &names = AmdgpuNames::of(function);
@@ -141,18 +115,14 @@ Trial Trials::schedule(function_ref<void(MachineFunction &, LiveIntervals &)> ed
                                               });
   edit(*copy, liveIntervalsOf(*copy));
   Trial trial{copy, function.getFunction().getAttributes()};
-  {
-    const Isolation isolation(trial);
-    pipeline->scheduling.run(*copy, manager);
-  }
+  failsOn(trial, pipeline->scheduling, manager);
   trial.peak = LivePressure(*copy, liveIntervalsOf(*copy)).peak();
   return trial;
 }
 
 std::optional<Allocation> Trials::allocate(Trial &trial) {
-  const Isolation isolation(trial);
-  pipeline->allocating.run(*trial.copy, pipeline->managers.machineFunctions);
-  return isolation.heardError() ? std::nullopt : std::optional(measure(*trial.copy, budget));
+  if (failsOn(trial, pipeline->allocating, pipeline->managers.machineFunctions)) return std::nullopt;
+  return measure(*trial.copy, budget);
 }
 
 } // namespace regwave::remat

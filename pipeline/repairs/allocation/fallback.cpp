@@ -12,6 +12,7 @@
 
 #include "pipeline/features.h"
 #include "pipeline/framework/analysis_managers.h"
+#include "pipeline/framework/isolation.h"
 #include "pipeline/framework/machine_analyses.h"
 #include "pipeline/regalloc/repairs.h"
 #include "pipeline/regalloc/tuples.h"
@@ -22,7 +23,6 @@
 
 #include "llvm/CodeGen/LiveIntervals.h"
 #include "llvm/CodeGen/MachineRegisterInfo.h"
-#include "llvm/IR/LLVMRemarkStreamer.h"
 #include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
@@ -46,23 +46,6 @@ void runOn(MachineFunction &function, const Pass &pass) {
   std::get<OnMachineFunction>(pass.run)(function, analyses);
 }
 
-/// Keeps from the user whatever `work` reports.
-bool reportsError(LLVMContext &context, function_ref<void()> work) {
-  struct Silent : DiagnosticHandler {
-    bool handleDiagnostics(const DiagnosticInfo &) override { return true; }
-  };
-  std::unique_ptr<DiagnosticHandler> users = context.getDiagnosticHandler();
-  const bool hasRemarkFile = context.getLLVMRemarkStreamer() != nullptr;
-  context.setLLVMRemarkStreamer(nullptr);
-  context.setDiagnosticHandler(std::make_unique<Silent>());
-  work();
-  const bool failed = context.getDiagHandlerPtr()->HasErrors;
-  context.setDiagnosticHandler(std::move(users), /*RespectFilters=*/true);
-  if (hasRemarkFile)
-    context.setLLVMRemarkStreamer(std::make_unique<LLVMRemarkStreamer>(*context.getMainRemarkStreamer()));
-  return failed;
-}
-
 /// Runs stock's passes with analyses of its own, whichever pass manager runs the pipeline.
 class Allocation {
 public:
@@ -79,7 +62,7 @@ public:
         remat::copyOf(function, intervals, [&](MachineFunction &each) -> LiveIntervals & { return intervalsOf(each); });
     managers.machineFunctions.clear(*copy, copy->getName());
     if (guard) runOn(*copy, *guard);
-    return reportsError(function.getFunction().getContext(), [&] { run(*copy, passes); });
+    return failsInIsolation(function.getFunction(), [&] { run(*copy, passes); });
   }
 
   void fallBack(StringRef registers, StringRef passes) {
