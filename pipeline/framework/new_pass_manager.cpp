@@ -1,6 +1,7 @@
 #include "pipeline/framework/new_pass_manager.h"
 
 #include "pipeline/framework/analysis_managers.h"
+#include "pipeline/framework/expose.h"
 #include "pipeline/framework/machine_analyses.h"
 #include "pipeline/framework/selector.h"
 
@@ -14,6 +15,12 @@ namespace {
 
 PreservedAnalyses runPass(const Pass &pass, Module &module, ModuleAnalysisManager &, TargetMachine *target) {
   return runIrPass(pass, module, *target) ? PreservedAnalyses::none() : PreservedAnalyses::all();
+}
+
+PreservedAnalyses runPass(const Pass &pass, Function &function, FunctionAnalysisManager &manager,
+                          TargetMachine *target) {
+  return std::get<OnFunction>(pass.run)(function, *target, manager) ? PreservedAnalyses::none()
+                                                                    : PreservedAnalyses::all();
 }
 
 PreservedAnalyses runPass(const Pass &pass, MachineFunction &function, MachineFunctionAnalysisManager &manager,
@@ -61,7 +68,50 @@ void registerOnSelector(const Pass &pass, PassBuilder &builder) {
       });
 }
 
+// An adaptor keeps the passes that it runs to itself.
+struct OnFunctions {
+  friend constexpr auto member(OnFunctions);
+};
+struct OnComponents {
+  friend constexpr auto member(OnComponents);
+};
+struct OnFunctionsOfComponent {
+  friend constexpr auto member(OnFunctionsOfComponent);
+};
+template struct Expose<OnFunctions, &ModuleToFunctionPassAdaptor::Pass>;
+template struct Expose<OnComponents, &ModuleToPostOrderCGSCCPassAdaptor::Pass>;
+template struct Expose<OnFunctionsOfComponent, &CGSCCToFunctionPassAdaptor::Pass>;
+
+/// Null if the pass is of another type. Compilers spell the arguments of a template in their own ways.
+template <class Type, class Unit, class Manager, class... Extras>
+Type *passOfType(detail::PassConcept<Unit, Manager, Extras...> &pass) {
+  if (pass.name().split('<').first != Type::name().split('<').first) return nullptr;
+  return &static_cast<detail::PassModel<Unit, Type, Manager, Extras...> &>(pass).Pass;
+}
+
+/// The list within "function(...)" or "cgscc(function(...))". Null for any other pass.
+FunctionPassManager *functionPassesOf(detail::PassConcept<Module, ModuleAnalysisManager> &pass) {
+  if (auto *functions = passOfType<ModuleToFunctionPassAdaptor>(pass))
+    return passOfType<FunctionPassManager>(*(functions->*member(OnFunctions())));
+  auto *components = passOfType<ModuleToPostOrderCGSCCPassAdaptor>(pass);
+  auto *functions =
+      components ? passOfType<CGSCCToFunctionPassAdaptor>(*(components->*member(OnComponents()))) : nullptr;
+  return functions ? passOfType<FunctionPassManager>(*(functions->*member(OnFunctionsOfComponent()))) : nullptr;
+}
+
 } // namespace
+
+void addBeforeStockPass(const Pass &pass, ModulePassManager &pipeline, PassBuilder &builder, TargetMachine &target) {
+  PassInstrumentationCallbacks &names = *builder.getPassInstrumentationCallbacks();
+  for (const auto &group : pipeline.*&OpenPassManager<Module>::Passes) {
+    FunctionPassManager *functionPasses = functionPassesOf(*group);
+    if (!functionPasses) continue;
+    auto &list = functionPasses->*&OpenPassManager<Function>::Passes;
+    for (auto each = list.begin(); each != list.end(); ++each)
+      if (names.getPassNameForClassName((*each)->name()) == positionOf(pass.stage).before)
+        each = std::next(list.insert(each, std::make_unique<Adapter<Function>>(pass, &target)));
+  }
+}
 
 bool runIrPass(const Pass &pass, Module &module, TargetMachine &target) {
   PassBuilder builder(&target);

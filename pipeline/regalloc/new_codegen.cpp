@@ -69,15 +69,14 @@ public:
     for (const Pass *repair : allAllocatorRepairs()) registerNewPass(*repair, builder, &target);
     for (const Pass *pass : ours) {
       registerNewPass(*pass, builder, &target);
-      if (pass->stage == Stage::CodeGenStart)
-        check(builder.parsePassPipeline(irPasses, pass->name));
-      else if (!pass->isMachinePass())
-        runBeforeStockPass(*pass, target);
+      if (pass->stage == Stage::CodeGenStart) check(builder.parsePassPipeline(irPasses, pass->name));
     }
     stockMachinePasses = addStockIrPasses(target);
+    for (const Pass *pass : ours)
+      if (!positionOf(pass->stage).before.empty()) addBeforeStockPass(*pass, irPasses, builder, target);
   }
 
-  std::string text() { return irText() + ",cgscc(function(" + textOf(machinePassesWith(allocators)) + "))"; }
+  std::string text() { return textOf(irPasses) + ",cgscc(function(" + textOf(machinePassesWith(allocators)) + "))"; }
 
   void run(Module &module, MachineModuleInfo &machineModule) {
     managers.modules.registerPass([&] { return MachineModuleAnalysis(machineModule); });
@@ -103,30 +102,6 @@ private:
       return name.empty() ? type : name;
     });
     return text;
-  }
-
-  /// With the passes that run from a callback, each in its place.
-  std::string irText() {
-    const std::string stock = textOf(irPasses);
-    std::string text;
-    for (StringRef rest = stock; !rest.empty();) {
-      const StringRef name = rest.take_front(rest.find_first_of(",()<")), withEnd = rest.take_front(name.size() + 1);
-      for (const Pass *pass : ours)
-        if (!name.empty() && positionOf(pass->stage).before == name) text += pass->name.str() + ",";
-      text += withEnd;
-      rest = rest.drop_front(withEnd.size());
-    }
-    return text;
-  }
-
-  /// Stock's IR passes come in groups that cannot be opened.
-  void runBeforeStockPass(const Pass &pass, const TargetMachine &target) {
-    callbacks.registerBeforeNonSkippedPassCallback([this, &pass, &target](StringRef type, const Any &unit) {
-      if (callbacks.getPassNameForClassName(type) != positionOf(pass.stage).before) return;
-      auto &function = const_cast<Function &>(*any_cast<const Function *>(unit));
-      if (std::get<OnFunction>(pass.run)(function, target, managers.functions))
-        managers.functions.invalidate(function, PreservedAnalyses::none());
-    });
   }
 
   /// Returns the machine passes by name. The IR passes stay objects, because their text does not parse back.
