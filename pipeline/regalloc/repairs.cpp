@@ -92,6 +92,18 @@ bool guardUndefinedScalar(MachineInstr &instruction) {
   return true;
 }
 
+/// Left as it is, such a KILL would be deleted if it followed a clause, and the verifier would miss the definition.
+bool restoreUndefinedScalars(MachineFunction &function, MachineAnalyses &) {
+  bool changed = false;
+  for (MachineBasicBlock &block : function)
+    for (MachineInstr &instruction : block)
+      if (instruction.isKill() && instruction.all_uses().empty() && !instruction.all_defs().empty()) {
+        instruction.setDesc(function.getSubtarget().getInstrInfo()->get(TargetOpcode::IMPLICIT_DEF));
+        changed = true;
+      }
+  return changed;
+}
+
 /// A fast phase has the live intervals computed afresh. That can lose the other parts of a tuple within a loop in which
 /// only one part is declared undefined, and can find a tuple to be in unconnected pieces.
 bool prepareForFreshIntervals(MachineFunction &function, LiveIntervals &intervals) {
@@ -184,6 +196,8 @@ bool refuseUnrewrittenAllocator(MachineFunction &, MachineAnalyses &) {
 constexpr Pass RefuseUnrewrittenAllocator{"regwave-refuse-allocator", Stage::BeforeVgprAllocation,
                                           refuseUnrewrittenAllocator};
 constexpr Pass GuardSubregisters{"regwave-guard-subregs", Stage::BeforeAllocation, guardSubregisters};
+constexpr Pass RestoreUndefinedScalars{"regwave-restore-undefined-sgprs", afterPass("si-lower-sgpr-spills"),
+                                       restoreUndefinedScalars};
 constexpr Pass ForgetReleasedSgprs{"regwave-forget-released-sgprs", Stage::AfterSgprSpills, forgetReleasedSgprs};
 
 } // namespace
@@ -193,9 +207,9 @@ constinit const Pass ReleaseReservedRegisters{"regwave-release-reserved-regs", S
 constinit const Pass RestoreExecEarly{"regwave-restore-exec-early", Stage::BeforeVgprAllocation, restoreExecEarly};
 
 std::span<const Pass *const> allAllocatorRepairs() {
-  static constexpr const Pass *Repairs[] = {&GuardSubregisters,        &GuardScalarTuples, &ForgetReleasedSgprs,
-                                            &ReleaseReservedRegisters, &GuardVectorTuples, &RestoreExecEarly,
-                                            &FallBackForSgprs,         &FallBackForVgprs};
+  static constexpr const Pass *Repairs[] = {&GuardSubregisters,   &GuardScalarTuples,        &RestoreUndefinedScalars,
+                                            &ForgetReleasedSgprs, &ReleaseReservedRegisters, &GuardVectorTuples,
+                                            &RestoreExecEarly,    &FallBackForSgprs,         &FallBackForVgprs};
   return Repairs;
 }
 
@@ -205,7 +219,8 @@ std::vector<const Pass *> allocatorRepairsFor(const Allocators &allocators, bool
   auto fallsBack = [&](Allocator each) { return each == Allocator::Fast || (isFast(each) && !isStock()); };
   const auto [sgpr, wwm, vgpr] = allocators;
   std::vector<const Pass *> repairs;
-  if (optimizes && any_of(allocators, isFast)) repairs.push_back(&GuardSubregisters);
+  if (optimizes && any_of(allocators, isFast))
+    repairs.insert(repairs.end(), {&GuardSubregisters, &RestoreUndefinedScalars});
   if (fallsBack(sgpr)) repairs.push_back(&FallBackForSgprs);
   if (optimizes && isFast(sgpr)) repairs.push_back(&GuardScalarTuples);
   if (sgpr == Allocator::Fast) repairs.push_back(&ForgetReleasedSgprs);
