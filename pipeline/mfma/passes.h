@@ -26,4 +26,7 @@ bool placeAfterScheduling(llvm::MachineFunction &function, MachineAnalyses &anal
 
 bool reportForm(llvm::MachineFunction &function, MachineAnalyses &analyses);
 
+/// Gives the function the split that it is to have after selection. Returns false if none is planned.
+bool applyPendingSplit(llvm::Function &function);
+
 } // namespace regwave::mfma

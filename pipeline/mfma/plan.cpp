@@ -222,13 +222,17 @@ bool planForms(Module &module, const TargetMachine &target, FunctionAnalysisMana
   return Planner(module, target).run();
 }
 
-bool applySplit(MachineFunction &machineFunction, MachineAnalyses &) {
-  Function &function = machineFunction.getFunction();
+bool applyPendingSplit(Function &function) {
   const Attribute pending = function.getFnAttribute(PendingSplitAttribute);
   if (!pending.isValid()) return false;
   function.removeFnAttr(SplitAttribute);
   if (!pending.getValueAsString().empty()) function.addFnAttr(SplitAttribute, pending.getValueAsString());
-  machineFunction.getRegInfo().freezeReservedRegs();
+  return true;
+}
+
+bool applySplit(MachineFunction &function, MachineAnalyses &) {
+  if (!applyPendingSplit(function.getFunction())) return false;
+  function.getRegInfo().freezeReservedRegs();
   return true;
 }
 

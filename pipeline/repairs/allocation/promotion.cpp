@@ -5,6 +5,7 @@
 //     %array = alloca [20 x i32]                  ; becomes a tuple of 32
 //
 // Such a function gets LLVM's own attribute for the widest vector to make, so that the array stays in scratch.
+#include "pipeline/mfma/passes.h"
 #include "pipeline/repairs/allocation/passes.h"
 #include "pipeline/vgpr_arrays/budget.h"
 
@@ -29,7 +30,13 @@ bool limitWidth(Function &function, uint64_t room) {
 } // namespace
 
 bool limitPromotedArrays(Function &function, const TargetMachine &target, FunctionAnalysisManager &) {
-  return function.hasFnAttribute(Limit) && limitWidth(function, vgpr::objectBudget(function, target));
+  if (!function.hasFnAttribute(Limit)) return false;
+  // Until selection is over, a function with matrix instructions seems to have no AGPRs, and so too many VGPRs.
+  const AttributeList attributes = function.getAttributes();
+  mfma::applyPendingSplit(function);
+  const unsigned room = vgpr::objectBudget(function, target);
+  function.setAttributes(attributes);
+  return limitWidth(function, room);
 }
 
 bool limitPromotedArraysEarly(Function &function) {
