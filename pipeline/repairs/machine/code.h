@@ -1,6 +1,7 @@
 // Small questions about machine code that several repairs ask.
 #pragma once
 
+#include "pipeline/framework/amdgpu_names.h"
 #include "pipeline/framework/opcode_name.h"
 
 #include "llvm/CodeGen/MachineInstrBuilder.h"
@@ -59,6 +60,18 @@ inline void passThroughCopy(llvm::MachineOperand &use) {
   BuildMI(*user.getParent(), user, user.getDebugLoc(), instructionsOf(user).get(llvm::TargetOpcode::COPY), copy)
       .addReg(use.getReg());
   use.setReg(copy);
+}
+
+/// Has the instruction read a scalar operand of 32 bits from a VGPR.
+inline void copyToVgpr(llvm::MachineOperand &use) {
+  llvm::MachineInstr &user = *use.getParent();
+  llvm::MachineFunction &function = *user.getMF();
+  const llvm::Register copy =
+      function.getRegInfo().createVirtualRegister(&AmdgpuNames::of(function).registerClass("VGPR_32"));
+  BuildMI(*user.getParent(), user, user.getDebugLoc(), instructionsOf(user).get(llvm::TargetOpcode::COPY), copy)
+      .addReg(use.getReg(), {}, use.getSubReg());
+  use.setReg(copy);
+  use.setSubReg(0);
 }
 
 } // namespace regwave::repairs::machine

@@ -1,9 +1,11 @@
-// Three small slips of the passes that fold constants and modifiers into instructions:
+// Four small slips of the passes that fold constants and modifiers into instructions:
 //
 //   v_or_b32 v0, -1, v1              // becomes v_mov_b32 v0, v1
 //   v_max_f32 v0, v1, |v1| clamp     // is taken for a mere clamp of v1
 //   s_mov_b64 s[0:1], 0x123456789    // is made of a vector constant, and cannot be encoded
+//   v_fma_f64 v[0:1], K, v[0:1], L   // takes K for an inline constant if L is a constant too
 #include "pipeline/framework/amdgpu_names.h"
+#include "pipeline/framework/overrides.h"
 #include "pipeline/repairs/machine/code.h"
 #include "pipeline/repairs/machine/passes.h"
 
@@ -51,7 +53,25 @@ bool fitsScalarMove(int64_t value) {
          is_contained(InlineMagnitudes, std::abs(bit_cast<double>(value)));
 }
 
+/// To fold an addend, LLVM first folds the factors that are inline constants. Whatever S_MOV_B64_IMM_PSEUDO moves
+/// passes for one, and stays folded though none of our targets has an instruction for the addend.
+bool foldImmediate(const TargetInstrInfo &instructions, MachineInstr &user, MachineInstr &move, Register constant,
+                   MachineRegisterInfo *registers) {
+  const auto isWideLiteral = [](const MachineOperand &source) {
+    const MachineInstr *definition = definitionOf(source);
+    return definition && nameOf(*definition) == "S_MOV_B64_IMM_PSEUDO";
+  };
+  if (is_contained({"V_FMA_F64_e64", "V_FMAC_F64_e64"}, nameOf(user)) && any_of(user.explicit_uses(), isWideLiteral))
+    return false;
+  return stock<&TargetInstrInfo::foldImmediate>(instructions, user, move, constant, registers);
+}
+
 } // namespace
+
+bool watchWideFactors(MachineFunction &function, MachineAnalyses &) {
+  overrideVirtual<&TargetInstrInfo::foldImmediate, foldImmediate>(*function.getSubtarget().getInstrInfo());
+  return false;
+}
 
 bool watchOrFolds(MachineFunction &function, MachineAnalyses &) {
   // No later pass of the pipeline sets a delegate, so this one can stay.

@@ -12,7 +12,8 @@ bool describeReductions(llvm::Module &module, const llvm::TargetMachine &target,
 using MachineRepair = bool(llvm::MachineFunction &, MachineAnalyses &);
 MachineRepair describeCrossLane, splitWideLiterals, widenCopiedWords, watchOrFolds, guardDpp, guardSdwa, guardClamps,
     mendLoopExits, watchFrameAddresses, guardFrameAddresses, markBlockPrologues, restoreRounding, keepLiveScc,
-    separateMergedLoads, keepWholeWaveInVgprs, copyScalarAddends, narrowWordsInSequences;
+    separateMergedLoads, keepWholeWaveInVgprs, copyScalarAddends, narrowWordsInSequences, copyScalarsOfSdwa,
+    watchWideFactors;
 
 inline std::vector<Pass> machinePasses() {
   return {{"regwave-describe-reductions", Stage::CodeGenStart, describeReductions},
@@ -22,10 +23,12 @@ inline std::vector<Pass> machinePasses() {
           {"regwave-widen-copied-words", Stage::AfterSelection, widenCopiedWords},
           {"regwave-narrow-words-in-sequences", Stage::AfterSelection, narrowWordsInSequences},
           {"regwave-watch-frame-addresses", Stage::AfterSelection, watchFrameAddresses},
+          {"regwave-watch-wide-factors", Stage::AfterSelection, watchWideFactors},
           {"regwave-watch-or-folds", afterPass("peephole-opt"), watchOrFolds},
           {"regwave-guard-dpp", afterPass("si-fold-operands"), guardDpp},
           {"regwave-separate-merged-loads", afterPass("si-load-store-opt"), separateMergedLoads},
           {"regwave-guard-sdwa", afterPass("si-load-store-opt"), guardSdwa},
+          {"regwave-copy-scalars-of-sdwa", afterPass("si-peephole-sdwa"), copyScalarsOfSdwa},
           {"regwave-guard-clamps", afterPass("machine-cse"), guardClamps},
           {"regwave-mend-loop-exits", afterPass("si-shrink-instructions"), mendLoopExits},
           {"regwave-guard-frame-addresses", afterPass("si-shrink-instructions"), guardFrameAddresses},

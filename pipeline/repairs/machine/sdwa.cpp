@@ -6,6 +6,8 @@
 //
 // An operand that is a float loses its sign extension, and two selections in a row are combined wrongly if they are
 // the same or only the first is signed. A copy between the two instructions keeps the pass from joining them.
+//
+// The pass also lets a select or an add with carry read an SGPR beside VCC, which is one scalar operand too many.
 #include "pipeline/repairs/machine/code.h"
 #include "pipeline/repairs/machine/passes.h"
 
@@ -110,6 +112,18 @@ bool guardSdwa(MachineFunction &function, MachineAnalyses &) {
   if (uses.empty() || function.getSubtarget().checkFeatures("+gfx11-insts")) return false;
   for (MachineOperand *use : uses) passThroughCopy(*use);
   return true;
+}
+
+bool copyScalarsOfSdwa(MachineFunction &function, MachineAnalyses &) {
+  bool changed = false;
+  for (MachineBasicBlock &block : function)
+    for (MachineInstr &instruction : block) {
+      const auto readsVcc = [](const MachineOperand &use) { return isRegister(use, "VCC") && use.isUse(); };
+      if (!nameOf(instruction).ends_with("_sdwa") || none_of(instruction.implicit_operands(), readsVcc)) continue;
+      for (MachineOperand &source : instruction.explicit_uses())
+        if (isVirtual(source) && !isVector(source)) copyToVgpr(source), changed = true;
+    }
+  return changed;
 }
 
 } // namespace regwave::repairs
