@@ -3,6 +3,7 @@ target_sources(regwave_plugin PRIVATE
   instructions.cpp
   ledger.cpp
   options.cpp
+  parts.cpp
   planner.cpp
   pressure.cpp
   recipe.cpp

@@ -1,6 +1,7 @@
 #include "pipeline/remat/rewrite.h"
 
 #include "pipeline/framework/amdgpu_names.h"
+#include "pipeline/remat/parts.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/CodeGen/LiveIntervals.h"
@@ -50,7 +51,8 @@ public:
       use->setReg(reg);
     }
     for (Point point : reverse(edits.removed)) remove(*instructions[point]);
-    for (Register reg : touched) updateLiveness(reg);
+    while (!touched.empty())
+      for (Register reg : touched.takeVector()) updateLiveness(reg);
   }
 
 private:
@@ -185,6 +187,18 @@ private:
     }
     SmallVector<LiveInterval *> pieces;
     intervals.splitSeparateComponents(intervals.getInterval(reg), pieces);
+    for (const LiveInterval *piece : pieces) separate(piece->reg());
+    separate(reg);
+  }
+
+  /// A part that has lost its users is dropped.
+  void separate(Register tuple) {
+    SmallVector<Register> parts = separateParts(tuple, registers, intervals);
+    if (parts.empty()) return;
+    parts.push_back(tuple);
+    touched.insert_range(parts);
+    for (const Register part : parts)
+      if (MachineInstr *write = registers.getUniqueVRegDef(part); write && write->isDead(registers)) remove(*write);
   }
 
   MachineFunction &function;
