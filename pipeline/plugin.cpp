@@ -6,6 +6,7 @@
 #include "pipeline/regalloc/new_codegen.h"
 #include "pipeline/regalloc/options.h"
 #include "pipeline/regalloc/repairs.h"
+#include "pipeline/repairs/allocation/fallback.h"
 #include "pipeline/repairs/allocation/passes.h"
 #include "pipeline/repairs/ir/passes.h"
 #include "pipeline/repairs/ir/unions.h"
@@ -35,6 +36,7 @@ void configureCodeGen(TargetMachine &target, PassManagerBase &manager, TargetPas
   if (planChoosesAllocators(target)) return useNewPassManager(manager, *config, {});
   if (!isStock()) addLegacyRepairs(*config);
   for (const Pass *pass : enabledPasses()) addLegacyPass(*pass, *config);
+  if (!isStock()) addFallbacksFromBasic(*config);
 }
 
 /// A pass of the optimiser, which also sees the host's modules.

@@ -62,14 +62,19 @@ std::optional<Allocators> newPassManagerAllocators() {
 
 bool hasLegacyAllocatorOption(const Phase &phase) { return givenLegacyOption(phase) != nullptr; }
 
-Allocators legacyAllocators() {
+const void *legacyAllocatorPass(const Phase &phase) {
   // Each option's type differs from this one only in its parser's registry, which is private to the target.
   using Option = cl::opt<RegisterRegAlloc::FunctionPassCtor, false, RegisterPassParser<RegisterRegAlloc>>;
+  const auto *option = static_cast<const Option *>(givenLegacyOption(phase));
+  const std::unique_ptr<FunctionPass> pass(option ? option->getValue()() : nullptr);
+  return pass ? pass->getPassID() : nullptr;
+}
+
+Allocators legacyAllocators() {
   Allocators allocators{};
   for (auto [phase, allocator] : zip_equal(Phases, allocators))
-    if (const auto *option = static_cast<const Option *>(givenLegacyOption(phase)))
-      if (const std::unique_ptr<FunctionPass> pass{option->getValue()()})
-        allocator = pass->getPassID() == legacyPassNamed("regallocfast") ? Allocator::Fast : Allocator::Greedy;
+    if (const void *pass = legacyAllocatorPass(phase))
+      allocator = pass == legacyPassNamed("regallocfast") ? Allocator::Fast : Allocator::Greedy;
   return allocators;
 }
 

@@ -207,9 +207,9 @@ constinit const Pass ReleaseReservedRegisters{"regwave-release-reserved-regs", S
 constinit const Pass RestoreExecEarly{"regwave-restore-exec-early", Stage::BeforeVgprAllocation, restoreExecEarly};
 
 std::span<const Pass *const> allAllocatorRepairs() {
-  static constexpr const Pass *Repairs[] = {&GuardSubregisters,   &GuardScalarTuples,        &RestoreUndefinedScalars,
-                                            &ForgetReleasedSgprs, &ReleaseReservedRegisters, &GuardVectorTuples,
-                                            &RestoreExecEarly,    &FallBackForSgprs,         &FallBackForVgprs};
+  static constexpr const Pass *Repairs[] = {
+      &GuardSubregisters, &GuardScalarTuples, &RestoreUndefinedScalars, &ForgetReleasedSgprs, &ReleaseReservedRegisters,
+      &GuardVectorTuples, &RestoreExecEarly,  &FallBackForSgprs,        &FallBackForVgprs,    &SeparateCrowdedParts};
   return Repairs;
 }
 
@@ -225,6 +225,7 @@ std::vector<const Pass *> allocatorRepairsFor(const Allocators &allocators, bool
   if (optimizes && isFast(sgpr)) repairs.push_back(&GuardScalarTuples);
   if (sgpr == Allocator::Fast) repairs.push_back(&ForgetReleasedSgprs);
   if (isFast(wwm) && (optimizes || !all_of(allocators, isFast))) repairs.push_back(&ReleaseReservedRegisters);
+  if (optimizes && !isFast(vgpr) && !isStock()) repairs.push_back(&SeparateCrowdedParts);
   if (fallsBack(vgpr)) repairs.push_back(&FallBackForVgprs);
   if (isFast(vgpr) && (optimizes || !isStock())) repairs.push_back(&GuardVectorTuples);
   if (!optimizes && !isFast(vgpr)) repairs.push_back(&RestoreExecEarly);

@@ -72,19 +72,7 @@ private:
   void separateEarlyResults(MachineInstr &instruction) {
     for (MachineOperand &result : instruction.all_defs()) {
       if (!result.isEarlyClobber() || !result.getSubReg() || result.isTied() || !isTuple(result)) continue;
-      const Register part = values.createVirtualRegister(registers.getAllocatableClass(
-          registers.getSubRegisterClass(values.getRegClass(result.getReg()), result.getSubReg())));
-      if (const TargetRegisterClass *needed =
-              instruction.getRegClassConstraint(result.getOperandNo(), &instructions, &registers))
-        values.constrainRegClass(part, needed);
-      BuildMI(*instruction.getParent(), std::next(MachineBasicBlock::iterator(instruction)), instruction.getDebugLoc(),
-              instructions.get(TargetOpcode::COPY))
-          .addDef(result.getReg(), getUndefRegState(result.isUndef()), result.getSubReg())
-          .addReg(part);
-      result.setReg(part);
-      result.setSubReg(0);
-      result.setIsUndef(false);
-      result.setIsDead(false);
+      separateFromTuple(result);
       changed = true;
     }
   }
@@ -148,6 +136,30 @@ bool guardVectorTuples(MachineFunction &function, MachineAnalyses &) {
 }
 
 } // namespace
+
+MachineInstr &separateFromTuple(MachineOperand &operand) {
+  MachineInstr &instruction = *operand.getParent();
+  MachineRegisterInfo &values = instruction.getMF()->getRegInfo();
+  const TargetRegisterInfo &registers = *values.getTargetRegisterInfo();
+  const TargetInstrInfo &instructions = *instruction.getMF()->getSubtarget().getInstrInfo();
+  const Register part = values.createVirtualRegister(registers.getAllocatableClass(
+      registers.getSubRegisterClass(values.getRegClass(operand.getReg()), operand.getSubReg())));
+  if (const TargetRegisterClass *needed =
+          instruction.getRegClassConstraint(operand.getOperandNo(), &instructions, &registers))
+    values.constrainRegClass(part, needed);
+  const MachineInstrBuilder copy =
+      BuildMI(*instruction.getParent(), std::next(MachineBasicBlock::iterator(instruction), operand.isDef()),
+              instruction.getDebugLoc(), instructions.get(TargetOpcode::COPY));
+  if (operand.isDef())
+    copy.addDef(operand.getReg(), getUndefRegState(operand.isUndef()), operand.getSubReg()).addReg(part);
+  else
+    copy.addDef(part).addReg(operand.getReg(), {}, operand.getSubReg());
+  operand.setReg(part);
+  operand.setSubReg(0);
+  operand.setIsUndef(false);
+  if (operand.isDef()) operand.setIsDead(false);
+  return *copy;
+}
 
 constinit const Pass GuardScalarTuples{"regwave-guard-sgpr-tuples", Stage::BeforeAllocation, guardScalarTuples};
 constinit const Pass GuardVectorTuples{"regwave-guard-vgpr-tuples", Stage::BeforeVgprAllocation, guardVectorTuples};

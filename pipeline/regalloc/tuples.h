@@ -3,7 +3,15 @@
 
 #include "pipeline/framework/pass.h"
 
+namespace llvm {
+class MachineInstr;
+class MachineOperand;
+} // namespace llvm
+
 namespace regwave {
+
+/// Gives an operand that names a part of a tuple a register of its own. Returns the copy between the two.
+llvm::MachineInstr &separateFromTuple(llvm::MachineOperand &operand);
 
 /// Must precede a fast SGPR phase in any pipeline that coalesces.
 extern const Pass GuardScalarTuples;

@@ -146,32 +146,34 @@ void copyIntervals(const MachineRegisterInfo &registers, const LiveIntervals &fr
 
 } // namespace
 
-std::unique_ptr<MachineFunction> copyOf(MachineFunction &original, const LiveIntervals &intervals,
-                                        function_ref<LiveIntervals &(MachineFunction &)> analyse) {
-  auto copy = std::make_unique<MachineFunction>(original.getFunction(), original.getTarget(), original.getSubtarget(),
-                                                original.getContext(), original.getFunctionNumber());
-  copy->getProperties().reset().set(original.getProperties());
-  copy->setHasInlineAsm(original.hasInlineAsm());
-  copyFrame(original.getFrameInfo(), copy->getFrameInfo());
-  copyRegisters(original.getRegInfo(), copy->getRegInfo());
-  const BlockMap blocks = createBlocks(original, *copy);
-  SlotIndexes &slots = *intervals.getSlotIndexes();
-  std::vector<MachineInstr *> standIns;
+FunctionCopy::FunctionCopy(MachineFunction &original, const LiveIntervals &intervals)
+    : function(std::make_unique<MachineFunction>(original.getFunction(), original.getTarget(), original.getSubtarget(),
+                                                 original.getContext(), original.getFunctionNumber())),
+      original(original), intervals(intervals) {
+  function->getProperties().reset().set(original.getProperties());
+  function->setHasInlineAsm(original.hasInlineAsm());
+  copyFrame(original.getFrameInfo(), function->getFrameInfo());
+  copyRegisters(original.getRegInfo(), function->getRegInfo());
+  const BlockMap blocks = createBlocks(original, *function);
   for (MachineBasicBlock &block : original) {
     copyEdges(block, blocks);
-    copyInstructions(block, slots, blocks, standIns);
+    copyInstructions(block, *intervals.getSlotIndexes(), blocks, standIns);
   }
-  copy->cloneInfoFrom(original, blocks);
-  original.getTarget().registerMachineRegisterInfoCallback(*copy);
-  copy->getRegInfo().freezeReservedRegs();
+  function->cloneInfoFrom(original, blocks);
+  original.getTarget().registerMachineRegisterInfoCallback(*function);
+  function->getRegInfo().freezeReservedRegs();
+}
 
-  LiveIntervals &copyLive = analyse(*copy);
+void FunctionCopy::matchIntervals(LiveIntervals &own) const {
   for (MachineInstr *standIn : standIns) {
-    copyLive.RemoveMachineInstrFromMaps(*standIn);
+    own.RemoveMachineInstrFromMaps(*standIn);
     standIn->eraseFromParent();
   }
-  copyIntervals(original.getRegInfo(), intervals, SlotMap(slots, *copyLive.getSlotIndexes()), copyLive);
-  return copy;
+  copyIntervals(original.getRegInfo(), intervals, SlotMap(*intervals.getSlotIndexes(), *own.getSlotIndexes()), own);
+  // What an earlier phase has found too short to spill stays so.
+  for (const unsigned index : seq(original.getRegInfo().getNumVirtRegs()))
+    if (const Register reg = Register::index2VirtReg(index); intervals.hasInterval(reg) && own.hasInterval(reg))
+      own.getInterval(reg).setWeight(intervals.getInterval(reg).weight());
 }
 
 } // namespace regwave::remat

@@ -1,21 +1,32 @@
 // A copy of a machine function to experiment on.
 #pragma once
 
-#include "llvm/ADT/STLFunctionalExtras.h"
-
 #include <memory>
+#include <vector>
 
 namespace llvm {
 class LiveIntervals;
 class MachineFunction;
+class MachineInstr;
 } // namespace llvm
 
 namespace regwave::remat {
 
-/// Blocks, registers and stack objects keep their numbers, and the live intervals that `analyse` makes for the copy
-/// are made equal to the original's. Debug instructions are left out. The copy must not outlive the original.
-std::unique_ptr<llvm::MachineFunction>
-copyOf(llvm::MachineFunction &original, const llvm::LiveIntervals &intervals,
-       llvm::function_ref<llvm::LiveIntervals &(llvm::MachineFunction &)> analyse);
+/// Blocks, registers and stack objects keep their numbers. Debug instructions are left out. The copy must not outlive
+/// the original.
+class FunctionCopy {
+public:
+  FunctionCopy(llvm::MachineFunction &original, const llvm::LiveIntervals &intervals);
+
+  /// Makes the live intervals that were just computed for the copy equal to the original's. No pass may run before.
+  void matchIntervals(llvm::LiveIntervals &own) const;
+
+  std::unique_ptr<llvm::MachineFunction> function;
+
+private:
+  const llvm::MachineFunction &original;
+  const llvm::LiveIntervals &intervals;
+  std::vector<llvm::MachineInstr *> standIns;
+};
 
 } // namespace regwave::remat

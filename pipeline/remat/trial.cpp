@@ -108,11 +108,12 @@ Trial Trials::schedule(function_ref<void(MachineFunction &, LiveIntervals &)> ed
   auto liveIntervalsOf = [&](MachineFunction &copy) -> LiveIntervals & {
     return manager.getResult<LiveIntervalsAnalysis>(copy);
   };
-  const std::shared_ptr<MachineFunction> copy(copyOf(function, intervals, liveIntervalsOf).release(),
-                                              [&manager](MachineFunction *done) {
-                                                manager.clear(*done, done->getName());
-                                                delete done;
-                                              });
+  FunctionCopy fresh(function, intervals);
+  const std::shared_ptr<MachineFunction> copy(fresh.function.release(), [&manager](MachineFunction *done) {
+    manager.clear(*done, done->getName());
+    delete done;
+  });
+  fresh.matchIntervals(liveIntervalsOf(*copy));
   edit(*copy, liveIntervalsOf(*copy));
   Trial trial{copy, function.getFunction().getAttributes()};
   failsOn(trial, pipeline->scheduling, manager);

@@ -1,1 +1,2 @@
-target_sources(regwave_plugin PRIVATE arguments.cpp fallback.cpp kill_flags.cpp promotion.cpp room.cpp whole_wave.cpp)
+target_sources(regwave_plugin PRIVATE
+  arguments.cpp basic_fallback.cpp fallback.cpp kill_flags.cpp promotion.cpp room.cpp whole_wave.cpp)

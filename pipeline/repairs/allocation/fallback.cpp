@@ -8,11 +8,18 @@
 // 1. Leave the function alone if every operand is sure to find a place. Nearly all are done with here.
 // 2. Run the fast allocator on a copy.
 // 3. If that fails, run greedy on the function itself, and say so. The fast allocator then finds nothing to do.
+//
+// Greedy can run out too, because it reloads a whole tuple for an instruction that names one part:
+//
+//   %0.sub3:vreg_512 = V_ADD_U32 %1.sub3:vreg_512, %2.sub3:vreg_512       ; needs 48 VGPRs
+//
+// If it does on a copy, such parts pass through registers of their own.
 #include "pipeline/repairs/allocation/fallback.h"
 
 #include "pipeline/features.h"
 #include "pipeline/framework/analysis_managers.h"
 #include "pipeline/framework/isolation.h"
+#include "pipeline/framework/liveness.h"
 #include "pipeline/framework/machine_analyses.h"
 #include "pipeline/regalloc/repairs.h"
 #include "pipeline/regalloc/tuples.h"
@@ -21,6 +28,7 @@
 #include "pipeline/repairs/fallback_remark.h"
 #include "pipeline/repairs/machine/passes.h"
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/CodeGen/LiveIntervals.h"
 #include "llvm/CodeGen/MachineRegisterInfo.h"
 #include "llvm/Target/TargetMachine.h"
@@ -58,17 +66,17 @@ public:
 
   /// `guard` may be null.
   bool failsOnCopy(const LiveIntervals &intervals, const Pass *guard, StringRef passes) {
-    const std::unique_ptr<MachineFunction> copy =
-        remat::copyOf(function, intervals, [&](MachineFunction &each) -> LiveIntervals & { return intervalsOf(each); });
-    managers.machineFunctions.clear(*copy, copy->getName());
-    if (guard) runOn(*copy, *guard);
-    return failsInIsolation(function.getFunction(), [&] { run(*copy, passes); });
+    const remat::FunctionCopy copy(function, intervals);
+    copy.matchIntervals(intervalsOf(*copy.function));
+    if (guard) {
+      managers.machineFunctions.clear(*copy.function, function.getName());
+      runOn(*copy.function, *guard);
+    }
+    return failsInIsolation(function.getFunction(), [&] { run(*copy.function, passes); });
   }
 
   void fallBack(StringRef registers, StringRef passes) {
-    repairs::remarkFallback(function, "GreedyAllocator",
-                            "has its " + registers + " allocated by greedy, because the function runs out of " +
-                                "registers with the fast allocator");
+    remarkGreedy(function, registers, "fast");
     run(function, passes);
   }
 
@@ -86,6 +94,32 @@ private:
 };
 
 bool optimizes(const MachineFunction &function) { return function.getTarget().getOptLevel() != CodeGenOptLevel::None; }
+
+/// A part that is tied, or that stands beside its whole tuple, as the base of an indexed move does, must stay in it.
+bool canLeaveTuple(const MachineOperand &part) {
+  if (!part.isReg() || !part.getReg().isVirtual() || !part.getSubReg() || (part.isUse() && part.isUndef()))
+    return false;
+  const MachineInstr &instruction = *part.getParent();
+  if (instruction.isBundled() || instruction.isTerminator() || (instruction.isCopy() && part.isDef())) return false;
+  return none_of(instruction.operands(), [&](const MachineOperand &other) {
+    return other.isReg() && other.getReg() == part.getReg() && (other.isTied() || other.isImplicit());
+  });
+}
+
+bool separateCrowdedParts(MachineFunction &function, LiveIntervals &intervals) {
+  const std::vector<MachineInstr *> crowded = crowdedByTuples(function);
+  if (crowded.empty() || !Allocation(function).failsOnCopy(intervals, /*guard=*/nullptr, "greedy<vgpr>")) return false;
+  SetVector<Register> tuples;
+  for (MachineInstr *instruction : crowded)
+    for (MachineOperand &part : instruction->explicit_operands()) {
+      if (!canLeaveTuple(part)) continue;
+      tuples.insert(part.getReg());
+      intervals.InsertMachineInstrInMaps(separateFromTuple(part));
+      intervals.createAndComputeVirtRegInterval(part.getReg());
+    }
+  for (const Register tuple : tuples) recomputeAndSplit(tuple, function, intervals);
+  return true;
+}
 
 bool fallBackForSgprs(MachineFunction &function, MachineAnalyses &analyses) {
   if (hasRoomForAllOperands(function, WholeWaveVgprs)) return false;
@@ -106,12 +140,25 @@ bool fallBackForVgprs(MachineFunction &function, MachineAnalyses &analyses) {
   if (!optimizes(function)) runOn(function, RestoreExecEarly);
   // The pipeline marks them only after this pass.
   if (!isStock()) repairs::markBlockPrologues(function, analyses);
+  separateCrowdedParts(function, allocation.intervalsOf(function));
   allocation.fallBack("VGPRs", GreedyVgprs);
   return true;
 }
 
 } // namespace
 
+void remarkGreedy(const MachineFunction &function, StringRef registers, StringRef allocator) {
+  repairs::remarkFallback(function, "GreedyAllocator",
+                          "has its " + registers + " allocated by greedy, because the function runs out of " +
+                              "registers with the " + allocator + " allocator");
+}
+
+constinit const Pass SeparateCrowdedParts{
+    "regwave-separate-crowded-parts",
+    Place(StagePosition{.after = "amdgpu-reserve-wwm-regs", .hasLiveIntervals = true, .keepsAnalyses = true}),
+    +[](MachineFunction &function, MachineAnalyses &analyses) {
+      return separateCrowdedParts(function, analyses.liveIntervals());
+    }};
 constinit const Pass FallBackForSgprs{"regwave-fall-back-sgprs", Stage::BeforeAllocation, fallBackForSgprs};
 constinit const Pass FallBackForVgprs{"regwave-fall-back-vgprs", Stage::BeforeVgprAllocation, fallBackForVgprs};
 

@@ -1,5 +1,6 @@
 #include "pipeline/repairs/allocation/room.h"
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/CodeGen/LiveRegUnits.h"
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/CodeGen/MachineRegisterInfo.h"
@@ -52,6 +53,31 @@ bool hasRoomForAllOperands(const MachineFunction &function, unsigned withheld) {
     }
   const BitVector reserved = registers.getReservedRegs(function);
   return all_of(placesNeeded, [&](const auto &need) { return hasPlaces(*need.first, need.second, reserved, named); });
+}
+
+std::vector<MachineInstr *> crowdedByTuples(MachineFunction &function) {
+  constexpr unsigned WideBits = 256;
+  const MachineRegisterInfo &values = function.getRegInfo();
+  const TargetRegisterInfo &registers = *values.getTargetRegisterInfo();
+  const auto bitsOf = [&](Register reg) -> unsigned { return registers.getRegSizeInBits(reg, values); };
+  BitVector reserved;
+  std::vector<MachineInstr *> crowded;
+  for (MachineBasicBlock &block : function)
+    for (MachineInstr &instruction : block) {
+      SmallSetVector<Register, 4> tuples;
+      bool namesPart = false;
+      for (const MachineOperand &operand : instruction.operands())
+        if (operand.isReg() && operand.getReg().isVirtual() && bitsOf(operand.getReg()) >= WideBits)
+          tuples.insert(operand.getReg()), namesPart |= operand.getSubReg() != 0;
+      if (tuples.size() < 2 || !namesPart || instruction.isMetaInstruction()) continue;
+      if (reserved.empty()) reserved = registers.getReservedRegs(function);
+      const Register widest = std::ranges::max(tuples, {}, bitsOf);
+      // The narrow operands can take one more place.
+      const unsigned places = sum_of(map_range(tuples, bitsOf), 0u) / bitsOf(widest) + 1;
+      if (!hasPlaces(*values.getRegClass(widest), places, reserved, LiveRegUnits(registers)))
+        crowded.push_back(&instruction);
+    }
+  return crowded;
 }
 
 } // namespace regwave
