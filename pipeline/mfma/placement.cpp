@@ -30,6 +30,7 @@ using Points = PressureMeter::Points;
 constexpr int WorkingVgprs = 8;
 /// What an instruction needs to reach a pair of AGPRs through copies.
 constexpr int DetourVgprs = 2;
+constexpr int ArgumentVgprs = 32;
 
 struct Candidate {
   Web web;
@@ -65,10 +66,11 @@ public:
     const int most = std::min<int>(ownsSplit ? vgprLimit + agprLimit - indispensableVgprs() : agprLimit,
                                    tupleClass(function, Bank::Agpr, 1).getNumRegs());
     if (needed > most) return refuse("AGPR", needed, most);
-    if (needed > agprLimit) {
-      function.getFunction().addFnAttr(SplitAttribute, std::to_string(needed));
-      function.getRegInfo().freezeReservedRegs();
-    }
+    if (needed > agprLimit) setAgprs(needed);
+    // Arguments can fill a small half, and spilled SGPRs then have no VGPR to go to.
+    if (const int least = std::max(needed, 2 * widestAccumulator());
+        !ownsSplit && vgprLimit <= ArgumentVgprs && indispensableVgprs() >= vgprLimit && least < agprLimit)
+      setAgprs(least);
     for (Candidate &candidate : candidates)
       if (candidate.isAccumulator()) move(candidate);
   }
@@ -120,6 +122,19 @@ private:
     for (const Candidate &candidate : candidates)
       if (candidate.isAccumulator()) candidate.load.addTo(sum);
     return sum;
+  }
+
+  int widestAccumulator() const {
+    unsigned widest = 0;
+    for (const Candidate &candidate : candidates)
+      if (candidate.isAccumulator())
+        for (Register reg : candidate.web.registers) widest = std::max(widest, widthOf(function, reg));
+    return widest;
+  }
+
+  void setAgprs(int count) {
+    function.getFunction().addFnAttr(SplitAttribute, std::to_string(count));
+    function.getRegInfo().freezeReservedRegs();
   }
 
   /// Arguments, inline asm and arrays in registers name theirs, and those must stay within the budget.
