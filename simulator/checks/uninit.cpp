@@ -82,6 +82,7 @@ public:
       state.rows[0].define(AllLanes);
       state.scalars = scalarsAtStart;
       state.scalarOrigins.fill(nullptr);
+      state.scalarSources = {};
       state.scratch.clear();
     }
   }
@@ -167,6 +168,7 @@ private:
       return state.rows[result].set(lane, source ? state.scalars[source->first - FirstScalar] : 0);
     state.scalars[result - FirstScalar] = state.rows[source->first].at(lane);
     state.scalarOrigins[result - FirstScalar] = footprint.instruction;
+    state.sourceOf(result) = {};
   }
 
   template <class Space>

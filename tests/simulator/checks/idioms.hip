@@ -119,6 +119,19 @@ KERNEL(uninit_branch) {
   if (fromLds<127>() == 12345) data[globalIndex()] = 1;
 }
 
+/// Sets each half of a word as LLVM does in an array that it keeps in registers: x ^ ((x ^ y) & mask).
+template <unsigned Halves> static __device__ unsigned mergedByXor(unsigned value) {
+  __shared__ volatile unsigned unwritten[128];
+  unsigned word = unwritten[threadIdx.x], difference;
+  for (unsigned half = 0; half < Halves; ++half)
+    asm("v_xor_b32 %1, %0, %2\n v_and_b32 %1, %3, %1\n v_xor_b32 %0, %0, %1"
+        : "+v"(word), "=&v"(difference)
+        : "v"(value), "v"(0xffff0000 >> 16 * half));
+  return word;
+}
+KERNEL(merged_by_xor) { data[globalIndex()] = mergedByXor<2>(threadIdx.x); }
+KERNEL(uninit_half_merged_by_xor) { data[globalIndex()] = mergedByXor<1>(threadIdx.x); }
+
 KERNEL(uninit_array) {
   unsigned values[200];
   for (unsigned i = 0; i < 199 + data[4095]; ++i) values[i] = i;
