@@ -9,7 +9,7 @@ add_library(regwave_simulator STATIC
   checks/access_history.cpp checks/checks.cpp checks/definedness.cpp checks/findings_json.cpp checks/footprint.cpp
   checks/hazard.cpp checks/hazard_clauses.cpp checks/hazard_expert_mode.cpp checks/hazard_forwarding.cpp
   checks/hazard_operands.cpp checks/hazard_rules.cpp checks/hazard_sgprs.cpp checks/hazard_wait_states.cpp
-  checks/race.cpp checks/uninit.cpp checks/waitcnt.cpp
+  checks/loop_starts.cpp checks/race.cpp checks/uninit.cpp checks/waitcnt.cpp
   decode/disassembler.cpp decode/program.cpp decode/syntax.cpp
   execute/crew.cpp execute/dispatch.cpp execute/overwritten_rows.cpp execute/workgroup.cpp
   isa/control.cpp isa/cross_lane.cpp isa/dpp.cpp isa/fused_product.cpp isa/instruction_set.cpp isa/lane_gather.cpp isa/lds.cpp isa/matrix_formats.cpp

@@ -10,7 +10,7 @@ namespace regwave::sim {
 
 /// One execution of a memory instruction.
 struct PastAccess {
-  enum Flag : uint8_t { Writes = 1, Atomic = 2, Coherent = 4, CompareAndSwap = 8 };
+  enum Flag : uint8_t { Writes = 1, Atomic = 2, Coherent = 4, CompareAndSwap = 8, StartsLoop = 16 };
 
   uint32_t workgroup; ///< The low bits of its number.
   uint32_t time;

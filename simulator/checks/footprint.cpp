@@ -107,6 +107,7 @@ private:
     mark(kind::WritesBack, startsWith({"buffer_wbl2", "global_wb"}));
     mark(kind::Invalidates, startsWith({"buffer_inv", "buffer_wbinv", "buffer_gl", "global_inv"}));
     mark(kind::GridBarrier, startsWith({"ds_gws_barrier", "ds_gws_sema"}));
+    mark(kind::Halts, startsWith({"s_barrier", "s_endpgm"}));
     mark(kind::SignalsBarrier, startsWith({"s_barrier_signal"}));
     mark(kind::Nop, name.ends_with("_nop"));
     mark(kind::DelaysAlu, name == "s_delay_alu");

@@ -124,6 +124,7 @@ enum : uint64_t {
   SignalsBarrier = uint64_t{1} << 48,
   ReversedSubtraction = uint64_t{1} << 49, ///< Of integers.
   ReversedShift = uint64_t{1} << 50,
+  Halts = uint64_t{1} << 51, ///< A barrier, or the end of the program.
 };
 } // namespace kind
 

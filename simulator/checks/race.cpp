@@ -8,6 +8,7 @@
 // waves count too, and an unrelated atomic can hide a race but cannot invent one.
 #include "simulator/checks/access_history.h"
 #include "simulator/checks/checker.h"
+#include "simulator/checks/loop_starts.h"
 #include "simulator/decode/program.h"
 #include "simulator/execute/workgroup.h"
 #include "simulator/fault.h"
@@ -31,6 +32,8 @@ struct WaveState {
   std::optional<u32> unfenced;
   /// An acquire takes its time when the wave goes on, because the event comes before the access.
   std::optional<AddressSpace> acquiring;
+  /// Since its last release or barrier, one for each load.
+  std::vector<SupposedStart> supposedStarts;
 };
 
 // Threads share the marks of global memory. If two update one at once, a race may go unseen.
@@ -48,7 +51,7 @@ public:
   RaceChecker(const Launch &launch, AccessHistory &history, Collector &collector)
       : Checker("race", collector), launch(launch), gpu(*launch.module.code().gpu), history(history),
         marksAtomicStores(gpu.architecture != Architecture::Cdna2 && gpu.architecture != Architecture::Rdna3),
-        fencesByWriteBack(gpu.isCdna() && marksAtomicStores) {}
+        fencesByWriteBack(gpu.isCdna() && marksAtomicStores), swaps(launch.module.program(), gpu) {}
 
   void workgroupStarted(std::span<const Wave> waves) override {
     workgroup = waves[0].workgroup->number;
@@ -82,14 +85,13 @@ public:
       state.unfenced = history.now();
     }
 
-    const u8 flags = (access.kind != AccessKind::Load ? PastAccess::Writes : 0) | (isAtomic ? PastAccess::Atomic : 0) |
-                     (isCoherent ? PastAccess::Coherent : 0) |
-                     (footprint.is(kind::CompareAndSwap) ? PastAccess::CompareAndSwap : 0);
-    const PastAccess self{workgroup, history.now(),
-                          static_cast<u32>(footprint.instruction->address - launch.module.base()),
-                          static_cast<u16>(wave.index), flags};
-    isGlobal ? Visit<true>{*this, wave, footprint, access, self}.run()
-             : Visit<false>{*this, wave, footprint, access, self}.run();
+    if (footprint.is(kind::CompareAndSwap)) reviewStarts(wave, footprint, access);
+    const bool isPlainLoad = access.kind == AccessKind::Load && !isCoherent;
+    visit(wave, footprint, access,
+          (access.kind != AccessKind::Load ? PastAccess::Writes : 0) | (isAtomic ? PastAccess::Atomic : 0) |
+              (isCoherent ? PastAccess::Coherent : 0) |
+              (footprint.is(kind::CompareAndSwap) ? PastAccess::CompareAndSwap : 0) |
+              (isPlainLoad && mayStartLoop(wave, footprint, access) ? PastAccess::StartsLoop : 0));
 
     if (isCoherent && access.kind != AccessKind::Load) release(state, access.space);
     if (isCoherent && !footprint.writes.empty()) state.acquiring = access.space;
@@ -98,7 +100,7 @@ public:
   void barrierReleased() override {
     u32 acquired = 0;
     for (WaveState &state : states) finishAcquiring(state), acquired = std::max(acquired, state.acquired);
-    for (WaveState &state : states) state.acquired = acquired;
+    for (WaveState &state : states) state.acquired = acquired, state.supposedStarts.clear();
     lastBarrier = history.tick();
     forgetLds();
   }
@@ -251,26 +253,43 @@ private:
       if (!coherent.is(PastAccess::Coherent)) return false;
       if (other.is(PastAccess::Coherent)) return true;
       if (other.is(PastAccess::Writes)) return isGlobal && !marksAtomicStores;
-      // A compare-and-swap loop starts from a plain load, and is right whatever that gives.
-      return coherent.is(PastAccess::CompareAndSwap) || (coherent.is(PastAccess::Atomic) && startsLoop(other));
+      return coherent.is(PastAccess::CompareAndSwap) ||
+             (coherent.is(PastAccess::Atomic) && other.is(PastAccess::StartsLoop));
     };
     return !excuses(a, b) && !excuses(b, a);
   }
 
-  /// Whether the next atomic in the code after a load is a compare-and-swap, and near it.
-  [[gnu::noinline]] bool startsLoop(const PastAccess &plainLoad) const {
-    Program &program = launch.module.program();
-    const Instruction *next = &program.at(launch.module.base() + plainLoad.place);
-    for (unsigned count = 0; count < MaxLoopStart && (next = program.find(next->next())); ++count) {
-      const auto says = [&](std::string_view part) { return next->text.find(part) != std::string::npos; };
-      if (says("cmpswap") || says("cmpst")) return true;
-      if (says("_atomic_") || says("s_barrier") || says("s_endpgm")) break;
+  void visit(const Wave &wave, const Footprint &footprint, const MemoryAccess &access, u8 flags) {
+    const PastAccess self{workgroup, history.now(),
+                          static_cast<u32>(footprint.instruction->address - launch.module.base()),
+                          static_cast<u16>(wave.index), flags};
+    access.space == AddressSpace::Global ? Visit<true>{*this, wave, footprint, access, self}.run()
+                                         : Visit<false>{*this, wave, footprint, access, self}.run();
+  }
+
+  bool mayStartLoop(const Wave &wave, const Footprint &load, const MemoryAccess &access) {
+    const auto nearby = swaps.after(*load.instruction, wave.size);
+    if (nearby.size() != 1) return !nearby.empty();
+    std::vector<SupposedStart> &starts = states[wave.index].supposedStarts;
+    std::erase_if(starts, [&](const SupposedStart &start) { return start.load == &load; });
+    starts.emplace_back(load, access, *nearby.front());
+    return true;
+  }
+
+  /// A load of another address than the compare-and-swap's is judged again, as the plain load that it is.
+  void reviewStarts(const Wave &wave, const Footprint &swap, const MemoryAccess &access) {
+    for (const SupposedStart &start : states[wave.index].supposedStarts) {
+      const MemoryAccess load = start.unrelatedTo(access);
+      if (start.swap != swap.instruction || !load.lanes) continue;
+      // A later time lets it take the place of its first record.
+      history.tick();
+      visit(wave, *start.load, load, /*flags=*/0);
     }
-    return false;
   }
 
   void release(WaveState &state, AddressSpace space) {
     state.released = history.tick();
+    state.supposedStarts.clear();
     if (space != AddressSpace::Global) return;
     const std::atomic_ref<u32> released = history.releasedBy(workgroup);
     released = std::max(released.load(), state.unfenced.value_or(state.released));
@@ -314,13 +333,13 @@ private:
   }
 
   static constexpr size_t MaxLdsAccesses = 1 << 22;
-  static constexpr unsigned MaxLoopStart = 200; ///< In instructions. Unoptimised code spills on the way.
 
   const Launch &launch;
   const Gpu &gpu;
   AccessHistory &history;
   const bool marksAtomicStores; ///< Otherwise an atomic store is encoded as any other.
   const bool fencesByWriteBack; ///< Otherwise waiting for the stores is a fence.
+  NearbySwaps swaps;
 
   u32 workgroup = 0, lastBarrier = 0;
   std::vector<WaveState> states;

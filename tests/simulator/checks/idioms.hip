@@ -44,6 +44,11 @@ KERNEL(compare_and_swap_beside_atomic) {
        !ATOMIC(compare_exchange_weak, data + threadIdx.x % 2, &old, old + 3, __ATOMIC_RELAXED, __ATOMIC_RELAXED);) {
   }
 }
+KERNEL(race_of_load_before_other_compare_and_swap) {
+  ATOMIC(fetch_add, data, 1, __ATOMIC_RELAXED);
+  unsigned old = data[threadIdx.x % 2];
+  ATOMIC(compare_exchange_weak, data + 2 + globalIndex(), &old, 1, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+}
 KERNEL(race_of_load_and_atomic) {
   ATOMIC(fetch_add, data, 1, __ATOMIC_RELAXED);
   data[2 + globalIndex()] = data[threadIdx.x % 2];
