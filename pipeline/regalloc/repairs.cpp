@@ -33,6 +33,7 @@
 #include "pipeline/regalloc/tuples.h"
 #include "pipeline/repairs/allocation/fallback.h"
 
+#include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/CodeGen/MachineInstrBuilder.h"
 #include "llvm/CodeGen/MachineRegisterInfo.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
@@ -187,6 +188,19 @@ bool restoreExecEarly(MachineFunction &function, MachineAnalyses &) {
   return false;
 }
 
+/// Only -O0 has copies that nothing reads. Greedy would make one a reload, and forget that its result is dead.
+bool dropDeadCopies(MachineFunction &function, MachineAnalyses &) {
+  MachineRegisterInfo &registers = function.getRegInfo();
+  bool changed = false;
+  for (MachineBasicBlock *block : post_order(&function))
+    for (MachineInstr &copy : make_early_inc_range(reverse(*block))) {
+      if (!copy.isFullCopy() || !copy.getOperand(0).getReg().isVirtual() || !copy.isDead(registers)) continue;
+      copy.eraseFromParent();
+      changed = true;
+    }
+  return changed;
+}
+
 /// At -O0 the legacy pipeline never rewrites what greedy or basic assigns, and crashes further on.
 bool refuseUnrewrittenAllocator(MachineFunction &, MachineAnalyses &) {
   reportFatalUsageError("at -O0 the legacy pass manager has only the fast allocator; type -O1 or higher, or choose "
@@ -195,6 +209,7 @@ bool refuseUnrewrittenAllocator(MachineFunction &, MachineAnalyses &) {
 
 constexpr Pass RefuseUnrewrittenAllocator{"regwave-refuse-allocator", Stage::BeforeVgprAllocation,
                                           refuseUnrewrittenAllocator};
+constexpr Pass DropDeadCopies{"regwave-drop-dead-copies", Stage::BeforeAllocation, dropDeadCopies};
 constexpr Pass GuardSubregisters{"regwave-guard-subregs", Stage::BeforeAllocation, guardSubregisters};
 constexpr Pass RestoreUndefinedScalars{"regwave-restore-undefined-sgprs", afterPass("si-lower-sgpr-spills"),
                                        restoreUndefinedScalars};
@@ -208,8 +223,9 @@ constinit const Pass RestoreExecEarly{"regwave-restore-exec-early", Stage::Befor
 
 std::span<const Pass *const> allAllocatorRepairs() {
   static constexpr const Pass *Repairs[] = {
-      &GuardSubregisters, &GuardScalarTuples, &RestoreUndefinedScalars, &ForgetReleasedSgprs, &ReleaseReservedRegisters,
-      &GuardVectorTuples, &RestoreExecEarly,  &FallBackForSgprs,        &FallBackForVgprs,    &SeparateCrowdedParts};
+      &GuardSubregisters,        &GuardScalarTuples,    &RestoreUndefinedScalars, &ForgetReleasedSgprs,
+      &ReleaseReservedRegisters, &GuardVectorTuples,    &RestoreExecEarly,        &FallBackForSgprs,
+      &FallBackForVgprs,         &SeparateCrowdedParts, &DropDeadCopies};
   return Repairs;
 }
 
@@ -221,6 +237,7 @@ std::vector<const Pass *> allocatorRepairsFor(const Allocators &allocators, bool
   std::vector<const Pass *> repairs;
   if (optimizes && any_of(allocators, isFast))
     repairs.insert(repairs.end(), {&GuardSubregisters, &RestoreUndefinedScalars});
+  if (!optimizes && !all_of(allocators, isFast)) repairs.push_back(&DropDeadCopies);
   if (fallsBack(sgpr)) repairs.push_back(&FallBackForSgprs);
   if (optimizes && isFast(sgpr)) repairs.push_back(&GuardScalarTuples);
   if (sgpr == Allocator::Fast) repairs.push_back(&ForgetReleasedSgprs);
