@@ -105,6 +105,9 @@ const Case Cases[] = {
   {"HalvesOfTuples", Moves, R"({undef %v#.sub0:vreg_64_align2 = V_ADD_U32_e32 #, %seed; %v#.sub1 = COPY %item
      ADD %v#.sub0} bb.1: HOT bb.2: {%w#:vreg_64_align2 = V_LSHRREV_B64_e64 16, %v#; ADD %w#.sub0})",
    [](Lane l) { return l.seed + l.i + ((l.seed + l.i) >> 16 | l.item << 16); }},
+  {"UserOfBothHalves", Moves, R"({undef %v#.sub0:vreg_64_align2 = V_ADD_U32_e32 #, %seed; %v#.sub1 = COPY %item
+     %w#:vreg_64_align2 = V_LSHRREV_B64_e64 16, %v#; ADD %v#.sub1; ADD %v#.sub0} bb.1: HOT bb.2: {ADD %w#.sub0})",
+   [](Lane l) { return l.item + l.seed + l.i + ((l.seed + l.i) >> 16 | l.item << 16); }},
   {"OneHalfOfATuple", Moves, R"({undef %v#.sub0:vreg_64_align2 = V_ADD_U32_e32 #, %seed} bb.1: HOT
      bb.2: {%v#.sub1 = V_XOR_B32_e32 #, %item; ADD %v#.sub1; %w#:vreg_64_align2 = V_LSHRREV_B64_e64 16, %v#
      ADD %w#.sub0})",
