@@ -4,6 +4,7 @@
 #include <cstddef>
 
 static_assert(sizeof(hipGraphNodeParams) == 256 && offsetof(hipGraphNodeParams, alloc.dptr) == 128);
+static_assert(offsetof(hipKernelNodeParams, blockDim) == 0 && offsetof(hipLaunchParams, gridDim) == 8);
 static_assert(sizeof(hipMemPoolProps) == 88 && offsetof(hipMemPoolProps, maxSize) == 24);
 static_assert(sizeof(hipStreamBatchMemOpParams) == 48 && sizeof(hipGraphEdgeData) == 8);
 static_assert(hipMemcpyKind{hipMemcpyDeviceToDeviceNoCU} == 1024 && hipError_t{hipErrorInvalidTexture} == 912);

@@ -3,6 +3,12 @@
 #pragma once
 
 #ifdef __HIP__
+// First, since its structures have members called gridDim and blockDim.
+#include <hip/amd_detail/amd_hip_common.h>
+#ifndef __HIPCC_RTC__
+#include <hip/hip_runtime_api.h>
+#endif
+
 #define threadIdx __regwave_unused_threadIdx
 #define blockIdx __regwave_unused_blockIdx
 #define blockDim __regwave_unused_blockDim
