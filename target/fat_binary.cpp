@@ -1,5 +1,11 @@
-// The formats are those of Clang's offload bundler: a table of (offset, size, id) entries, optionally compressed as
-// a whole. A host file has one bundle for each translation unit, in its .hip_fatbin section.
+// A bundle is a table of (offset, size, id) entries, optionally compressed as a whole. A host file has one for each
+// translation unit, in its .hip_fatbin section.
+//
+// LLVM reads the table and decompresses. The rest is here, because LLVM 22's reader:
+// - holds no entry to the end of the data, so it takes a truncated bundle;
+// - gives 0 as the size of a plain bundle, which HIP passes without one, and which says where the next one starts;
+// - allocates whatever size a compressed bundle claims, and ends the process if it cannot;
+// - calls a compressed bundle of an unknown version too small.
 #include "target/fat_binary.h"
 
 #include "support/llvm_error.h"
@@ -8,13 +14,16 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Object/ELF.h"
-#include "llvm/Support/Compression.h"
+#include "llvm/Object/OffloadBundle.h"
+#include "llvm/Support/Endian.h"
 
 #include <cstring>
 
 namespace regwave {
 namespace {
 
+using llvm::object::CompressedOffloadBundle;
+using llvm::object::OffloadBundleEntry;
 using Elf = llvm::object::ELF64LEFile;
 
 constexpr std::string_view BundleMagic = "__CLANG_OFFLOAD_BUNDLE__", CompressedMagic = "CCOB";
@@ -22,85 +31,63 @@ constexpr uint64_t MaxBundleBytes = uint64_t{2} << 30;
 /// Zstandard's best is four bytes for a block of 128 KiB, and zlib does far less well.
 constexpr uint64_t MaxCompression = 32768;
 
-struct Cursor {
-  std::string_view bytes;
-  const std::string &origin;
-  uint64_t position = 0;
+std::string truncated(const std::string &origin) { return origin + ": truncated offload bundle"; }
 
-  std::string_view slice(uint64_t offset, uint64_t size) const {
-    if (size > bytes.size() || offset > bytes.size() - size)
-      throw Error(Status::BadInput, origin + ": truncated offload bundle");
-    return bytes.substr(offset, size);
-  }
-  std::string_view take(uint64_t size) { return slice(std::exchange(position, position + size), size); }
-  uint64_t number(unsigned size) {
-    uint64_t value = 0;
-    std::memcpy(&value, take(size).data(), size);
-    return value;
-  }
+std::string_view slice(std::string_view bytes, uint64_t offset, uint64_t size, const std::string &origin) {
+  if (size > bytes.size() || offset > bytes.size() - size) throw Error(Status::BadInput, truncated(origin));
+  return bytes.substr(offset, size);
+}
+
+struct PlainBundle {
+  llvm::SmallVector<OffloadBundleEntry> entries;
+  uint64_t size = BundleMagic.size();
 };
 
-struct Bundle {
-  std::vector<std::pair<std::string_view, std::string_view>> entries; ///< Id and contents.
-  uint64_t size = 0;
-};
-
-Bundle readBundle(std::string_view bytes, const std::string &origin) {
-  Cursor cursor{bytes, origin, BundleMagic.size()};
-  Bundle bundle;
-  for (uint64_t count = cursor.number(8); count; --count) {
-    const uint64_t offset = cursor.number(8), size = cursor.number(8);
-    const std::string_view id = cursor.take(cursor.number(8));
-    bundle.entries.emplace_back(id, cursor.slice(offset, size));
-    bundle.size = std::max(bundle.size, offset + size);
-  }
-  bundle.size = std::max(bundle.size, cursor.position);
+PlainBundle readPlain(std::string_view bytes, const std::string &origin) {
+  const auto table = orThrow(llvm::object::OffloadBundleFatBin::create({bytes, origin}, 0, origin), truncated(origin));
+  PlainBundle bundle{table->getEntries()};
+  for (const OffloadBundleEntry &entry : bundle.entries)
+    bundle.size = std::max(bundle.size, entry.Offset + slice(bytes, entry.Offset, entry.Size, origin).size());
   return bundle;
 }
 
-struct CompressedBundle {
-  llvm::compression::Format format;
-  std::string_view payload;
-  uint64_t size, plainSize;
-};
-
-CompressedBundle readCompressed(std::string_view bytes, const std::string &origin) {
-  Cursor cursor{bytes, origin, CompressedMagic.size()};
-  const uint64_t version = cursor.number(2), method = cursor.number(2);
-  if (version < 2 || version > 3 || method > 1)
-    throw Error(Status::Unsupported, origin + ": compressed bundle version " + std::to_string(version) + ", method " +
-                                         std::to_string(method) + " is not supported");
-  const unsigned width = version == 2 ? 4 : 8;
-  const uint64_t size = cursor.number(width), plainSize = cursor.number(width);
-  cursor.take(8); // A hash of the contents.
-  if (plainSize > MaxBundleBytes) throw Error(Status::BadInput, origin + ": a bundle is past the limit of 2 GiB");
-  const std::string_view payload = cursor.take(size - cursor.position);
-  if (plainSize > payload.size() * MaxCompression)
-    throw Error(Status::BadInput, origin + ": damaged compressed bundle: it claims more than it can hold");
-  return {static_cast<llvm::compression::Format>(method), payload, size, plainSize};
+/// The compressed bundle at the start of `bytes`, once its header has been found sound.
+std::string_view compressedBundleIn(std::string_view bytes, const std::string &origin) {
+  // The version and the method have two bytes each. Version 1 does not give its own size.
+  const unsigned version = llvm::support::endian::read16le(slice(bytes, CompressedMagic.size(), 4, origin).data());
+  if (version < 2 || version > 3)
+    throw Error(Status::Unsupported,
+                origin + ": compressed bundle version " + std::to_string(version) + " is not supported");
+  const std::string damaged = origin + ": damaged compressed bundle";
+  const auto header = orThrow(CompressedOffloadBundle::CompressedBundleHeader::tryParse(bytes), damaged);
+  const std::string_view bundle = slice(bytes, 0, *header.FileSize, origin);
+  if (header.UncompressedFileSize > MaxBundleBytes)
+    throw Error(Status::BadInput, origin + ": a bundle is past the limit of 2 GiB");
+  if (header.UncompressedFileSize > bundle.size() * MaxCompression)
+    throw Error(Status::BadInput, damaged + ": it claims more than it can hold");
+  if (const char *reason = llvm::compression::getReasonIfUnsupported(header.CompressionFormat))
+    throw Error(Status::Unsupported, origin + ": " + reason);
+  return bundle;
 }
 
-/// Returns the bundle's size.
+/// Each returns the bundle's size.
 uint64_t addPlain(std::string_view bytes, const std::string &origin, std::vector<DeviceImage> &images) {
-  const Bundle bundle = readBundle(bytes, origin);
-  for (auto [id, contents] : bundle.entries) {
+  const PlainBundle bundle = readPlain(bytes, origin);
+  for (const OffloadBundleEntry &entry : bundle.entries) {
     // As in "hipv4-amdgcn-amd-amdhsa--gfx942:xnack-". Older bundlers leave out one dash.
-    const llvm::StringRef target = llvm::StringRef(id).split("-amdgcn-amd-amdhsa-").second.ltrim('-');
-    if (!target.empty()) images.push_back({target.str(), std::string(contents)});
+    const llvm::StringRef target = llvm::StringRef(entry.ID).split("-amdgcn-amd-amdhsa-").second.ltrim('-');
+    if (!target.empty()) images.push_back({target.str(), std::string(bytes.substr(entry.Offset, entry.Size))});
   }
   return bundle.size;
 }
 
 uint64_t addCompressed(std::string_view bytes, const std::string &origin, std::vector<DeviceImage> &images) {
-  const CompressedBundle bundle = readCompressed(bytes, origin);
-  if (const char *reason = llvm::compression::getReasonIfUnsupported(bundle.format))
-    throw Error(Status::Unsupported, origin + ": " + reason);
-  llvm::SmallVector<uint8_t, 0> plain;
-  orThrow(llvm::compression::decompress(bundle.format, llvm::arrayRefFromStringRef(llvm::StringRef(bundle.payload)),
-                                        plain, bundle.plainSize),
-          origin + ": damaged compressed bundle");
-  addPlain(llvm::toStringRef(plain), origin, images);
-  return bundle.size;
+  const std::string_view bundle = compressedBundleIn(bytes, origin);
+  const auto buffer = llvm::MemoryBuffer::getMemBuffer(bundle, origin, /*RequiresNullTerminator=*/false);
+  const auto plain = orThrow(CompressedOffloadBundle::decompress(*buffer), origin + ": damaged compressed bundle");
+  // A size of less than the header's own comes back as it is, and fails here.
+  addPlain(plain->getBuffer(), origin, images);
+  return bundle.size();
 }
 
 bool isBundle(std::string_view bytes) { return bytes.starts_with(BundleMagic) || bytes.starts_with(CompressedMagic); }
@@ -143,8 +130,8 @@ std::string_view deviceBinaryAt(const void *start) {
   const char *first = static_cast<const char *>(start);
   auto startsWith = [&](std::string_view magic) { return std::strncmp(first, magic.data(), magic.size()) == 0; };
   const std::string_view unbounded(first, MaxBundleBytes);
-  if (startsWith(BundleMagic)) return {first, readBundle(unbounded, origin).size};
-  if (startsWith(CompressedMagic)) return {first, readCompressed(unbounded, origin).size};
+  if (startsWith(BundleMagic)) return {first, readPlain(unbounded, origin).size};
+  if (startsWith(CompressedMagic)) return compressedBundleIn(unbounded, origin);
   if (!startsWith(llvm::ELF::ElfMagic)) throw Error(Status::BadInput, origin + " is no code object or offload bundle");
 
   const Elf elf = orThrow(Elf::create(unbounded), origin);
