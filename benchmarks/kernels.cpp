@@ -1,7 +1,6 @@
 // The suite's cells as Google Benchmark results. A benchmark's time is the kernel's, modelled or measured as its label
 // says, and its counters are the other figures of `regwave suite`.
 #include "benchmarks/main.h"
-#include "host/harness/metrics.h"
 #include "host/harness/real_gpu.h"
 #include "host/harness/suite.h"
 
@@ -20,10 +19,8 @@ void measure(benchmark::State &state, const Suite &suite, const Compiler &compil
     return state.SkipWithError((std::string(nameOf(cell.verdict.outcome)) + ": " + cell.verdict.reason).c_str());
   }
   const KernelFigures &figures = *cell.findKernel(entry.kernel.name);
-  const Metric &time = timeMetricOf(figures);
-  for ([[maybe_unused]] auto iteration : state) state.SetIterationTime(*time.of(figures));
-  for (const Metric &metric : allMetrics())
-    if (const std::optional<double> value = metric.of(figures)) state.counters[std::string(metric.key)] = *value;
+  for ([[maybe_unused]] auto iteration : state) state.SetIterationTime(figures.seconds());
+  for (const auto &[metric, value] : figures.values) state.counters[std::string(metric->key)] = value;
   state.SetLabel(cell.gpu.empty() ? "modelled" : "measured on " + cell.gpu);
 }
 

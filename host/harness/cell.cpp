@@ -1,27 +1,25 @@
 #include "host/harness/cell.h"
 
+#include "target/fat_binary.h"
+
 #include <algorithm>
 
 namespace regwave {
 
-std::string_view nameOf(Outcome outcome) {
-  constexpr std::string_view Names[] = {"passed", "wrong", "could not compile", "could not run"};
-  return Names[static_cast<int>(outcome)];
+std::string Cell::nameOf(const KernelFigures &kernel) const {
+  return kernel.name == subject ? subject : subject + ": " + kernel.name;
 }
 
-const KernelFigures *Cell::findKernel(std::string_view name) const {
-  auto found = std::ranges::find_if(kernels, [&](const KernelFigures &figures) { return figures.kernel.name == name; });
+const KernelFigures *Cell::findKernel(std::string_view symbol) const {
+  const auto found = std::ranges::find(kernels, symbol, &KernelFigures::symbol);
   return found == kernels.end() ? nullptr : &*found;
 }
 
-std::vector<KernelFigures> figuresOf(const CodeObject &code) {
-  std::vector<KernelFigures> figures;
-  figures.reserve(code.kernels.size());
-  for (const Kernel &kernel : code.kernels)
-    figures.push_back({.kernel = kernel,
-                       .occupancy = occupancy(*code.gpu, kernel.resources),
-                       .occupancyInRemark = occupancyInRemark(*code.gpu, kernel.resources)});
-  return figures;
+std::vector<CodeObject> codeOf(const Cell &cell) {
+  std::vector<CodeObject> parts;
+  for (const DeviceImage &image : findDeviceImages(readFile(cell.compiled.output), cell.subject))
+    if (findGpu(image.targetId) == findGpu(cell.target)) parts.push_back(readCodeObject(image.bytes, cell.subject));
+  return parts;
 }
 
 Status statusOf(std::span<const Cell> cells) {

@@ -76,9 +76,9 @@ RunSettings settingsFor(const Comparison &comparison, uint64_t limit) {
           .digestMemory = true};
 }
 
-std::vector<LaunchRecord> run(Cell &cell, const Compiled &compiled, const Comparison &comparison, uint64_t limit) {
+std::vector<LaunchRecord> run(Cell &cell, const Comparison &comparison, uint64_t limit) {
   const RunSettings settings = settingsFor(comparison, limit);
-  return runTrial(installationRoot(), cell, compiled, {compiled.output, comparison.programArguments}, settings,
+  return runTrial(installationRoot(), cell, {cell.compiled.output, comparison.programArguments}, settings,
                   programsOwnCheck);
 }
 
@@ -90,8 +90,10 @@ std::string saveFirstDifference(const Build &build, Launches launches, const Bui
   auto saver = [&](const Build &saved) {
     return [&](const Path &folder) {
       RunSettings settings = settingsFor(comparison, instructionLimit(baseline.launches));
-      settings.arch = saved.cell.target, settings.savedLaunch = first.launch + 1, settings.savedLaunchFolder = folder;
-      simulate(installationRoot(), {saved.compiled.output, comparison.programArguments}, settings, runCaptured);
+      settings.arch = saved.cell.target;
+      settings.savedLaunch = first.launch + 1;
+      settings.savedLaunchFolder = folder;
+      simulate(installationRoot(), {saved.cell.compiled.output, comparison.programArguments}, settings, runCaptured);
     };
   };
   const Cell &cell = build.cell;
@@ -115,14 +117,12 @@ std::string firstSource(const std::vector<std::string> &arguments) {
   return first;
 }
 
-void runBaseline(Build &build, const Comparison &comparison) {
-  build.launches = run(build.cell, build.compiled, comparison, 0);
-}
+void runBaseline(Build &build, const Comparison &comparison) { build.launches = run(build.cell, comparison, 0); }
 
 void runAgainst(Build &build, const Build &baseline, const Comparison &comparison) {
   const bool hasReference = baseline.cell.verdict.passed();
   const std::vector<LaunchRecord> launches =
-      run(build.cell, build.compiled, comparison, hasReference ? instructionLimit(baseline.launches) : 0);
+      run(build.cell, comparison, hasReference ? instructionLimit(baseline.launches) : 0);
   Verdict &verdict = build.cell.verdict;
   if (!hasReference) {
     if (verdict.passed())
@@ -133,7 +133,7 @@ void runAgainst(Build &build, const Build &baseline, const Comparison &compariso
   if (!verdict.passed() && verdict.outcome != Outcome::Wrong) return;
   Verdict compared = compareLaunches(launches, baseline.launches, [&] {
     Cell again = baseline.cell;
-    return run(again, baseline.compiled, comparison, 0);
+    return run(again, comparison, 0);
   });
   // Only the simulator can save a launch.
   if (compared.outcome == Outcome::Wrong && comparison.gpu.empty())
@@ -172,7 +172,7 @@ std::vector<Cell> compare(const Compiler &compiler, const Comparison &comparison
     std::vector<std::string> arguments = comparison.compilerArguments;
     arguments.push_back("--offload-arch=" + builds[index].cell.target);
     llvm::append_range(arguments, comparison.modes[index % comparison.modes.size()]->flags);
-    builds[index].compiled = compiler.compile(arguments);
+    builds[index].cell.compiled = compiler.compile(arguments);
   });
 
   // One at a time, because the program may write files in the working folder.

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "host/harness/cell.h"
-#include "host/harness/compiler.h"
 #include "host/harness/modes.h"
+#include "host/launch/records.h"
 
 #include <functional>
 
@@ -26,7 +26,6 @@ struct Comparison {
 /// A program in one mode for one target.
 struct Build {
   Cell cell;
-  Compiled compiled{};
   std::vector<LaunchRecord> launches{}; ///< Of a baseline.
 };
 

@@ -1,9 +1,10 @@
 // Runs launch files on the simulator, in this process.
 #pragma once
 
-#include "host/harness/cell.h"
+#include "host/harness/verdict.h"
 #include "host/launch/launch_file.h"
 #include "host/launch/services.h"
+#include "simulator/observer.h"
 
 namespace regwave::exec {
 

@@ -1,7 +1,8 @@
 // The one list of figures, from which tables, JSON, benchmark counters and expectations take their names.
 #pragma once
 
-#include "host/harness/cell.h"
+#include <span>
+#include <string>
 
 namespace regwave {
 
@@ -13,8 +14,6 @@ struct Metric {
   std::string_view heading, subheading; ///< The comparison table leaves out a metric that has no heading.
   Unit unit;
   Better better;
-  /// Absent for a figure of execution if the kernel was not run.
-  std::optional<double> (*of)(const KernelFigures &);
 
   /// Both headings, such as "scratch bytes", or else the key in words.
   std::string label() const;
@@ -27,9 +26,6 @@ enum class Change { Same, Inconclusive, Helped, Hurt };
 Change changeOf(const Metric &metric, double before, double after);
 
 std::span<const Metric> allMetrics();
-
-/// Whichever time the kernel has, measured or modelled. Throws as bad input if it was not launched.
-const Metric &timeMetricOf(const KernelFigures &figures);
 
 /// Throws as bad input if there is none.
 const Metric &metricNamed(std::string_view key);

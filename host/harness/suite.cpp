@@ -1,6 +1,5 @@
 #include "host/harness/suite.h"
 
-#include "host/harness/metrics.h"
 #include "host/harness/trial.h"
 #include "support/llvm_error.h"
 
@@ -78,9 +77,9 @@ std::vector<std::string> Suite::compilerArguments(const SuiteEntry &entry) const
 Cell Suite::run(const Compiler &compiler, const SuiteEntry &entry) const {
   Cell cell{entry.kernel.name, entry.mode.name, entry.mode.baseline, std::string(entry.target.name)};
   cell.gpu = entry.gpu;
-  const Compiled compiled = compiler.compile(compilerArguments(entry));
+  cell.compiled = compiler.compile(compilerArguments(entry));
   // Cells run side by side, so each takes one thread.
-  runTrial(root, cell, compiled, {root / "bin/regwave-check", {entry.kernel.name, compiled.output}},
+  runTrial(root, cell, {root / "bin/regwave-check", {entry.kernel.name, cell.compiled.output}},
            {.threads = 1, .maxInstructions = MaxInstructions, .checks = "all"}, referenceCheck);
   cell.unmetExpectations = unmetExpectations(cell, entry.kernel.expectations);
   return cell;
@@ -97,10 +96,10 @@ std::vector<std::string> unmetExpectations(const Cell &cell, std::span<const Exp
   for (const Expectation &expectation : expectations) {
     if (expectation.mode != cell.mode || (!expectation.target.empty() && expectation.target != cell.target)) continue;
     for (const KernelFigures &figures : cell.kernels) {
-      const std::optional<double> actual = metricNamed(expectation.metric).of(figures);
+      const std::optional<double> actual = figures[metricNamed(expectation.metric)];
       if (actual && (*actual < expectation.least || *actual > expectation.most))
-        unmet.push_back(llvm::formatv("{0} of {1} is {2:F0}, and should be {3}", expectation.metric,
-                                      figures.kernel.readableName(), *actual, describeRange(expectation, *actual)));
+        unmet.push_back(llvm::formatv("{0} of {1} is {2:F0}, and should be {3}", expectation.metric, figures.name,
+                                      *actual, describeRange(expectation, *actual)));
     }
   }
   return unmet;

@@ -1,7 +1,7 @@
 #include "host/harness/trial.h"
 
+#include "host/harness/execution.h"
 #include "host/harness/real_gpu.h"
-#include "target/fat_binary.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -10,27 +10,19 @@
 namespace regwave {
 namespace {
 
-void addStaticFigures(Cell &cell, const Path &file) {
-  for (const DeviceImage &image : findDeviceImages(readFile(file), cell.subject)) {
-    if (findGpu(image.targetId) != findGpu(cell.target)) continue;
-    // A template that two translation units instantiate is in both of their code objects.
-    for (KernelFigures &figures : figuresOf(readCodeObject(image.bytes, cell.subject)))
-      if (!cell.findKernel(figures.kernel.name)) cell.kernels.push_back(std::move(figures));
-  }
+void addKernels(Cell &cell) {
+  for (const CodeObject &code : codeOf(cell))
+    for (const Kernel &kernel : code.kernels)
+      // A template that two translation units instantiate is in both of their code objects.
+      if (!cell.findKernel(kernel.name)) cell.kernels.push_back(figuresOf(*code.gpu, kernel));
 }
 
 void addExecutions(Cell &cell, const std::vector<LaunchRecord> &launches) {
   std::map<std::string, Execution> executions;
-  for (const LaunchRecord &launch : launches) {
-    Execution &execution = executions[launch.kernel];
-    ++execution.launches;
-    execution.counts += launch.counts;
-    execution.modelledSeconds += launch.modelledSeconds;
-    if (!cell.gpu.empty()) execution.measuredSeconds = execution.measuredSeconds.value_or(0) + launch.measuredSeconds;
-    sim::addScaled(execution.breakdown, launch.breakdown);
-  }
+  for (const LaunchRecord &launch : launches) executions[launch.kernel].add(launch);
+  const auto add = cell.gpu.empty() ? addSimulated : addMeasured;
   for (KernelFigures &figures : cell.kernels)
-    if (auto found = executions.find(figures.kernel.name); found != executions.end()) figures.execution = found->second;
+    if (const auto found = executions.find(figures.symbol); found != executions.end()) add(figures, found->second);
 }
 
 Verdict verdictOf(const FailureRecord &failure) {
@@ -58,15 +50,14 @@ Verdict judge(const SimulatedRun &run, OwnCheck ownCheck) {
 
 } // namespace
 
-std::vector<LaunchRecord> runTrial(const Path &root, Cell &cell, const Compiled &compiled, const Command &command,
-                                   RunSettings settings, OwnCheck ownCheck) {
-  if (compiled.output.empty()) {
-    cell.verdict = Verdict::couldNotCompile(compiled.diagnostics);
+std::vector<LaunchRecord> runTrial(const Path &root, Cell &cell, const Command &command, RunSettings settings,
+                                   OwnCheck ownCheck) {
+  if (cell.compiled.output.empty()) {
+    cell.verdict = Verdict::couldNotCompile(cell.compiled.diagnostics);
     return {};
   }
-  cell.compiled = compiled;
   try {
-    addStaticFigures(cell, compiled.output);
+    addKernels(cell);
     settings.arch = cell.target;
     settings.measure = true;
     SimulatedRun run =

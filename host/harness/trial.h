@@ -2,7 +2,6 @@
 #pragma once
 
 #include "host/harness/cell.h"
-#include "host/harness/compiler.h"
 #include "host/harness/simulate.h"
 
 namespace regwave {
@@ -10,9 +9,9 @@ namespace regwave {
 /// Decides from a program's own output and status, when the simulator has found nothing.
 using OwnCheck = Verdict (*)(const ProcessResult &);
 
-/// Runs `command`, which uses the code in `compiled`, and sets the cell's figures and verdict. Returns the launches.
-std::vector<LaunchRecord> runTrial(const Path &root, Cell &cell, const Compiled &compiled, const Command &command,
-                                   RunSettings settings, OwnCheck ownCheck);
+/// Runs `command`, which uses the cell's compiled code, and sets its figures and verdict. Returns the launches.
+std::vector<LaunchRecord> runTrial(const Path &root, Cell &cell, const Command &command, RunSettings settings,
+                                   OwnCheck ownCheck);
 
 /// The end of what a program printed, to quote in a reason.
 std::string lastLines(const ProcessResult &process);

@@ -1,5 +1,6 @@
 #include "host/launch/records.h"
 
+#include "host/launch/counts.h"
 #include "simulator/checks/findings_json.h"
 #include "support/files.h"
 #include "support/llvm_error.h"
@@ -11,16 +12,6 @@ namespace regwave {
 namespace {
 
 namespace json = llvm::json;
-
-constexpr std::pair<llvm::StringLiteral, uint64_t sim::Counts::*> CountFields[] = {
-    {"waves", &sim::Counts::waves},
-    {"instructions", &sim::Counts::instructions},
-    {"matrixInstructions", &sim::Counts::matrixInstructions},
-    {"agprCopies", &sim::Counts::agprCopies},
-    {"globalBytes", &sim::Counts::globalBytes},
-    {"ldsBytes", &sim::Counts::ldsBytes},
-    {"scratchBytes", &sim::Counts::scratchBytes},
-};
 
 void append(const std::string &file, json::Object record) {
   if (file.empty()) return;
@@ -66,8 +57,8 @@ bool read(const json::Array &activities, json::Path path, Interval &interval) {
 }
 
 bool read(json::ObjectMapper &fields, LaunchRecord &launch) {
-  for (auto [name, field] : CountFields)
-    if (!fields.map(name, launch.counts.*field)) return false;
+  for (const auto &[key, member] : CountFields)
+    if (!fields.map(key, launch.counts.*member)) return false;
   return fields.map("kernel", launch.kernel) && fields.map("modelledSeconds", launch.modelledSeconds) &&
          fields.map("digests", launch.digests) && unflatten(fields, "breakdown", launch.breakdown) &&
          fields.map("workgroupSize", launch.workgroupSize) && fields.map("measuredSeconds", launch.measuredSeconds);
@@ -104,7 +95,7 @@ void recordLaunch(const std::string &file, const LaunchRecord &launch) {
                       {"breakdown", flatten(launch.breakdown)},
                       {"digests", std::move(digests)}};
   record["workgroupSize"] = launch.workgroupSize;
-  for (auto [name, field] : CountFields) record[name] = launch.counts.*field;
+  for (const auto &[key, member] : CountFields) record[key] = launch.counts.*member;
   append(file, std::move(record));
 }
 

@@ -1,8 +1,7 @@
 add_library(regwave_report STATIC
-  comparison.cpp dashboard.cpp diff.cpp disassembly.cpp exports.cpp figures.cpp json.cpp listing.cpp liveness.cpp
-  markdown.cpp results.cpp stats.cpp text_table.cpp totals.cpp)
+  comparison.cpp dashboard.cpp diff.cpp disassembly.cpp exports.cpp figures.cpp history.cpp listing.cpp liveness.cpp
+  markdown.cpp stats.cpp text_table.cpp totals.cpp)
 target_link_libraries(regwave_report PUBLIC regwave_harness)
-set_property(SOURCE json.cpp PROPERTY COMPILE_DEFINITIONS REGWAVE_VERSION="${PROJECT_VERSION}")
 
 find_file(REGWAVE_CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js DOC "Chart.js 3, minified" REQUIRED)
 file(GLOB page_sources CONFIGURE_DEPENDS dashboard/*)

@@ -1,5 +1,6 @@
+#include "host/report/comparison.h"
+
 #include "host/report/figures.h"
-#include "host/report/report.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
@@ -15,9 +16,9 @@ using Entry = TextTable::Entry;
 using enum TextTable::Tone;
 
 Entry verdictOf(const Cell &cell, const KernelFigures *figures) {
-  if (!cell.verdict.passed()) return {std::string(nameOf(cell.verdict.outcome)), Bad};
+  if (!cell.passed()) return {std::string(nameOf(cell.verdict.outcome)), Bad};
   // A program that passes says nothing about a kernel that it does not use.
-  return {figures && figures->execution ? "passed" : "not launched"};
+  return {figures && figures->wasLaunched() ? "passed" : "not launched"};
 }
 
 /// What one mode did to the kernels that passed both in it and in its baseline.
@@ -59,8 +60,7 @@ public:
     for (const Cell &cell : cells) summaries.try_emplace(cell.mode); // In the order of the rows.
     llvm::MapVector<llvm::StringRef, std::string> kernels;
     for (const Cell &cell : cells)
-      for (const KernelFigures &figures : cell.kernels)
-        kernels.insert({figures.kernel.name, figures.kernel.readableName()});
+      for (const KernelFigures &figures : cell.kernels) kernels.insert({figures.symbol, figures.name});
     if (kernels.empty()) kernels.insert({"", cells.front().subject});
     for (const auto &[symbol, name] : kernels) {
       table.add({{name, Strong}});
@@ -98,13 +98,12 @@ private:
     const KernelFigures *figures = cell.findKernel(symbol), *before = baseline.findKernel(symbol);
     TextTable::Row row{{"  " + cell.mode}, verdictOf(cell, figures)};
     // Figures of code that is not known to be right are shown, but are neither gains nor losses.
-    const bool isComparable =
-        figures && before && !cell.isBaseline() && cell.verdict.passed() && baseline.verdict.passed();
-    Summary *summary = isComparable && time.of(*figures) && time.of(*before) ? &summaries[cell.mode] : nullptr;
+    const bool isComparable = figures && before && !cell.isBaseline() && cell.passed() && baseline.passed();
+    Summary *summary = isComparable && (*figures)[time] && (*before)[time] ? &summaries[cell.mode] : nullptr;
 
     for (const Metric &metric : columns) {
-      const std::optional<double> value = figures ? metric.of(*figures) : std::nullopt;
-      const std::optional<double> old = isComparable ? metric.of(*before) : std::nullopt;
+      const std::optional<double> value = figures ? (*figures)[metric] : std::nullopt;
+      const std::optional<double> old = isComparable ? (*before)[metric] : std::nullopt;
       const Change change = value && old ? changeOf(metric, *old, *value) : Change::Same;
       row.push_back(toned(value ? formatFigure(metric, *value) : "-", change));
       if (!summary) continue;
@@ -112,7 +111,7 @@ private:
       summary->tallies[&metric].hurt += change == Change::Hurt;
     }
     if (summary) {
-      const double ratio = *time.of(*figures) / *time.of(*before);
+      const double ratio = *(*figures)[time] / *(*before)[time];
       row.push_back(changeEntry(time, 1, ratio));
       summary->logTimeRatios += std::log(ratio);
       ++summary->kernels;
@@ -147,8 +146,8 @@ void printIndented(llvm::raw_ostream &out, llvm::StringRef text) {
 void printReasons(llvm::raw_ostream &out, Cells cells) {
   const Cell *previous = nullptr;
   for (const Cell &cell : cells) {
-    const std::string name = cell.subject + ", " + cell.mode + ", " + cell.target;
-    if (!cell.verdict.passed()) {
+    const std::string name = cell.title();
+    if (!cell.passed()) {
       out << '\n' << name << ": " << nameOf(cell.verdict.outcome) << '\n';
       const bool isRepeat = previous && previous->verdict.reason == cell.verdict.reason;
       printIndented(out, isRepeat ? "for the same reason" : cell.verdict.reason);
@@ -188,7 +187,8 @@ void printComparison(llvm::raw_ostream &out, Cells cells) {
       << ". Scratch is for each lane, occupancy in waves for each SIMD.\n"
       << (cells.empty() || cells.front().gpu.empty() ? "Times come from a model of the GPU, not from a measurement"
                                                      : "Times are measured on " + cells.front().gpu)
-      << ". A change under " << llvm::formatv("{0:P0}", sim::TimingResolution) << " is inconclusive.\n";
+      << ". A change under " << llvm::formatv("{0:P0}", metricNamed("modelled_seconds").resolution())
+      << " is inconclusive.\n";
   printReasons(out, cells);
   printTotals(out << '\n', cells);
 }

@@ -53,14 +53,14 @@ json::Value sgprBudgetsData() {
 }
 
 /// `listings` is null for an older revision, whose code no view shows.
-json::Value kernelData(const KernelResult &kernel, Listings *listings) {
+json::Value kernelData(const KernelFigures &kernel, Listings *listings) {
   json::Object figures, causes;
-  for (const auto &[metric, value] : kernel.figures) figures[llvm::StringRef(metric->key)] = value;
+  for (const auto &[metric, value] : kernel.values) figures[llvm::StringRef(metric->key)] = value;
   json::Object data{{"name", kernel.name}, {"symbol", kernel.symbol}, {"figures", std::move(figures)}};
   if (!listings) return data;
   for (const auto &[cause, seconds] : kernel.secondsByCause) causes[cause] = seconds;
   data["causes"] = std::move(causes);
-  data["waveSize"] = kernel.waveSize;
+  data["waveSize"] = kernel.resources.waveSize;
   data["limit"] = kernel.occupancyLimit;
   if (!kernel.listing.empty()) data["listing"] = listings->insert({kernel.listing, listings->size()}).first->second;
   return data;
@@ -78,15 +78,15 @@ json::Value revisionData(const Results &results, Listings *listings) {
   for (const Mode &mode : results.modes)
     modes.push_back(json::Object{
         {"name", mode.name}, {"baseline", mode.baseline}, {"flags", mode.flags}, {"compiler", mode.compiler}});
-  for (const CellResult &cell : results.cells) {
+  for (const Cell &cell : results.cells) {
     json::Array kernels;
-    for (const KernelResult &kernel : cell.kernels) kernels.push_back(kernelData(kernel, listings));
+    for (const KernelFigures &kernel : cell.kernels) kernels.push_back(kernelData(kernel, listings));
     cells.push_back(json::Object{{"subject", cell.subject},
                                  {"mode", cell.mode},
                                  {"baseline", cell.baseline},
                                  {"target", cell.target},
-                                 {"outcome", std::string(nameOf(cell.outcome))},
-                                 {"reason", cell.reason},
+                                 {"outcome", std::string(nameOf(cell.verdict.outcome))},
+                                 {"reason", cell.verdict.reason},
                                  {"unmet", cell.unmetExpectations},
                                  {"kernels", std::move(kernels)}});
   }

@@ -12,7 +12,7 @@ namespace {
 
 constexpr size_t MaxListed = 50;
 
-bool isSound(const CellResult &cell) { return cell.passed() && cell.unmetExpectations.empty(); }
+bool isSound(const Cell &cell) { return cell.passed() && cell.unmetExpectations.empty(); }
 
 } // namespace
 
@@ -28,11 +28,11 @@ Threshold parseThreshold(std::string_view text) {
 }
 
 Results onlyMode(Results results, const std::string &mode, const std::string &as) {
-  std::erase_if(results.cells, [&](const CellResult &cell) { return cell.mode != mode; });
+  std::erase_if(results.cells, [&](const Cell &cell) { return cell.mode != mode; });
   if (results.cells.empty())
     throw Error(Status::BadInput, "there are no results for the mode '" + mode + "'; use one of " +
                                       llvm::join(llvm::map_range(results.modes, std::mem_fn(&Mode::name)), ", "));
-  for (CellResult &cell : results.cells) cell.mode = as;
+  for (Cell &cell : results.cells) cell.mode = as;
   return results;
 }
 
@@ -46,9 +46,9 @@ Diff::Diff(const Results &before, const Results &after, std::span<const Threshol
 
 void Diff::pairCells() {
   const auto earlier = before.index();
-  for (const CellResult &cell : after.cells) {
-    const auto found = earlier.find({cell.subject, cell.mode, cell.target});
-    const CellResult *old = found == earlier.end() ? nullptr : found->second;
+  for (const Cell &cell : after.cells) {
+    const auto found = earlier.find(keyOf(cell));
+    const Cell *old = found == earlier.end() ? nullptr : found->second;
     if (!isSound(cell) && (!old || isSound(*old) || (old->passed() && !cell.passed()))) broken.push_back(&cell);
     if (!old) continue;
     ++shared;

@@ -35,7 +35,7 @@ private:
   const Results &before, &after;
   std::vector<KernelPair> pairs;
   size_t shared = 0;
-  std::vector<const CellResult *> broken, mended;
+  std::vector<const Cell *> broken, mended;
   std::vector<FigureChange> regressions;
 };
 

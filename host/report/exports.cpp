@@ -20,11 +20,11 @@ std::string csvText(StringRef text) {
   return field + '"';
 }
 
-void writeCsvRow(llvm::raw_ostream &out, const Provenance &run, const CellResult &cell, const KernelResult &kernel) {
+void writeCsvRow(llvm::raw_ostream &out, const Provenance &run, const Cell &cell, const KernelFigures &kernel) {
   llvm::ListSeparator comma(",");
-  for (StringRef text : std::initializer_list<StringRef>{run.revision, run.date, run.compiler, run.device, cell.subject,
-                                                         cell.mode, cell.baseline, cell.target, nameOf(cell.outcome),
-                                                         cell.reason, kernel.name, kernel.symbol})
+  for (StringRef text : std::initializer_list<StringRef>{
+           run.revision, run.date, run.compiler, run.device, cell.subject, cell.mode, cell.baseline, cell.target,
+           nameOf(cell.verdict.outcome), cell.verdict.reason, kernel.name, kernel.symbol})
     out << comma << csvText(text);
   for (const Metric &metric : allMetrics()) {
     out << ',';
@@ -52,24 +52,24 @@ std::string xmlText(StringRef text) {
   return escaped;
 }
 
-bool isFailure(const CellResult *cell) {
-  return cell->outcome == Outcome::Wrong || (cell->passed() && !cell->unmetExpectations.empty());
+bool isFailure(const Cell *cell) {
+  return cell->verdict.outcome == Outcome::Wrong || (cell->passed() && !cell->unmetExpectations.empty());
 }
-bool isError(const CellResult *cell) { return !cell->passed() && !isFailure(cell); }
+bool isError(const Cell *cell) { return !cell->passed() && !isFailure(cell); }
 
 // A case has no `time`: that would be the test's own duration, which a kernel's time is not.
-void writeTestCase(llvm::raw_ostream &out, const CellResult &cell) {
+void writeTestCase(llvm::raw_ostream &out, const Cell &cell) {
   out << "    <testcase classname=\"" << xmlText(cell.target + "." + cell.mode) << "\" name=\"" << xmlText(cell.subject)
       << "\">\n";
   if (isFailure(&cell) || isError(&cell)) {
     const char *element = isError(&cell) ? "error" : "failure";
-    const std::string reason = cell.passed() ? llvm::join(cell.unmetExpectations, "\n") : cell.reason;
-    out << "      <" << element << " type=\"" << (cell.passed() ? "unmet expectation" : nameOf(cell.outcome))
+    const std::string reason = cell.passed() ? llvm::join(cell.unmetExpectations, "\n") : cell.verdict.reason;
+    out << "      <" << element << " type=\"" << (cell.passed() ? "unmet expectation" : nameOf(cell.verdict.outcome))
         << "\" message=\"" << xmlText(StringRef(reason).split('\n').first) << "\">" << xmlText(reason) << "</"
         << element << ">\n";
   }
   out << "      <system-out>";
-  for (const KernelResult &kernel : cell.kernels) {
+  for (const KernelFigures &kernel : cell.kernels) {
     out << xmlText(kernel.name) << ": ";
     llvm::ListSeparator comma;
     for (const Metric &metric : shownMetrics())
@@ -99,12 +99,12 @@ void writeProperties(llvm::raw_ostream &out, const Results &results) {
 }
 
 /// The cell's own test carries its verdict, so that a failure shows under the name that passed before.
-void addLntTests(llvm::json::Array &tests, const CellResult &cell) {
+void addLntTests(llvm::json::Array &tests, const Cell &cell) {
   const std::string name = cell.target + "/" + cell.mode + "/" + cell.subject;
-  const bool compiled = cell.outcome != Outcome::CouldNotCompile;
+  const bool compiled = cell.verdict.outcome != Outcome::CouldNotCompile;
   llvm::json::Object own{{"name", name}, {"compile_status", compiled ? 0 : 1}};
   if (compiled) own["execution_status"] = cell.passed() ? 0 : 1;
-  for (const KernelResult &kernel : cell.kernels) {
+  for (const KernelFigures &kernel : cell.kernels) {
     if (!cell.passed()) break;
     llvm::json::Object other{{"name", name + "/" + kernel.symbol}};
     llvm::json::Object &test = kernel.name == cell.subject ? own : other;
@@ -126,26 +126,26 @@ std::string asCsv(History history) {
   for (const Metric &metric : allMetrics()) out << ',' << metric.key;
   out << "\r\n";
   for (const Results &results : history)
-    for (const CellResult &cell : results.cells) {
+    for (const Cell &cell : results.cells) {
       Provenance run = results.latestRun();
       const Mode &mode = *std::ranges::find(results.modes, cell.mode, &Mode::name);
       if (!mode.compiler.empty()) run.compiler = mode.compiler;
       if (cell.kernels.empty()) writeCsvRow(out, run, cell, {});
-      for (const KernelResult &kernel : cell.kernels) writeCsvRow(out, run, cell, kernel);
+      for (const KernelFigures &kernel : cell.kernels) writeCsvRow(out, run, cell, kernel);
     }
   return text;
 }
 
 std::string asJunit(History history) {
-  llvm::MapVector<StringRef, std::vector<const CellResult *>> byTarget;
-  for (const CellResult &cell : history.back().cells) byTarget[cell.target].push_back(&cell);
+  llvm::MapVector<StringRef, std::vector<const Cell *>> byTarget;
+  for (const Cell &cell : history.back().cells) byTarget[cell.target].push_back(&cell);
   std::string text = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"regwave\">\n";
   llvm::raw_string_ostream out(text);
   for (const auto &[target, cells] : byTarget) {
     out << "  <testsuite name=\"" << xmlText(target) << "\" tests=\"" << cells.size() << "\" failures=\""
         << llvm::count_if(cells, isFailure) << "\" errors=\"" << llvm::count_if(cells, isError) << "\">\n";
     writeProperties(out, history.back());
-    for (const CellResult *cell : cells) writeTestCase(out, *cell);
+    for (const Cell *cell : cells) writeTestCase(out, *cell);
     out << "  </testsuite>\n";
   }
   return text + "</testsuites>\n";
@@ -159,9 +159,9 @@ std::string asLnt(History history) {
                 "LNT orders runs by revision, and these results have none; make them with --revision");
   llvm::json::Array tests;
   std::string timeSource;
-  for (const CellResult &cell : results.cells) {
+  for (const Cell &cell : results.cells) {
     addLntTests(tests, cell);
-    for (const KernelResult &kernel : cell.kernels)
+    for (const KernelFigures &kernel : cell.kernels)
       if (const Metric *time = kernel.timeMetric()) timeSource = time->heading;
   }
   const std::string date = StringRef(run.date).rtrim('Z').str();

@@ -1,13 +1,10 @@
-// Results in the formats of other tools. Each takes the revisions from the oldest to the newest, and all but CSV and
-// the dashboard show only the newest.
+// Results in the formats of other tools. All but CSV and the dashboard show only the newest revision.
 #pragma once
 
-#include "host/report/results.h"
+#include "host/report/history.h"
 #include "host/report/text_table.h"
 
 namespace regwave {
-
-using History = std::span<const Results>;
 
 /// One HTML page that needs no other file. `root` holds share/regwave/.
 std::string asDashboard(History history, const Path &root = installationRoot());
@@ -22,6 +19,6 @@ std::string asMarkdown(History history);
 /// One line, with the revision, date, compiler and device.
 std::string describe(const Provenance &run);
 /// Each cell's outcome, and the first line of its reason.
-TextTable verdictsTable(std::span<const CellResult *const> cells);
+TextTable verdictsTable(std::span<const Cell *const> cells);
 
 } // namespace regwave

@@ -4,7 +4,6 @@
 #include "host/report/figures.h"
 #include "host/report/liveness.h"
 #include "support/llvm_error.h"
-#include "target/fat_binary.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Remarks/Remark.h"
@@ -85,13 +84,10 @@ std::string listingOf(const CodeObject &code, const Kernel &kernel, json::Array 
 void addListings(Cell &cell) {
   if (cell.kernels.empty() || cell.compiled.output.empty()) return;
   Remarks remarks = readRemarks(cell.compiled.remarks);
-  for (const DeviceImage &image : findDeviceImages(readFile(cell.compiled.output), cell.subject)) {
-    if (findGpu(image.targetId) != findGpu(cell.target)) continue;
-    const CodeObject code = readCodeObject(image.bytes, cell.subject);
+  for (const CodeObject &code : codeOf(cell))
     for (KernelFigures &figures : cell.kernels)
-      if (const Kernel *kernel = code.findKernel(figures.kernel.name); kernel && figures.listing.empty())
+      if (const Kernel *kernel = code.findKernel(figures.symbol); kernel && figures.listing.empty())
         figures.listing = listingOf(code, *kernel, std::move(remarks[kernel->name]));
-  }
 }
 
 void addListings(std::span<Cell> cells, unsigned jobs) {

@@ -14,7 +14,8 @@ constexpr size_t MaxListed = 40;
 void writeSummary(Document &document, const Results &results) {
   std::vector<std::string> outcomes, lines;
   for (Outcome outcome : Outcomes)
-    if (const auto count = std::ranges::count(results.cells, outcome, &CellResult::outcome))
+    if (const auto count =
+            std::ranges::count(results.cells, outcome, [](const Cell &cell) { return cell.verdict.outcome; }))
       outcomes.push_back(std::to_string(count) + " " + std::string(nameOf(outcome)));
   lines.push_back("Verdicts: " + llvm::join(outcomes, ", "));
   for (const Provenance &run : results.runs) {
@@ -26,8 +27,8 @@ void writeSummary(Document &document, const Results &results) {
 }
 
 void writeFailures(Document &document, const Results &results) {
-  std::vector<const CellResult *> failures;
-  for (const CellResult &cell : results.cells)
+  std::vector<const Cell *> failures;
+  for (const Cell &cell : results.cells)
     if (!cell.passed() || !cell.unmetExpectations.empty()) failures.push_back(&cell);
   if (failures.empty()) return;
   document.heading("Failures");
@@ -54,14 +55,14 @@ std::string describe(const Provenance &run) {
   return llvm::join(parts, ", ");
 }
 
-TextTable verdictsTable(std::span<const CellResult *const> cells) {
+TextTable verdictsTable(std::span<const Cell *const> cells) {
   constexpr size_t MaxReason = 200;
   TextTable table(std::vector(5, TextTable::Left));
   table.addHeadings({"verdict", "target", "mode", "subject", "reason"});
-  for (const CellResult *cell : cells) {
+  for (const Cell *cell : cells) {
     const bool isUnmet = cell->passed() && !cell->unmetExpectations.empty();
-    const llvm::StringRef reason = isUnmet ? cell->unmetExpectations.front() : cell->reason;
-    table.add({{isUnmet ? "unmet expectation" : std::string(nameOf(cell->outcome))},
+    const llvm::StringRef reason = isUnmet ? cell->unmetExpectations.front() : cell->verdict.reason;
+    table.add({{isUnmet ? "unmet expectation" : std::string(nameOf(cell->verdict.outcome))},
                {cell->target},
                {cell->mode},
                {cell->subject},
@@ -74,7 +75,7 @@ std::string asMarkdown(History history) {
   const Results &results = history.back();
   std::map<std::string, std::vector<KernelPair>> pairsByMode;
   const auto index = results.index();
-  for (const CellResult &cell : results.cells)
+  for (const Cell &cell : results.cells)
     if (auto found = index.find({cell.subject, cell.baseline, cell.target});
         found != index.end() && found->second != &cell)
       pairKernels(*found->second, cell, pairsByMode[cell.mode]);

@@ -1,23 +1,28 @@
-#include "host/report/report.h"
+#include "host/report/stats.h"
+
+#include "host/harness/results.h"
 #include "host/report/text_table.h"
+#include "support/json.h"
+#include "support/text.h"
 
 #include <utility>
 
 namespace regwave {
 namespace {
 
-void printOtherRemarks(llvm::raw_ostream &out, std::span<const TargetFigures> targets) {
+void printOtherRemarks(llvm::raw_ostream &out, std::span<const TargetCode> targets) {
   const char *heading = "\nThe occupancy above is the hardware's. LLVM 22's kernel-resource-usage remark differs:\n";
-  for (const auto &[target, kernels] : targets)
-    for (const KernelFigures &figures : kernels)
-      if (figures.occupancyInRemark != figures.occupancy.waves)
-        out << std::exchange(heading, "") << "  it says " << figures.occupancyInRemark << " on " << target << " for "
-            << figures.kernel.readableName() << '\n';
+  for (const auto &[target, code] : targets)
+    for (const Kernel &kernel : code.kernels)
+      if (const unsigned remarked = occupancyInRemark(*code.gpu, kernel.resources);
+          remarked != occupancy(*code.gpu, kernel.resources).waves)
+        out << std::exchange(heading, "") << "  it says " << remarked << " on " << target << " for "
+            << kernel.readableName() << '\n';
 }
 
 } // namespace
 
-void printStats(llvm::raw_ostream &out, std::span<const TargetFigures> targets) {
+void printStats(llvm::raw_ostream &out, std::span<const TargetCode> targets) {
   using enum TextTable::Align;
   // The name comes last, because a template's may be longer than the rest of the line.
   TextTable table({Left, Right, Right, Right, Right, Right, Right, Right, Right, Left, Left});
@@ -36,9 +41,9 @@ void printStats(llvm::raw_ostream &out, std::span<const TargetFigures> targets) 
 
   bool anyDynamicStack = false;
   auto number = [](unsigned value) { return TextTable::Entry{std::to_string(value)}; };
-  for (const auto &[target, kernels] : targets)
-    for (const KernelFigures &figures : kernels) {
-      const Kernel &kernel = figures.kernel;
+  for (const auto &[target, code] : targets)
+    for (const Kernel &kernel : code.kernels) {
+      const auto [waves, limit] = occupancy(*code.gpu, kernel.resources);
       anyDynamicStack |= kernel.usesDynamicStack;
       table.add({{target},
                  number(kernel.vgprs),
@@ -48,13 +53,28 @@ void printStats(llvm::raw_ostream &out, std::span<const TargetFigures> targets) 
                  number(kernel.resources.ldsBytes),
                  number(kernel.vgprSpills),
                  number(kernel.sgprSpills),
-                 number(figures.occupancy.waves),
-                 {std::string(nameOf(figures.occupancy.limit))},
+                 number(waves),
+                 {std::string(nameOf(limit))},
                  {kernel.readableName(), TextTable::Strong}});
     }
   table.print(out);
   if (anyDynamicStack) out << "\n+ and a stack whose depth is known only at run time\n";
   printOtherRemarks(out, targets);
+}
+
+std::string statsAsJson(std::span<const TargetCode> targets) {
+  return formatJsonObject([&](llvm::json::OStream &json) {
+    json.attribute("format", "regwave-stats");
+    json.attribute("version", 1);
+    writeObjects(json, "code_objects", targets, [&](const TargetCode &each) {
+      const Gpu &gpu = *each.code.gpu;
+      json.attribute("target", asUtf8(each.target));
+      writeObjects(json, "kernels", each.code.kernels, [&](const Kernel &kernel) {
+        writeFigures(json, figuresOf(gpu, kernel));
+        json.attribute("occupancy_in_remark", occupancyInRemark(gpu, kernel.resources));
+      });
+    });
+  });
 }
 
 } // namespace regwave

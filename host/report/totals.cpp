@@ -7,7 +7,7 @@ namespace {
 
 using enum TextTable::Align;
 
-std::vector<FigureChange> figuresOf(const Metric &metric, std::span<const KernelPair> pairs) {
+std::vector<FigureChange> pairedFigures(const Metric &metric, std::span<const KernelPair> pairs) {
   std::vector<FigureChange> figures;
   for (const KernelPair &pair : pairs)
     if (const auto before = (*pair.before)[metric], after = (*pair.after)[metric]; before && after)
@@ -49,11 +49,11 @@ TextTable::Row totalsRow(const Metric &metric, std::span<const FigureChange> fig
 
 } // namespace
 
-void pairKernels(const CellResult &before, const CellResult &after, std::vector<KernelPair> &pairs) {
+void pairKernels(const Cell &before, const Cell &after, std::vector<KernelPair> &pairs) {
   if (!before.passed() || !after.passed()) return;
-  std::map<std::string_view, const KernelResult *> earlier;
-  for (const KernelResult &kernel : before.kernels) earlier.emplace(kernel.symbol, &kernel);
-  for (const KernelResult &kernel : after.kernels)
+  std::map<std::string_view, const KernelFigures *> earlier;
+  for (const KernelFigures &kernel : before.kernels) earlier.emplace(kernel.symbol, &kernel);
+  for (const KernelFigures &kernel : after.kernels)
     if (auto found = earlier.find(kernel.symbol); found != earlier.end())
       pairs.push_back({&after, found->second, &kernel});
 }
@@ -62,7 +62,7 @@ TextTable totalsTable(std::span<const KernelPair> pairs) {
   TextTable table({Left, Right, Right, Right, Right, Right, Right, Right});
   table.addHeadings({"total", "before", "after", "change", "in affected", "helped", "hurt", "inconclusive"});
   for (const Metric &metric : shownMetrics())
-    if (const std::vector<FigureChange> figures = figuresOf(metric, pairs); !figures.empty())
+    if (const std::vector<FigureChange> figures = pairedFigures(metric, pairs); !figures.empty())
       table.add(totalsRow(metric, figures));
   return table;
 }
@@ -72,7 +72,7 @@ double FigureChange::loss() const {
 }
 
 std::vector<FigureChange> changesOf(const Metric &metric, std::span<const KernelPair> pairs) {
-  std::vector<FigureChange> changes = figuresOf(metric, pairs);
+  std::vector<FigureChange> changes = pairedFigures(metric, pairs);
   std::erase_if(changes, [&](const FigureChange &figure) {
     return llvm::is_contained({Change::Same, Change::Inconclusive}, changeOf(metric, figure.before, figure.after));
   });

@@ -1,19 +1,19 @@
 // What changed between pairs of cells, in the manner of Mesa's shader-db.
 #pragma once
 
-#include "host/report/results.h"
+#include "host/harness/results.h"
 #include "host/report/text_table.h"
 
 namespace regwave {
 
 struct KernelPair {
-  const CellResult *cell; ///< Holds `after`.
-  const KernelResult *before, *after;
+  const Cell *cell; ///< Holds `after`.
+  const KernelFigures *before, *after;
 };
 
 /// Adds the kernels that both cells have. Code that is not known to be right neither gains nor loses, so it adds none
 /// unless both passed.
-void pairKernels(const CellResult &before, const CellResult &after, std::vector<KernelPair> &pairs);
+void pairKernels(const Cell &before, const Cell &after, std::vector<KernelPair> &pairs);
 
 /// For each figure: its totals, their change over all kernels and over those affected, and how many kernels it helped
 /// and hurt.

@@ -82,13 +82,14 @@ TEST_P(Occupancy, AgreesWithTheCompilersRemark) {
   arguments.insert(arguments.end(), {"-Rpass-analysis=kernel-resource-usage", "-o", folder / "code"});
   const std::string remarks = mustRun({builtPath("bin/regwave-hipcc"), arguments}).err;
   const CodeObject code = readCodeObject(findDeviceImages(readFile(folder / "code"), "code").at(0).bytes, "code");
-  const KernelFigures figures = figuresOf(code).at(0);
+  const Kernel &kernel = code.kernels.at(0);
 
   const std::string label = "Occupancy [waves/SIMD]: ";
-  const size_t at = remarks.find(label, remarks.find("Function Name: " + figures.kernel.name + " "));
+  const size_t at = remarks.find(label, remarks.find("Function Name: " + kernel.name + " "));
   ASSERT_NE(at, std::string::npos) << remarks;
   const size_t first = at + label.size();
-  EXPECT_EQ(figures.occupancyInRemark, evaluate(remarks.substr(first, remarks.find(" [", first) - first), GetParam()));
+  EXPECT_EQ(occupancyInRemark(*code.gpu, kernel.resources),
+            evaluate(remarks.substr(first, remarks.find(" [", first) - first), GetParam()));
 }
 
 INSTANTIATE_TEST_SUITE_P(Suite, Occupancy, ::testing::ValuesIn(occupancyCells()), nameOfCell);

@@ -30,7 +30,6 @@ namespace json = llvm::json;
 using llvm::StringRef;
 
 constexpr StringRef Opening = R"({"format":"regwave-journal",)";
-constexpr int FormatVersion = 1;
 
 /// A scheduler ends a job's processes one by one. If a compiler goes first, that looks like a crash, so a failure is
 /// kept only once this process has outlived it by this much.
@@ -51,9 +50,11 @@ std::optional<Header> parseHeader(StringRef text, const std::string &origin) {
     refuse(origin + " is not a journal from the --state folder of `regwave suite` or `regwave fuzz`");
   if (!text.contains('\n')) return {};
   json::Object line = parseLine(text.split('\n').first).value_or(json::Object());
-  if (line.getInteger("version").value_or(FormatVersion) != FormatVersion)
+  const int64_t version = line.getInteger("version").value_or(Header::LatestVersion);
+  if (version < 1 || version > Header::LatestVersion)
     throw Error(Status::Unsupported, origin + " is in a format that this version of regwave does not know");
   Header header = loaded<Header>(line["header"], origin);
+  header.version = version;
   if (!header.shard.isValid()) refuse(origin + " names a shard that cannot be, " + header.shard.name());
   return header;
 }
@@ -185,7 +186,7 @@ Journal::Journal(const Path &folder, const Header &header) : contents{journalPat
     contents = std::move(*earlier);
   else
     unwrittenHeader =
-        Opening.str() + llvm::formatv(R"("version":{0},"header":{1})", FormatVersion, store(header)).str() + "}\n";
+        Opening.str() + llvm::formatv(R"("version":{0},"header":{1})", header.version, store(header)).str() + "}\n";
 }
 
 void Journal::add(uint64_t unit, json::Value result, bool passed) {

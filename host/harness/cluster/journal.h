@@ -32,9 +32,13 @@ struct Shard {
 std::string asRanges(std::span<const unsigned> numbers);
 
 struct Header {
+  /// Version 1 had a form of its own for a suite's cells. Version 2 stores them as results do.
+  static constexpr int LatestVersion = 2;
+
   Shard shard;
   Settings settings;
   llvm::json::Value common = nullptr; ///< What the command needs beside the units to present them.
+  int version = LatestVersion;
 };
 
 /// The contents of a journal.

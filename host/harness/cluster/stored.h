@@ -5,7 +5,7 @@
 // An enumeration is stored as its number, and gives its LastValue.
 #pragma once
 
-#include "host/harness/cell.h"
+#include "support/error.h"
 #include "support/text.h"
 
 #include "llvm/Support/JSON.h"
@@ -95,15 +95,5 @@ template <class T> T loaded(const llvm::json::Value &stored, const std::string &
   if (!load(stored, value)) throw Error(Status::BadInput, origin + " is damaged; remove it, and run its shard again");
   return value;
 }
-
-template <> inline constexpr auto LastValue<Status> = Status::Unsupported;
-template <> inline constexpr auto LastValue<Outcome> = Outcome::CouldNotRun;
-
-template <>
-inline constexpr auto StoredFields<Verdict> = [](auto &verdict, auto field) {
-  field("outcome", verdict.outcome);
-  field("status", verdict.status);
-  field("reason", verdict.reason);
-};
 
 } // namespace regwave::cluster

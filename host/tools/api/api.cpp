@@ -1,6 +1,6 @@
 #include <regwave/regwave.h>
 
-#include "host/harness/metrics.h"
+#include "host/harness/execution.h"
 #include "host/launch/arguments.h"
 #include "host/launch/images.h"
 #include "host/launch/services.h"
@@ -38,9 +38,8 @@ Card cardFor(const Options &options) {
 }
 
 Figures published(const KernelFigures &figures) {
-  Figures result{{}, std::string(nameOf(figures.occupancy.limit))};
-  for (const Metric &metric : allMetrics())
-    if (const std::optional<double> value = metric.of(figures)) result.values.emplace(metric.key, *value);
+  Figures result{{}, figures.occupancyLimit};
+  for (const auto &[metric, value] : figures.values) result.values.emplace(metric->key, value);
   return result;
 }
 
@@ -93,7 +92,7 @@ struct Kernel::State {
   const sim::Module &part;
   const regwave::Kernel &kernel;
 
-  KernelFigures figures() const { return {kernel, occupancy(*part.code().gpu, kernel.resources)}; }
+  KernelFigures figures() const { return figuresOf(*part.code().gpu, kernel); }
 };
 
 double Figures::operator[](const std::string &name) const {
@@ -123,7 +122,7 @@ Figures Kernel::launchWithBytes(const Launch &shape, const std::vector<std::stri
     runChecked(device.memory, launch, device.options, {&counters, &profiler});
     KernelFigures figures = state->figures();
     const sim::Breakdown breakdown = sim::modelLaunch(profiler.profile(), device.card, device.card.rates);
-    figures.execution = {1, counters.counts, sim::totalOf(breakdown), breakdown};
+    addSimulated(figures, {.launches = 1, .counts = counters.counts, .modelledSeconds = sim::totalOf(breakdown)});
     return published(figures);
   });
 }

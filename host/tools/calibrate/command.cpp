@@ -4,7 +4,8 @@
 #include "host/report/text_table.h"
 #include "host/tools/calibrate/fit.h"
 #include "host/tools/calibrate/microbenchmarks.h"
-#include "host/tools/cli/timing.h"
+#include "host/tools/cli/commands.h"
+#include "host/tools/cli/options.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
@@ -17,15 +18,36 @@ namespace {
 
 using enum TextTable::Align;
 
+struct Options {
+  std::string card, timings, saveTimings, output;
+  std::string only = ".";
+  unsigned jobs = 0;
+  bool rows = false;
+};
+
+void addOptions(Parser &parser, Options &options) {
+  parser.positional("CARD", options.card, "The name or file of the card that was measured").required();
+  parser.text("--timings", "FILE", options.timings, "Measured times (default: run the microbenchmarks on the GPU)");
+  parser.output("--save-timings", options.saveTimings, "Keep the microbenchmarks' times in this file")
+      .excludes("--timings");
+  parser.text("--only", "REGEX", options.only, "Run only the microbenchmarks that match").excludes("--timings");
+  parser.output("--output", options.output, "Write the refitted card to this file");
+  parser.flag("--rows", options.rows, "Also print each measured time beside the modelled ones");
+  addJobsOption(parser, options.jobs);
+}
+
 /// Shorter rows are mostly the cost of launching. They are fitted, but would flatter the errors.
 constexpr double LeastScoredSeconds = 10e-6;
 
 std::string labelOf(const Timing &timing) { return timing.group + " " + llvm::join(timing.arguments, " "); }
 
 Observation observe(const Timing &timing, const Card &card, const std::string &cardName) {
-  RunSettings settings;
-  settings.arch = card.gpu->name, settings.card = cardName, settings.threads = 1;
-  settings.measure = settings.modelEvents = true, settings.sampleOnly = !timing.whole;
+  const RunSettings settings{.arch = std::string(card.gpu->name),
+                             .threads = 1,
+                             .measure = true,
+                             .modelEvents = true,
+                             .sampleOnly = !timing.whole,
+                             .card = cardName};
   SimulatedRun run = simulate(installationRoot(), {timing.program, timing.arguments}, settings, runCaptured);
   if (!run.records.failures.empty())
     throw Error(run.records.failures.front().status, labelOf(timing) + ": " + run.records.failures.front().message);
@@ -75,9 +97,11 @@ std::string summarise(std::vector<double> errors) {
 void printErrors(std::span<const Observation> observations, std::span<const Prediction> predictions) {
   llvm::MapVector<llvm::StringRef, std::vector<size_t>> groups;
   std::vector<size_t> scored;
-  for (size_t i = 0; i < observations.size(); ++i)
-    if (observations[i].measuredSeconds > LeastScoredSeconds)
-      groups[observations[i].group].push_back(i), scored.push_back(i);
+  for (size_t i = 0; i < observations.size(); ++i) {
+    if (observations[i].measuredSeconds <= LeastScoredSeconds) continue;
+    groups[observations[i].group].push_back(i);
+    scored.push_back(i);
+  }
   TextTable table({Left, Right, Right, Right, Right});
   table.add(headings({{"group"}, {"rows"}}, predictions));
   auto addRow = [&](llvm::StringRef name, const std::vector<size_t> &rows) {
@@ -106,9 +130,7 @@ void printRates(const Card &card, const Rates &fitted) {
   table.print(standardOutput() << '\n');
 }
 
-} // namespace
-
-int calibrate(const CalibrateOptions &options) {
+int run(const Options &options) {
   const Card card = cardNamed(options.card);
   const std::vector<Timing> timings =
       options.timings.empty() ? measureMicrobenchmarks(*card.gpu, options.only) : readTimings(options.timings);
@@ -127,6 +149,12 @@ int calibrate(const CalibrateOptions &options) {
   const std::string source = llvm::formatv("Fitted to {0} timings", timings.size());
   if (!options.output.empty()) writeFile(options.output, cardFileWith(card, fitted, source));
   return 0;
+}
+
+} // namespace
+
+Subcommand calibrateCommand() {
+  return {"calibrate", "Check the timing model against a GPU, and refit it", addOptions, run};
 }
 
 } // namespace regwave::cli

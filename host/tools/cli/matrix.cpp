@@ -1,11 +1,26 @@
 #include "host/tools/cli/matrix.h"
 
 #include "host/harness/real_gpu.h"
+#include "host/tools/cli/options.h"
 #include "target/card.h"
 
 #include <algorithm>
 
 namespace regwave::cli {
+
+void addMatrixOptions(Parser &parser, MatrixOptions &options, const std::string &defaultTargets) {
+  parser.list("--arch,--offload-arch", options.targets, "Targets (default: " + defaultTargets + ")");
+  addJobsOption(parser, options.jobs);
+  addPublishOptions(parser, options);
+}
+
+void addModeOptions(Parser &parser, ModeOptions &options) {
+  parser.list("--modes", options.modes, "Modes or groups of modes (default: stock,regwave)");
+  parser.repeated("--mode", "NAME=...", options.definitions,
+                  "Define a mode: NAME=FLAGS, or 'NAME=PATH FLAGS' for a clang or llc");
+  parser.text("--baseline", "MODE", options.baseline, "Compare with this mode (default: stock)");
+  parser.text("--device", "DEVICE", options.device, "auto, sim or gpu (default: auto)");
+}
 
 Targets targetsNamed(const Strings &names) {
   Targets targets;
@@ -15,7 +30,7 @@ Targets targetsNamed(const Strings &names) {
   return targets;
 }
 
-Modes chosenModes(const MatrixOptions &options, std::span<const Mode> known) {
+Modes chosenModes(const ModeOptions &options, std::span<const Mode> known) {
   Strings names = options.modes;
   if (!options.definitions.empty()) names.emplace_back(DefinedModes);
   return selectModes(names.empty() ? Strings{"stock", "regwave"} : names, known);

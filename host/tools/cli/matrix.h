@@ -1,11 +1,28 @@
-// From the options that several commands share to modes, targets and a device.
+// The options that choose modes, targets and a device.
 #pragma once
 
 #include "host/harness/modes.h"
-#include "host/tools/cli/commands.h"
+#include "host/tools/cli/publish.h"
 #include "target/gpu.h"
 
 namespace regwave::cli {
+
+/// What `suite`, `compare` and `tune` have in common.
+struct MatrixOptions : PublishOptions {
+  Strings targets;
+  unsigned jobs = 0;
+};
+
+/// What `tune` chooses for itself.
+struct ModeOptions {
+  Strings modes, definitions;
+  std::string baseline;
+  std::string device = "auto";
+};
+
+/// `defaultTargets` is for the help text.
+void addMatrixOptions(Parser &parser, MatrixOptions &options, const std::string &defaultTargets);
+void addModeOptions(Parser &parser, ModeOptions &options);
 
 using Targets = std::vector<const Gpu *>;
 
@@ -13,7 +30,7 @@ using Targets = std::vector<const Gpu *>;
 Targets targetsNamed(const Strings &names);
 
 /// The modes that --mode defines always run, and take the place of the default.
-Modes chosenModes(const MatrixOptions &options, std::span<const Mode> known);
+Modes chosenModes(const ModeOptions &options, std::span<const Mode> known);
 
 struct Placement {
   Targets targets;

@@ -6,9 +6,10 @@
 namespace regwave::cli {
 namespace {
 
-constexpr const char *DefaultFolder = "regwave-state";
+/// What tells a task of the job array from the command that submitted it.
+constexpr const char *TaskOption = "--slurm-task";
 
-Path folderOf(const ShardOptions &options) { return options.state.empty() ? DefaultFolder : options.state; }
+Path folderOf(const ShardOptions &options) { return options.state.empty() ? DefaultStateFolder : options.state; }
 
 cluster::Shard shardOf(const ShardOptions &options) {
   if (options.isTask) return cluster::shardOfTask(options.slurmShards);
@@ -16,6 +17,25 @@ cluster::Shard shardOf(const ShardOptions &options) {
 }
 
 } // namespace
+
+void addShardOptions(Parser &parser, ShardOptions &options) {
+  auto add = [](Option option) { return option.group("Long runs").notEmpty(); };
+  add(parser.text("--state", "FOLDER", options.state,
+                  "Keep finished work here, and resume from it (default with --shard or --slurm: regwave-state)"));
+  add(parser.text("--shard", "I/N", options.shard,
+                  "Do only the Ith of N parts, counted from 1; `regwave merge` joins them"));
+  add(parser.count("--slurm", options.slurmShards, "Run N shards as a Slurm job array, wait, and merge"))
+      .excludes("--shard");
+  for (const Option &option :
+       {parser.text("--partition", "NAME", options.partition, "The partition for the job"),
+        parser.text("--gres", "LIST", options.gres, "Resources for each shard, such as gpu:1"),
+        parser.text("--time", "TIME", options.timeLimit, "The time limit for each shard, as for sbatch"),
+        parser.repeated("--sbatch-arg", "ARG", options.sbatchArguments,
+                        "For sbatch, as in --sbatch-arg=--mem=8G; may be repeated")})
+    add(option).needs("--slurm");
+  parser.flag(TaskOption, options.isTask, "").hidden().needs("--slurm");
+  options.commandLine = parser.commandLine();
+}
 
 std::unique_ptr<cluster::Journal> openJournal(const ShardOptions &options, const cluster::Settings &settings,
                                               llvm::json::Value common, std::string_view units) {
@@ -32,7 +52,7 @@ std::vector<cluster::Work> submitShards(const ShardOptions &options, const clust
     throw Error(Status::BadInput, "--slurm takes at most " + std::to_string(cluster::Shard::MaxCount) + " shards");
   cluster::JobArray array{folderOf(options), settings, options.slurmShards, {installationRoot() / "bin/regwave"}, {}};
   llvm::append_range(array.command, options.commandLine);
-  array.command.emplace_back(ShardOptions::TaskOption);
+  array.command.emplace_back(TaskOption);
 
   auto pass = [&](const char *name, const std::string &value) {
     if (!value.empty()) array.sbatchArguments.push_back(name + value);
@@ -48,14 +68,6 @@ std::vector<cluster::Work> submitShards(const ShardOptions &options, const clust
 
 unsigned jobsFor(const ShardOptions &options, unsigned asked) {
   return options.isTask && !asked ? cluster::cpusOfTask() : asked;
-}
-
-int merge(const MergeOptions &options) {
-  const std::vector<cluster::Work> shards =
-      cluster::gather(options.paths.empty() ? Strings{DefaultFolder} : options.paths);
-  if (cluster::commandOf(shards.front().header.settings) == "suite") return presentSuite(shards, options);
-  if (options.hasOutputs) throw Error(Status::BadInput, "these are shards of `regwave fuzz`, which merge only prints");
-  return presentCampaign(shards);
 }
 
 } // namespace regwave::cli

@@ -1,10 +1,26 @@
-// What `suite` and `fuzz` do with their ShardOptions.
+// The options with which `suite` and `fuzz` are split, resumed and sent to Slurm.
 #pragma once
 
 #include "host/harness/cluster/journal.h"
-#include "host/tools/cli/commands.h"
+#include "host/tools/cli/parser.h"
 
 namespace regwave::cli {
+
+constexpr const char *DefaultStateFolder = "regwave-state";
+
+struct ShardOptions {
+  std::string shard, state;
+  unsigned slurmShards = 0;
+  std::string partition, gres, timeLimit;
+  Strings sbatchArguments;
+  Strings commandLine; ///< The user's own, which each task of the job array gets too.
+  bool isTask = false;
+
+  bool keepsState() const { return !shard.empty() || !state.empty() || slurmShards; }
+  bool submits() const { return slurmShards && !isTask; }
+};
+
+void addShardOptions(Parser &parser, ShardOptions &options);
 
 using Shards = std::span<const cluster::Work>;
 
@@ -17,9 +33,5 @@ std::vector<cluster::Work> submitShards(const ShardOptions &options, const clust
 
 /// A Slurm task keeps to the CPUs that it was given.
 unsigned jobsFor(const ShardOptions &options, unsigned asked);
-
-/// Each prints the result of these shards as one run does, and returns the exit status.
-int presentSuite(Shards shards, const PublishOptions &options);
-int presentCampaign(Shards shards);
 
 } // namespace regwave::cli

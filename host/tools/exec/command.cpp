@@ -1,5 +1,8 @@
-#include "host/tools/cli/launch_options.h"
+#include "host/tools/cli/commands.h"
+#include "host/tools/exec/options.h"
 #include "simulator/observers/trace.h"
+
+#include "llvm/ADT/STLExtras.h"
 
 #include <iostream>
 #include <sstream>
@@ -9,7 +12,29 @@ namespace {
 
 using namespace regwave::exec;
 
-CodeObject buildKernel(const ExecOptions &options, const LaunchFile &launch) {
+struct Options : LaunchOptions {
+  unsigned threads = 1;
+  Strings print;
+  bool trace = false;
+  std::vector<uint32_t> tracedWorkgroup;
+  unsigned tracedWave = 0;
+};
+
+void addOptions(Parser &parser, Options &options) {
+  parser
+      .positional("KERNEL", options.kernel,
+                  "IR, bitcode, assembly, an object file or a code object; - is standard input")
+      .required();
+  addLaunchOptions(parser, options, "bounds");
+  parser.count("--threads", options.threads, "Simulator threads (default: 1)");
+  parser.list("--print", options.print, "Buffers or variables to print afterwards");
+  parser.flag("--trace", options.trace, "Print each instruction of one wave, and what it changed");
+  parser.coordinates("--workgroup", options.tracedWorkgroup, "The workgroup to trace (default: 0,0,0)")
+      .needs("--trace");
+  parser.index("--wave", options.tracedWave, "The wave of it to trace (default: 0)").needs("--trace");
+}
+
+CodeObject buildKernel(const Options &options, const LaunchFile &launch) {
   const bool isPiped = options.kernel == "-";
   const std::string origin = isPiped ? "standard input" : options.kernel;
   const std::string input = isPiped ? (std::ostringstream() << std::cin.rdbuf()).str() : readFile(options.kernel);
@@ -33,9 +58,7 @@ void print(const Machine &machine, const Storage &storage) {
     std::cout << storage.name << '[' << i << "] = " << type.print(type.load(elements, i)) << '\n';
 }
 
-} // namespace
-
-int execKernel(const ExecOptions &options) {
+int run(const Options &options) {
   const LaunchFile launch = launchOf(options);
   for (const std::string &name : options.print)
     if (!launch.find(name))
@@ -61,6 +84,12 @@ int execKernel(const ExecOptions &options) {
   else
     std::cout << name << " ran; the launch file expects nothing\n";
   return 0;
+}
+
+} // namespace
+
+Subcommand execCommand() {
+  return {"exec", "Run one kernel from a launch file, without a host program", addOptions, run};
 }
 
 } // namespace regwave::cli

@@ -1,8 +1,10 @@
-#include "host/tools/cli/kernel_commands.h"
+#include "host/tools/fuzz/command.h"
+
+#include "host/tools/cli/commands.h"
 #include "host/tools/cli/matrix.h"
-#include "host/tools/cli/shards.h"
+#include "host/tools/cli/options.h"
+#include "host/tools/exec/options.h"
 #include "host/tools/fuzz/stored_campaign.h"
-#include "simulator/checks/checks.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -12,6 +14,29 @@ namespace regwave::cli {
 namespace {
 
 using namespace regwave::fuzz;
+
+struct Options : KernelOptions, ShardOptions {
+  uint64_t seed = 1, first = 0, count = 0, maxFailures = 20;
+  unsigned seconds = 0, jobs = 0;
+  Strings modes{"regwave"}, targets{DefaultTarget};
+  bool spread = false;
+  std::string failures = DefaultFailureFolder;
+};
+
+void addOptions(Parser &parser, Options &options) {
+  parser.index("--seed", options.seed, "Decides the kernels (default: 1)");
+  parser.index("--first", options.first, "The number of the first kernel (default: 0)");
+  parser.count("--count", options.count, "How many kernels (default: 100, or with --seconds no limit)");
+  parser.count("--seconds", options.seconds, "Start no kernel after this long");
+  parser.list("--modes", options.modes, "Modes or groups of modes (default: regwave)");
+  parser.list("--arch", options.targets, "Targets, or all (default: gfx942)");
+  parser.flag("--spread", options.spread, "Give each kernel one mode and one target, in turn, instead of all");
+  addKernelOptions(parser, options, "all");
+  addJobsOption(parser, options.jobs);
+  parser.index("--max-failures", options.maxFailures, "Start no kernel after this many (default: 20; 0 is no limit)");
+  addFailuresOption(parser, options.failures);
+  addShardOptions(parser, options);
+}
 
 constexpr uint64_t DefaultCount = 100, ShownLines = 8;
 
@@ -52,24 +77,21 @@ int conclude(const Campaign &campaign, Tally tally) {
   return static_cast<int>(tally.failures() ? Status::Unsupported : Status::Success);
 }
 
-Campaign campaignOf(const FuzzOptions &options) {
-  Campaign campaign{.seed = options.seed,
-                    .first = options.first,
-                    .count = options.count     ? options.count
-                             : options.seconds ? UINT64_MAX
-                                               : DefaultCount,
-                    .seconds = options.seconds,
-                    .modes = modesNamed(options.modes),
-                    .targets = targetsNamed(options.targets),
-                    .spreads = options.spread,
-                    .build = {.llc = options.llc, .flags = options.llcFlags},
-                    .checks = options.checks.empty() ? "all" : llvm::join(options.checks, ","),
-                    .jobs = jobsFor(options, options.jobs),
-                    .maxFailures = options.maxFailures,
-                    .failureFolder = options.failures};
-  // A misspelt name is refused before anything is built or queued.
-  sim::parseChecks(campaign.checks);
-  return campaign;
+Campaign campaignOf(const Options &options) {
+  return {.seed = options.seed,
+          .first = options.first,
+          .count = options.count     ? options.count
+                   : options.seconds ? UINT64_MAX
+                                     : DefaultCount,
+          .seconds = options.seconds,
+          .modes = modesNamed(options.modes),
+          .targets = targetsNamed(options.targets),
+          .spreads = options.spread,
+          .build = {.llc = options.llc, .flags = options.llcFlags},
+          .checks = options.checks.empty() ? "all" : checkList(options.checks),
+          .jobs = jobsFor(options, options.jobs),
+          .maxFailures = options.maxFailures,
+          .failureFolder = options.failures};
 }
 
 cluster::Settings settingsOf(const Campaign &campaign) {
@@ -118,6 +140,12 @@ int runShard(const Campaign &campaign, const ShardOptions &options) {
   return options.isTask ? 0 : conclude(campaign, tally);
 }
 
+int run(const Options &options) {
+  const Campaign campaign = campaignOf(options);
+  if (options.submits()) return presentCampaign(submitShards(options, settingsOf(campaign), options.jobs));
+  return options.keepsState() ? runShard(campaign, options) : conclude(campaign, fuzz::run(campaign, printFailure));
+}
+
 } // namespace
 
 int presentCampaign(Shards shards) {
@@ -125,10 +153,8 @@ int presentCampaign(Shards shards) {
   return conclude(campaign, recall(shards).tally);
 }
 
-int fuzzKernels(const FuzzOptions &options) {
-  const Campaign campaign = campaignOf(options);
-  if (options.submits()) return presentCampaign(submitShards(options, settingsOf(campaign), options.jobs));
-  return options.keepsState() ? runShard(campaign, options) : conclude(campaign, fuzz::run(campaign, printFailure));
+Subcommand fuzzCommand() {
+  return {"fuzz", "Build and run random kernels, and hold them to a host reference", addOptions, run};
 }
 
 } // namespace regwave::cli

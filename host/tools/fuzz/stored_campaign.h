@@ -6,6 +6,16 @@
 
 namespace regwave::cluster {
 
+template <> inline constexpr auto LastValue<Status> = Status::Unsupported;
+template <> inline constexpr auto LastValue<Outcome> = Outcome::CouldNotRun;
+
+template <>
+inline constexpr auto StoredFields<Verdict> = [](auto &verdict, auto field) {
+  field("outcome", verdict.outcome);
+  field("status", verdict.status);
+  field("reason", verdict.reason);
+};
+
 /// Only what its summary shows.
 template <>
 inline constexpr auto StoredFields<fuzz::Campaign> = [](auto &campaign, auto field) {

@@ -1,16 +1,34 @@
-#include "host/tools/cli/launch_options.h"
+#include "host/tools/cli/commands.h"
+#include "host/tools/exec/options.h"
 #include "host/tools/reduce/reduce.h"
 
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/raw_ostream.h"
 
 namespace regwave::cli {
+namespace {
 
-int reduceKernel(const ReduceOptions &options) {
+struct Options : LaunchOptions {
+  std::string output;
+  unsigned jobs = 0;
+  fuzz::Criteria criteria; ///< Given only when llvm-reduce asks about a candidate.
+};
+
+void addOptions(Parser &parser, Options &options) {
+  parser.positional("KERNEL", options.kernel, "IR or bitcode").required();
+  addLaunchOptions(parser, options, "all");
+  parser.output("-o,--output", options.output, "The result (default: KERNEL with .reduced.ll)");
+  parser.count("-j,--jobs", options.jobs, "Candidates at a time (default: one for each core)");
+  parser.text("--symptom", "TEXT", options.criteria.symptom, "").hidden();
+  parser.repeated("--reference", "MODE", options.criteria.references, "").hidden();
+  parser.index("--undefined-values", options.criteria.undefinedValues, "").hidden();
+}
+
+int run(const Options &options) {
   const exec::LaunchFile launch = launchOf(options);
   fuzz::Subject subject{options.kernel, launch, buildOptionsOf(options, launch), runOptionsOf(options)};
   if (options.checks.empty()) subject.run.checks = "all";
-  if (!options.symptom.empty())
-    return fuzz::isInteresting(subject, {options.symptom, options.references, options.undefinedValues}) ? 0 : 1;
+  if (!options.criteria.symptom.empty()) return fuzz::isInteresting(subject, options.criteria) ? 0 : 1;
 
   const Path output =
       options.output.empty() ? Path(options.kernel).replace_extension(".reduced.ll") : Path(options.output);
@@ -18,6 +36,12 @@ int reduceKernel(const ReduceOptions &options) {
   llvm::outs() << output << " has " << llvm::count(readFile(output), '\n') << " lines. To see it fail:\n  " << replay
                << '\n';
   return 0;
+}
+
+} // namespace
+
+Subcommand reduceCommand() {
+  return {"reduce", "Shrink a kernel that is miscompiled, or that crashes the compiler", addOptions, run};
 }
 
 } // namespace regwave::cli

@@ -1,19 +1,31 @@
+#include "host/harness/cluster/suite_journal.h"
 #include "host/harness/jobs.h"
 #include "host/harness/suite.h"
 #include "host/report/listing.h"
 #include "host/report/text_table.h"
+#include "host/tools/cli/commands.h"
 #include "host/tools/cli/matrix.h"
 #include "host/tools/cli/shards.h"
-#include "host/tools/suite/stored_suite.h"
 
 #include "llvm/ADT/StringExtras.h"
-
-#include <set>
 
 namespace regwave::cli {
 namespace {
 
 using Entries = std::vector<SuiteEntry>;
+
+struct Options : MatrixOptions, ModeOptions, ShardOptions {
+  Strings kernels;
+  bool list = false;
+};
+
+void addOptions(Parser &parser, Options &options) {
+  parser.list("--kernels", options.kernels, "Kernels or features, with * and ? as wildcards (default: all)");
+  addModeOptions(parser, options);
+  addMatrixOptions(parser, options, "all");
+  parser.flag("--list", options.list, "List the kernels and modes");
+  addShardOptions(parser, options);
+}
 
 void printListing(const Suite &suite) {
   using enum TextTable::Align;
@@ -26,7 +38,7 @@ void printListing(const Suite &suite) {
   modes.print(standardOutput() << '\n');
 }
 
-Entries entriesOf(const Suite &suite, const SuiteOptions &options, const Modes &modes, const Placement &placement) {
+Entries entriesOf(const Suite &suite, const Options &options, const Modes &modes, const Placement &placement) {
   Entries entries = suite.select(options.kernels, modes, placement.targets);
   for (SuiteEntry &entry : entries) entry.gpu = placement.gpu;
   if (entries.empty()) throw Error(Status::Unsupported, "none of these kernels is written for these targets");
@@ -34,7 +46,7 @@ Entries entriesOf(const Suite &suite, const SuiteOptions &options, const Modes &
 }
 
 /// All but the device, which the machine that submits a job may not have.
-cluster::Settings settingsOf(const SuiteOptions &options, const Modes &modes) {
+cluster::Settings settingsOf(const Options &options, const Modes &modes) {
   cluster::Settings settings = cluster::settingsOf("suite");
   settings["--kernels"] = llvm::join(options.kernels, ",");
   settings["--modes"] = namesOf(modes);
@@ -49,24 +61,23 @@ cluster::Settings settingsOf(const SuiteOptions &options, const Modes &modes) {
   return settings;
 }
 
-int submit(const Suite &suite, const SuiteOptions &options, const Modes &modes) {
+int submit(const Suite &suite, const Options &options, const Modes &modes) {
   // A mistake shows now, not after a wait in the queue.
   const bool mayUseGpu = options.device == "auto" || options.device == "gpu";
   entriesOf(suite, options, modes, place(mayUseGpu ? "sim" : options.device, options.targets, allTargets()));
   cluster::Settings settings = settingsOf(options, modes);
   if (options.device != "auto") settings["--device"] = options.device;
-  return presentSuite(submitShards(options, settings, options.jobs), options);
+  return publish(cluster::joinSuite(submitShards(options, settings, options.jobs)), options, 1);
 }
 
-int runShard(const Suite &suite, const SuiteOptions &options, const Modes &modes, const Placement &placement) {
+int runShard(const Suite &suite, const Options &options, const Modes &modes, const Placement &placement) {
   const Entries entries = entriesOf(suite, options, modes, placement);
   const Compiler compiler;
   cluster::Settings settings = settingsOf(options, modes);
   settings["--device"] = placement.gpu.empty() ? "sim" : "gpu";
   settings["the GPU"] = placement.gpu;
-  cluster::SuiteSummary summary{{}, {compiler.version(), placement.deviceName(), revisionOf(options)}};
-  for (const Mode *mode : modes) summary.modes.push_back(*mode);
-  const auto journal = openJournal(options, settings, cluster::store(summary), "cells");
+  const Provenance provenance{compiler.version(), placement.deviceName(), revisionOf(options)};
+  const auto journal = openJournal(options, settings, cluster::asCommon(resultsOf(provenance, modes)), "cells");
 
   // The modes of one kernel and target stay together, so that each shard has its baselines.
   std::vector<size_t> left;
@@ -76,40 +87,13 @@ int runShard(const Suite &suite, const SuiteOptions &options, const Modes &modes
     Cell cell = suite.run(compiler, entries[left[i]]);
     // The compile cache may be gone by the time of the merge.
     addListings(cell);
-    journal->add(left[i], cluster::store(cell), cell.verdict.passed());
+    journal->add(left[i], cluster::asUnit(cell), cell.passed());
   });
   journal->finish();
-  return options.isTask ? 0 : presentSuite({&journal->work(), 1}, options);
+  return options.isTask ? 0 : publish(cluster::joinSuite({&journal->work(), 1}), options, 1);
 }
 
-/// Tables rely on a cell's baseline standing before it, among the cells of its kernel and target.
-void requireBaselines(std::span<const Cell> cells) {
-  std::set<std::string> modes;
-  for (size_t i = 0; i < cells.size(); ++i) {
-    if (i && (cells[i].subject != cells[i - 1].subject || cells[i].target != cells[i - 1].target)) modes.clear();
-    modes.insert(cells[i].mode);
-    if (!modes.contains(cells[i].baseline))
-      throw Error(Status::BadInput,
-                  "a journal is damaged: " + cells[i].subject + " lacks its mode " + cells[i].baseline);
-  }
-}
-
-} // namespace
-
-int presentSuite(Shards shards, const PublishOptions &options) {
-  const auto summary = cluster::loaded<cluster::SuiteSummary>(shards.front().header.common, shards.front().file);
-  std::map<uint64_t, Cell> byNumber;
-  for (const cluster::Work &shard : shards)
-    for (const auto &[number, cell] : shard.units) byNumber[number] = cluster::loaded<Cell>(cell, shard.file);
-  std::vector<Cell> cells;
-  for (Cell &cell : llvm::make_second_range(byNumber)) cells.push_back(std::move(cell));
-  requireBaselines(cells);
-  Modes modes;
-  for (const Mode &mode : summary.modes) modes.push_back(&mode);
-  return publish(std::move(cells), modes, summary.provenance, options, 1);
-}
-
-int suite(const SuiteOptions &options) {
+int run(const Options &options) {
   const Suite suite;
   if (options.list) {
     printListing(suite);
@@ -125,8 +109,14 @@ int suite(const SuiteOptions &options) {
   const Compiler compiler;
   std::vector<Cell> cells(entries.size());
   runJobs("suite", entries.size(), options.jobs, [&](size_t i) { cells[i] = suite.run(compiler, entries[i]); });
-  return publish(std::move(cells), modes, {.compiler = compiler.version(), .device = placement.deviceName()}, options,
-                 options.jobs);
+  const Provenance provenance{compiler.version(), placement.deviceName()};
+  return publish(resultsOf(provenance, modes, std::move(cells)), options, options.jobs);
+}
+
+} // namespace
+
+Subcommand suiteCommand() {
+  return {"suite", "Check the bundled kernels in each mode, and compare them with stock", addOptions, run};
 }
 
 } // namespace regwave::cli

@@ -1,7 +1,8 @@
-#include "host/harness/cell.h"
-#include "host/harness/simulate.h"
+#include "host/harness/execution.h"
 #include "host/report/text_table.h"
-#include "host/tools/cli/timing.h"
+#include "host/tools/cli/commands.h"
+#include "host/tools/cli/options.h"
+#include "host/tools/run/program.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Demangle/Demangle.h"
@@ -10,15 +11,24 @@
 namespace regwave::cli {
 namespace {
 
+struct Options : ProgramOptions {
+  std::string card;
+  bool sample = false;
+  uint64_t maxInstructions = 0;
+};
+
+void addOptions(Parser &parser, Options &options) {
+  addProgramOptions(parser, options);
+  parser.text("--card", "CARD", options.card, "A card's name or file (default: the GPU's own)");
+  parser.flag("--sample", options.sample, "Run only a sample of each grid: quick, but results are not valid");
+  addInstructionLimitOption(parser, options.maxInstructions);
+}
+
 constexpr auto CauseCount = static_cast<size_t>(sim::Cause::Count);
 
 void printTimes(const std::vector<LaunchRecord> &launches) {
   llvm::MapVector<llvm::StringRef, Execution> kernels;
-  for (const LaunchRecord &launch : launches) {
-    Execution &execution = kernels[launch.kernel];
-    ++execution.launches;
-    sim::addScaled(execution.breakdown, launch.breakdown);
-  }
+  for (const LaunchRecord &launch : launches) kernels[launch.kernel].add(launch);
   std::vector columns(CauseCount + 2, TextTable::Right);
   columns.push_back(TextTable::Left);
   TextTable table(columns);
@@ -36,9 +46,7 @@ void printTimes(const std::vector<LaunchRecord> &launches) {
   table.print(llvm::errs());
 }
 
-} // namespace
-
-int time(const TimeOptions &options) {
+int run(const Options &options) {
   RunSettings settings;
   settings.arch = options.arch.empty() && !options.card.empty() ? cardNamed(options.card).gpu->name : options.arch;
   settings.card = options.card;
@@ -50,6 +58,12 @@ int time(const TimeOptions &options) {
   const auto [process, records] = runProgram(options.command, settings);
   if (!records.launches.empty()) printTimes(records.launches);
   return process.status;
+}
+
+} // namespace
+
+Subcommand timeCommand() {
+  return {"time", "Model a HIP program's kernel times, and show where they go", addOptions, run};
 }
 
 } // namespace regwave::cli

@@ -21,14 +21,14 @@ std::string sourceAttributes(const Choices &choices) {
 }
 
 std::string describeGain(const KernelSearch &search, const KernelFigures &planned) {
-  const Metric &time = timeMetricOf(planned);
-  const double before = secondsOf(search.stock), after = secondsOf(planned);
+  const Metric &time = *planned.timeMetric();
+  const double before = search.stock.seconds(), after = planned.seconds();
   const Change change = changeOf(time, before, after);
   if (change != Change::Helped)
     return time.label() + " " + changeEntry(time, before, after).text + "; it has fewer spills or less scratch";
   const std::string gain = time.label() + " " + formatChange(before, after);
   if (!search.best().launchBound || !search.withBoundAlone()) return gain + ", with no new bound";
-  const double alone = secondsOf(*search.withBoundAlone());
+  const double alone = search.withBoundAlone()->seconds();
   if (changeOf(time, before, alone) != Change::Helped) return gain + "; the bound alone gives no conclusive gain";
   return formatv("{0}; the bound alone gives {1}, which is {2:F0}% of the gain", gain, formatChange(before, alone),
                  100 * (before - alone) / (before - after));
@@ -36,15 +36,15 @@ std::string describeGain(const KernelSearch &search, const KernelFigures &planne
 
 /// Whether the plan gives up waves that these launches were too small to use.
 bool hidesLostOccupancy(const Gpu &gpu, const KernelFigures &stock, const KernelFigures &planned) {
-  const double slots = 1.0 * cardOf(gpu).computeUnits * Gpu::SimdsPerComputeUnit * stock.occupancy.waves;
-  const std::optional<double> waves = metricNamed("waves").of(stock);
-  return planned.occupancy.waves < stock.occupancy.waves && waves && *waves / stock.execution->launches < slots;
+  const double slots = cardOf(gpu).computeUnits * Gpu::SimdsPerComputeUnit * stock.at("occupancy");
+  const std::optional<double> waves = stock[metricNamed("waves")];
+  return planned.at("occupancy") < stock.at("occupancy") && waves && *waves / stock.at("launches") < slots;
 }
 
 void printKernel(llvm::raw_ostream &out, const KernelSearch &search, const Cell &cell) {
-  const KernelFigures &planned = *cell.findKernel(search.stock.kernel.name);
+  const KernelFigures &planned = *cell.findKernel(search.stock.symbol);
   const Choices &choices = search.best();
-  out << '\n' << planned.kernel.readableName() << " on " << cell.target << '\n';
+  out << '\n' << planned.name << " on " << cell.target << '\n';
   out << "  plan:    " << describe(choices) << '\n';
   out << "  gain:    " << describeGain(search, planned) << '\n';
   if (const std::string attributes = sourceAttributes(choices); !attributes.empty()) {
@@ -54,8 +54,8 @@ void printKernel(llvm::raw_ostream &out, const KernelSearch &search, const Cell 
   }
   if (hidesLostOccupancy(gpuNamed(cell.target), search.stock, planned))
     out << formatv(
-        "  caution: occupancy falls from {0} to {1}, and these launches are too small to show what that costs\n",
-        search.stock.occupancy.waves, planned.occupancy.waves);
+        "  caution: occupancy falls from {0:F0} to {1:F0}, and these launches are too small to show what that costs\n",
+        search.stock.at("occupancy"), planned.at("occupancy"));
 }
 
 } // namespace
@@ -76,8 +76,11 @@ void printAdvice(llvm::raw_ostream &out, const Tuning &tuning) {
   for (const std::string &rejection : tuning.rejections) out << "\nTurned down: " << rejection << '\n';
   if (tuning.plan.empty()) return;
   size_t changed = 0;
-  for (const KernelSearch &search : tuning.kernels)
-    if (search.best() != StockChoices) printKernel(out, search, tuning.cells.back()), ++changed;
+  for (const KernelSearch &search : tuning.kernels) {
+    if (search.best() == StockChoices) continue;
+    printKernel(out, search, tuning.cells.back());
+    ++changed;
+  }
   out << formatv("\nOn {0}, the plan changes {1} of {2}. The search built {3}, and ran {4} whose code was new.\n",
                  tuning.cells.back().target, changed, counted(tuning.kernels.size(), "launched kernel"),
                  counted(tuning.built, "variant"), tuning.run);

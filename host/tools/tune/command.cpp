@@ -1,12 +1,21 @@
-#include "host/tools/cli/commands.h"
-
-#include "host/harness/provenance.h"
 #include "host/report/text_table.h"
+#include "host/tools/cli/commands.h"
+#include "host/tools/compare/options.h"
 #include "host/tools/tune/tune.h"
 
 namespace regwave::cli {
+namespace {
 
-int tune(const TuneOptions &options) {
+struct Options : ComparisonOptions {
+  std::string plan = "regwave-plan.yaml";
+};
+
+void addOptions(Parser &parser, Options &options) {
+  parser.output("--plan", options.plan, "Write the plan here (default: " + options.plan + ")");
+  addComparisonOptions(parser, options);
+}
+
+int run(const Options &options) {
   for (const std::string &argument : options.compilerArguments) {
     if (argument.starts_with("--regwave=") || argument.starts_with("--mode") || argument.starts_with("--baseline"))
       throw Error(Status::BadInput, "tune chooses the passes and modes itself, so it cannot take " + argument);
@@ -21,7 +30,7 @@ int tune(const TuneOptions &options) {
   std::string advice;
   llvm::raw_string_ostream stream(advice);
   for (const Gpu *gpu : comparison.targets) {
-    const Tuning tuning = regwave::tune(compiler, comparison, *gpu);
+    const Tuning tuning = tune(compiler, comparison, *gpu);
     llvm::append_range(cells, tuning.cells);
     llvm::append_range(plan, tuning.plan);
     printAdvice(stream, tuning);
@@ -33,9 +42,16 @@ int tune(const TuneOptions &options) {
     stream << "No plan was written.\n";
   }
 
-  const int status = publish(std::move(cells), tuningModes(), provenanceOf(compiler, options), options, options.jobs);
+  const int status =
+      publish(resultsOf(provenanceOf(compiler, options), tuningModes(), std::move(cells)), options, options.jobs);
   (options.json ? llvm::errs() : standardOutput()) << advice;
   return status;
+}
+
+} // namespace
+
+Subcommand tuneCommand() {
+  return {"tune", "Find how each kernel of a program is best compiled, and write a plan", addOptions, run};
 }
 
 } // namespace regwave::cli

@@ -1,7 +1,5 @@
 #include "host/tools/tune/search.h"
 
-#include "host/harness/metrics.h"
-
 #include "llvm/ADT/STLExtras.h"
 
 namespace regwave {
@@ -18,36 +16,35 @@ Choices withBound(Choices choices, std::optional<unsigned> bound) {
 }
 
 /// Less is better, in this order.
-auto wasteOf(const Kernel &kernel) { return std::tuple(kernel.scratchBytes, kernel.vgprSpills, kernel.sgprSpills); }
+auto wasteOf(const KernelFigures &figures) {
+  return std::tuple(figures.at("scratch_bytes"), figures.at("vgpr_spills"), figures.at("sgpr_spills"));
+}
 
 } // namespace
 
-double secondsOf(const KernelFigures &figures) { return *timeMetricOf(figures).of(figures); }
-
 KernelSearch::KernelSearch(const Gpu &gpu, const KernelFigures &stock, unsigned largestWorkgroup)
     : stock(stock), gpu(&gpu), largestWorkgroup(largestWorkgroup), bestFigures(stock) {
-  mayUseMfma = gpu.hasAgprs() && metricNamed("matrix_instructions").of(stock).value_or(1) > 0;
-  if (largestWorkgroup > 0 && largestWorkgroup < stock.kernel.resources.maxWorkgroupSize) bound = largestWorkgroup;
+  mayUseMfma = gpu.hasAgprs() && stock[metricNamed("matrix_instructions")].value_or(1) > 0;
+  if (largestWorkgroup > 0 && largestWorkgroup < stock.resources.maxWorkgroupSize) bound = largestWorkgroup;
 }
 
 // Waves come in whole workgroups, and here their size is known.
 unsigned KernelSearch::nextOccupancy() const {
-  ResourceUse use = bestFigures.kernel.resources;
+  ResourceUse use = bestFigures.resources;
   if (largestWorkgroup > 0) use.minWorkgroupSize = use.maxWorkgroupSize = largestWorkgroup;
   return occupancyStep(*gpu, use, occupancy(*gpu, use).waves + 1);
 }
 
 std::vector<Choices> KernelSearch::turn(Knob knob, const Choices &from) const {
-  const Kernel &kernel = bestFigures.kernel;
+  const auto [scratchBytes, vgprSpills, sgprSpills] = wasteOf(bestFigures);
   std::vector<Choices> turned;
   switch (knob) {
   case Bound: return {from};
   case Arrays:
-    if (kernel.scratchBytes > 0) turned.push_back(withPass(from, ArraysFeature));
+    if (scratchBytes > 0) turned.push_back(withPass(from, ArraysFeature));
     break;
   case Remat:
-    if (kernel.vgprSpills + kernel.sgprSpills > 0 || nextOccupancy() > 0)
-      turned.push_back(withPass(from, RematFeature));
+    if (vgprSpills + sgprSpills > 0 || nextOccupancy() > 0) turned.push_back(withPass(from, RematFeature));
     break;
   case MfmaForm:
     if (mayUseMfma)
@@ -56,19 +53,19 @@ std::vector<Choices> KernelSearch::turn(Knob knob, const Choices &from) const {
     break;
   case Occupancy:
     // The next step, or as many registers as there are for a kernel that its source holds to too few.
-    if (nextOccupancy() > 0 && kernel.vgprSpills == 0)
+    if (nextOccupancy() > 0 && vgprSpills == 0)
       turned.emplace_back(withPass(from, RematFeature)).occupancy = nextOccupancy();
-    if (kernel.vgprSpills > 0 && bestFigures.occupancy.waves > 1) turned.emplace_back(from).occupancy = 1;
+    if (vgprSpills > 0 && bestFigures.at("occupancy") > 1) turned.emplace_back(from).occupancy = 1;
     break;
   case Scheduling:
     // Rematerialisation plans for the schedule that it will get, so it may gain here where it did not before.
-    if (kernel.vgprSpills > 0)
+    if (vgprSpills > 0)
       for (const char *scheduler : std::span(Schedulers).first(2))
         turned.emplace_back(withPass(from, RematFeature)).scheduler = scheduler;
     break;
   case Allocation:
-    if (kernel.sgprSpills > 0) turned.emplace_back(from).allocators.front() = Allocator::Fast;
-    if (kernel.vgprSpills > 0) turned.emplace_back(from).allocators.back() = Allocator::Fast;
+    if (sgprSpills > 0) turned.emplace_back(from).allocators.front() = Allocator::Fast;
+    if (vgprSpills > 0) turned.emplace_back(from).allocators.back() = Allocator::Fast;
     break;
   case NoBound: return {withBound(from, std::nullopt)};
   case Done: break;
@@ -82,7 +79,7 @@ std::optional<Choices> KernelSearch::propose() {
       // A bound that gains nothing alone may still give a pass the registers that it needs.
       const Knob knob = static_cast<Knob>(nextKnob++);
       llvm::append_range(pending, turn(knob, withBound(bestChoices, bound)));
-      const bool boundHurts = !boundAlone || secondsOf(*boundAlone) > secondsOf(stock);
+      const bool boundHurts = !boundAlone || boundAlone->seconds() > stock.seconds();
       if (boundHurts && !bestChoices.launchBound) llvm::append_range(pending, turn(knob, bestChoices));
       continue;
     }
@@ -94,11 +91,10 @@ std::optional<Choices> KernelSearch::propose() {
 }
 
 bool KernelSearch::isBetter(const Choices &choices, const KernelFigures &figures) const {
-  if (secondsOf(figures) > secondsOf(stock)) return false;
-  const Change change = changeOf(timeMetricOf(stock), secondsOf(bestFigures), secondsOf(figures));
+  if (figures.seconds() > stock.seconds()) return false;
+  const Change change = changeOf(*stock.timeMetric(), bestFigures.seconds(), figures.seconds());
   if (change == Change::Helped || change == Change::Hurt) return change == Change::Helped;
-  if (wasteOf(figures.kernel) != wasteOf(bestFigures.kernel))
-    return wasteOf(figures.kernel) < wasteOf(bestFigures.kernel);
+  if (wasteOf(figures) != wasteOf(bestFigures)) return wasteOf(figures) < wasteOf(bestFigures);
   // A bound restricts the program, so it stays only for a reason.
   return choices == withBound(bestChoices, std::nullopt);
 }

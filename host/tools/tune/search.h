@@ -3,7 +3,7 @@
 // It turns one knob at a time, from the best choices so far, and only those knobs that can matter to the kernel.
 #pragma once
 
-#include "host/harness/cell.h"
+#include "host/harness/kernel_figures.h"
 #include "pipeline/plan/plan.h"
 
 #include <deque>
@@ -12,9 +12,6 @@ namespace regwave {
 
 /// What stock LLVM does.
 inline const Choices StockChoices{.passes = std::vector<std::string>{}};
-
-/// Measured or modelled, over all launches.
-double secondsOf(const KernelFigures &figures);
 
 class KernelSearch {
 public:

@@ -41,14 +41,14 @@ class Tuner {
 public:
   Tuner(const Compiler &compiler, const Comparison &comparison, const std::vector<std::string> &arguments,
         const Build &stock)
-      : comparison(comparison), stock(stock), rebuilder(compiler, arguments, roomForCode(stock.compiled.output)) {
-    passed.emplace(fingerprintOf(stock.compiled.output), stock.cell);
+      : comparison(comparison), stock(stock), rebuilder(compiler, arguments, roomForCode(stock.cell.compiled.output)) {
+    passed.emplace(fingerprintOf(stock.cell.compiled.output), stock.cell);
     std::map<std::string, uint64_t> largest;
     for (const LaunchRecord &launch : stock.launches)
       largest[launch.kernel] = std::max(largest[launch.kernel], launch.workgroupSize);
     for (const KernelFigures &figures : stock.cell.kernels)
-      if (figures.execution)
-        tuning.kernels.emplace_back(gpuNamed(stock.cell.target), figures, largest[figures.kernel.name]);
+      if (figures.wasLaunched())
+        tuning.kernels.emplace_back(gpuNamed(stock.cell.target), figures, largest[figures.symbol]);
   }
 
   Tuning run() {
@@ -64,7 +64,7 @@ public:
     tuning.cells = {stock.cell};
     addBoundsAlone();
     tuning.cells.push_back(confirm());
-    if (tuning.cells.back().verdict.passed()) tuning.plan = planWith({});
+    if (tuning.cells.back().passed()) tuning.plan = planWith({});
     return std::move(tuning);
   }
 
@@ -73,20 +73,18 @@ private:
   Plan planWith(llvm::ArrayRef<Proposal> proposals) const {
     Plan plan;
     for (const KernelSearch &search : tuning.kernels) {
-      const Kernel &kernel = search.stock.kernel;
       const auto *proposal = llvm::find_if(proposals, [&](const Proposal &each) { return each.kernel == &search; });
-      const std::string name = kernel.readableName();
-      const bool isAmbiguous = llvm::count_if(stock.cell.kernels, [&](const KernelFigures &each) {
-                                 return each.kernel.readableName() == name;
-                               }) > 1;
-      plan.push_back({isAmbiguous ? kernel.name : name, stock.cell.target,
+      const std::string &name = search.stock.name;
+      const bool isAmbiguous = std::ranges::count(stock.cell.kernels, name, &KernelFigures::name) > 1;
+      plan.push_back({isAmbiguous ? search.stock.symbol : name, stock.cell.target,
                       proposal == proposals.end() ? search.best() : proposal->choices});
     }
     return plan;
   }
 
   Cell check(const std::string &mode, Compiled compiled) {
-    Build build{{stock.cell.subject, mode, stock.cell.mode, stock.cell.target}, std::move(compiled)};
+    Build build{{stock.cell.subject, mode, stock.cell.mode, stock.cell.target}};
+    build.cell.compiled = std::move(compiled);
     runAgainst(build, stock, comparison);
     return std::move(build.cell);
   }
@@ -99,23 +97,22 @@ private:
     if (const auto known = passed.find(fingerprint); known != passed.end()) return known->second;
     ++tuning.run;
     Cell cell = check(mode, compiled);
-    if (cell.verdict.passed()) passed.emplace(fingerprint, cell);
+    if (cell.passed()) passed.emplace(fingerprint, cell);
     return cell;
   }
 
   /// Otherwise every variant would be turned down in turn, for no fault of its own.
   void requireRepeatable() {
     if (std::exchange(isRepeatable, true)) return;
-    const Verdict verdict = check(stock.cell.mode, stock.compiled).verdict;
+    const Verdict verdict = check(stock.cell.mode, stock.cell.compiled).verdict;
     if (!verdict.passed()) throw Error(Status::BadInput, "cannot tune " + stock.cell.subject + ": " + verdict.reason);
   }
 
   void tryOut(llvm::ArrayRef<Proposal> proposals) {
     const Cell cell = evaluate(planWith(proposals));
-    if (cell.verdict.passed()) {
+    if (cell.passed()) {
       for (const auto &[search, choices] : proposals)
-        if (const KernelFigures *figures = cell.findKernel(search->stock.kernel.name))
-          search->consider(choices, *figures);
+        if (const KernelFigures *figures = cell.findKernel(search->stock.symbol)) search->consider(choices, *figures);
       return;
     }
     requireRepeatable();
@@ -124,9 +121,9 @@ private:
       tryOut(proposals.drop_front(proposals.size() / 2));
       return;
     }
-    tuning.rejections.push_back(
-        llvm::formatv("{0} with {1}: {2}: {3}", proposals[0].kernel->stock.kernel.readableName(),
-                      describe(proposals[0].choices), nameOf(cell.verdict.outcome), cell.verdict.reason));
+    tuning.rejections.push_back(llvm::formatv("{0} with {1}: {2}: {3}", proposals[0].kernel->stock.name,
+                                              describe(proposals[0].choices), nameOf(cell.verdict.outcome),
+                                              cell.verdict.reason));
   }
 
   void addBoundsAlone() {
@@ -141,11 +138,10 @@ private:
   Cell confirm() {
     llvm::errs() << "tuning for " << stock.cell.target << ": checking the plan\n";
     Cell cell = check(tuningModes()[2]->name, rebuilder.buildWhole(formatPlan(planWith({}))));
-    if (!cell.verdict.passed()) return cell;
+    if (!cell.passed()) return cell;
     bool holds = true;
     for (KernelSearch &search : tuning.kernels) {
-      if (search.best() == StockChoices ||
-          secondsOf(*cell.findKernel(search.stock.kernel.name)) <= secondsOf(search.stock))
+      if (search.best() == StockChoices || cell.findKernel(search.stock.symbol)->seconds() <= search.stock.seconds())
         continue;
       search.giveUp();
       holds = false;
@@ -178,9 +174,9 @@ Tuning tune(const Compiler &compiler, const Comparison &comparison, const Gpu &g
   llvm::errs() << "tuning for " << gpu.name << ": running stock\n";
   std::vector<std::string> stockArguments = arguments;
   llvm::append_range(stockArguments, mode.flags);
-  stock.compiled = compiler.compile(stockArguments);
+  stock.cell.compiled = compiler.compile(stockArguments);
   runBaseline(stock, comparison);
-  if (!stock.cell.verdict.passed()) return {{stock.cell}};
+  if (!stock.cell.passed()) return {{stock.cell}};
   return Tuner(compiler, comparison, arguments, stock).run();
 }
 

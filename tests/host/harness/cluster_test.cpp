@@ -99,7 +99,7 @@ TEST_F(Shards, ResumeFromAJournalThatIsCutAnywhere) {
   // A figure that no run would give shows that the cell is not run again.
   writeFile(journal("1-of-1"), replaced(text.substr(0, firstCell + 9), "\"vgpr_spills\":0", "\"vgpr_spills\":777"));
   EXPECT_TRUE(ends(regwave(command), 0, " 777 "));
-  writeFile(journal("1-of-1"), replaced(text, R"("mode":"stock")", R"("mode":"other")"));
+  writeFile(journal("1-of-1"), replaced(text, R"("subject":"stencil")", R"("subject":"other")"));
   EXPECT_TRUE(ends(regwave({"merge", state}), 2, "stencil lacks its mode stock"));
   // A crash of the machine may leave a hole.
   writeFile(journal("1-of-1"), std::string(text).replace(header + 9, 20, 20, '\0'));
@@ -174,7 +174,7 @@ TEST_F(Shards, ThatDoNotAddUpAreNotMerged) {
   EXPECT_TRUE(ends(regwave({"merge", sourcePath("results/schema.json")}), 2, "is not a journal"));
 
   const std::string text = readFile(journal("2-of-5"));
-  writeFile(journal("2-of-5"), replaced(text, "\"version\":1", "\"version\":2"));
+  writeFile(journal("2-of-5"), replaced(text, "\"version\":2", "\"version\":3"));
   EXPECT_TRUE(ends(regwave({"merge", state}), 3, "a format that this version of regwave does not know"));
   writeFile(journal("2-of-5"), replaced(text, "\"shard\":2", "\"shard\":\"2\""));
   EXPECT_TRUE(ends(regwave({"merge", state}), 2, "is damaged"));

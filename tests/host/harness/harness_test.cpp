@@ -2,8 +2,7 @@
 #include "host/harness/jobs.h"
 #include "host/harness/suite.h"
 #include "host/launch/images.h"
-#include "host/report/report.h"
-#include "tests/testing.h"
+#include "tests/host/sample_results.h"
 
 #include "llvm/Support/JSON.h"
 
@@ -12,10 +11,10 @@
 namespace regwave::testing {
 namespace {
 
-using ::testing::ContainsRegex;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
+using Strings = std::vector<std::string>;
 
 TEST(Images, NamesWhatAProgramHoldsWhenNoneFits) {
   const std::vector<DeviceImage> old{{"gfx803", ""}}, mixed{{"gfx803", ""}, {"gfx942:xnack-", ""}};
@@ -38,6 +37,17 @@ TEST(Modes, EachComesOnceAfterStockAtItsOwnLevel) {
               ElementsAre("stock", "regwave", "stock-O0", "fast-fast-greedy-O0", "stock-O2", "basic-O2"));
   EXPECT_EQ(selected({"allocators"}).size(), 2 * (1 + 8) + 1u);
   EXPECT_EQ(errorOf([] { selected({""}); }).status, Status::BadInput);
+}
+
+TEST(DefinedModes, TakeFlagsAndABaseline) {
+  const std::vector<Mode> known = defineModes(Strings{"a=-O2 '-DX=1 2'", "b="}, "b");
+  const Modes modes = selectModes(Strings{DefinedModes}, known);
+  ASSERT_EQ(modes.size(), 2u);
+  EXPECT_EQ(modes[0]->name, "b");
+  EXPECT_THAT(modes[1]->flags, ElementsAre("-O2", "-DX=1 2"));
+  for (const char *bad : {"regwave", "=x", "a b=-O1", "stock=-O1", "mfma=-O1", "a=gcc", "a=/absent/llc"})
+    EXPECT_EQ(errorOf([&] { defineModes(Strings{bad}, ""); }).status, Status::BadInput) << bad;
+  EXPECT_THAT(errorOf([] { defineModes({}, "base"); }).what(), HasSubstr("unknown mode 'base'"));
 }
 
 TEST(Jobs, RunEachIndexOnceAndPassOnAnError) {
@@ -128,10 +138,10 @@ TEST(CompareLaunches, BlamesAModeOnlyWhileStockRepeatsItself) {
   EXPECT_EQ(compareLaunches(Launches{launch("a", 1), launch("b", 4)}, stock, repeat).outcome, Outcome::CouldNotRun);
 }
 
-Cell cell(const char *subject, const char *mode, unsigned scratch, unsigned waves, double seconds) {
-  KernelFigures figures{{.name = subject, .scratchBytes = scratch}, {waves, OccupancyLimit::Vgprs}};
-  figures.execution = {1, {.instructions = 1234567, .scratchBytes = scratch * 1024}, seconds};
-  return {subject, mode, "stock", "gfx942", {}, {figures}};
+Cell cell(const char *subject, const char *mode, unsigned scratch, unsigned waves) {
+  Cell result = sampleCell(subject, mode, scratch, 1);
+  result.kernels[0].set("occupancy", waves);
+  return result;
 }
 
 TEST(Expectations, HoldOnlyTheirOwnModeAndTarget) {
@@ -139,44 +149,13 @@ TEST(Expectations, HoldOnlyTheirOwnModeAndTarget) {
                                               {"regwave", "occupancy", 8},
                                               {"stock", "scratch_bytes", 1},
                                               Expectation{"stock", "occupancy", 0, 1}.on("gfx90a")};
-  std::vector<Cell> cells{cell("k", "stock", 400, 8, 1), cell("k", "regwave", 16, 4, 1)};
+  std::vector<Cell> cells{cell("k", "stock", 400, 8), cell("k", "regwave", 16, 4)};
   EXPECT_THAT(unmetExpectations(cells[0], expectations), IsEmpty());
   EXPECT_EQ(statusOf(cells), Status::Success);
   cells[1].unmetExpectations = unmetExpectations(cells[1], expectations);
   EXPECT_THAT(cells[1].unmetExpectations, ElementsAre("scratch_bytes of k is 16, and should be 0",
                                                       "occupancy of k is 4, and should be at least 8"));
   EXPECT_EQ(statusOf(cells), Status::Finding);
-}
-
-std::string tableOf(const std::vector<Cell> &cells) {
-  std::string text;
-  llvm::raw_string_ostream stream(text);
-  printComparison(stream, cells);
-  return text;
-}
-
-TEST(Report, ShowsLossesBesideGains) {
-  const std::string table = tableOf({cell("gain", "stock", 400, 8, 4e-3), cell("gain", "regwave", 0, 4, 1e-3),
-                                     cell("loss", "stock", 0, 8, 10e-6), cell("loss", "regwave", 0, 8, 20e-6)});
-  EXPECT_THAT(table, ContainsRegex("stock +passed [0 ]+ 400 [0 ]+ 8 +1,234,567 +400 KiB +4.00 ms\n"));
-  EXPECT_THAT(table, ContainsRegex("regwave +passed [0 ]+ 4! +1,234,567 +0 +1.00 ms +-75.0%"));
-  EXPECT_THAT(table, ContainsRegex("20.0 us! +\\+100.0%!"));
-  // The geometric mean of a quarter and of two is 0.707.
-  EXPECT_THAT(table, ContainsRegex("regwave +of 2 [0/ ]+ 1/0 [0/ ]+ 0/1 +0/0 +1/0 +1/1 +-29.3%"));
-}
-
-TEST(Report, KeepsOutcomesApartAndGivesWrongCodeNoGain) {
-  std::vector<Cell> cells{cell("k", "stock", 0, 8, 2),
-                          cell("k", "a", 0, 8, 1),
-                          {"k", "b", "stock", "gfx942"},
-                          {"k", "c", "stock", "gfx942"}};
-  cells[1].verdict = Verdict::wrong("bad sum");
-  cells[2].verdict = Verdict::couldNotCompile("bad syntax");
-  cells[3].verdict = Verdict::couldNotRun("bad luck");
-  const std::string table = tableOf(cells);
-  EXPECT_THAT(table, ContainsRegex("a +wrong [^\n]* 1.00 s\n"));
-  EXPECT_THAT(table, HasSubstr("k, b, gfx942: could not compile\n  bad syntax\n"));
-  EXPECT_THAT(table, HasSubstr("1 passed, 1 wrong, 1 could not compile, 1 could not run\n"));
 }
 
 /// Holds `value` to the keys that `schema` requires and allows, at every depth.
@@ -194,16 +173,57 @@ void expectFits(const llvm::json::Value &value, const llvm::json::Object &schema
   }
 }
 
-TEST(Report, JsonFitsItsSchema) {
-  std::vector<Cell> cells{cell("k", "stock", 400, 8, 1), cell("k", "regwave", 0, 4, 1)};
+TEST(Results, JsonFitsItsSchema) {
+  std::vector<Cell> cells{cell("k", "stock", 400, 8), cell("k", "regwave", 0, 4)};
   cells[1].verdict = Verdict::wrong("output in Latin-1: \xe9");
   cells[1].unmetExpectations = {"unmet"};
+  cells[1].gpu = "A card";
   auto parse = [](const std::string &text) { return llvm::cantFail(llvm::json::parse(text)); };
   const llvm::json::Value schema = parse(readFile(sourcePath("results/schema.json")));
-  expectFits(
-      parse(cellsAsJson(cells, {&allModes()[0]}, {"clang", "simulator", "v1", "2026-01-31T12:00:00Z", {"-g"}, {"1"}})),
-      *schema.getAsObject());
+  const Provenance run{"clang", "simulator", "v1", "2026-01-31T12:00:00Z", {"-g"}, {"1"}};
+  expectFits(parse(formatResults(resultsOf(run, {&allModes()[0]}, cells))), *schema.getAsObject());
   expectFits(parse(readFile(sourcePath("results/suite.json"))), *schema.getAsObject());
+}
+
+std::string refusalOf(const std::string &json) {
+  return errorOf([&] { parseResults(json, "r.json"); }).what();
+}
+
+std::string replaced(std::string text, const std::string &from, const std::string &to) {
+  return text.replace(text.find(from), from.size(), to);
+}
+
+TEST(Results, ReadAFileFromBeforeRevisionsWereRecorded) {
+  const Results results = parseResults("\xef\xbb\xbf"
+                                       R"({"format": "regwave-results", "version": 1, "regwave": "0.1.0",
+    "compiler": "clang", "device": "simulator", "modes": [{"name": "stock", "baseline": "stock", "flags": []}],
+    "cells": [{"subject": "k", "mode": "stock", "target": "gfx942", "outcome": "passed", "kernels": [{"name": "k",
+      "symbol": "k", "wave_size": 64, "occupancy_limit": "LDS", "vgprs": 10, "from_the_future": 1}]}]})",
+                                       "old");
+  EXPECT_EQ(results.cells.at(0).kernels.at(0)[metricNamed("vgprs")], 10);
+  for (const char *file : {"results/suite.json", "results/mfma.json", "results/allocators.json"})
+    EXPECT_GT(parseResults(readFile(sourcePath(file)), file).cells.size(), 100u);
+}
+
+TEST(Results, RefuseOtherFilesAndSayWhere) {
+  const Cell cell = sampleCell("k", "stock", 400, 1e-3);
+  const std::string good = sampleJson({cell});
+  EXPECT_THAT(refusalOf(good.substr(0, good.size() / 2)), HasSubstr("r.json does not hold results"));
+  EXPECT_THAT(refusalOf(std::string(1'000'000, '[')), HasSubstr("r.json does not hold results"));
+  EXPECT_EQ(errorOf([&] { parseResults(replaced(good, "\"version\": 1", "\"version\": 9"), ""); }).status,
+            Status::Unsupported);
+  EXPECT_THAT(refusalOf(replaced(good, ": 400,", ": -4,")), HasSubstr("cells[0].kernels[0].scratch_bytes"));
+  EXPECT_THAT(refusalOf(replaced(good, "\"mode\": \"stock\"", "\"mode\": \"x\"")), HasSubstr("not among its modes"));
+  EXPECT_THAT(refusalOf(sampleJson({cell, cell})), HasSubstr("two cells for k, stock, gfx942"));
+}
+
+TEST(Results, KeepTheStatusOfACellThatCouldNotRun) {
+  Cell cell = sampleCell("k", "stock", 0, 1);
+  cell.verdict = Verdict::couldNotRun("no such instruction", Status::Unsupported);
+  const std::string json = sampleJson({cell});
+  EXPECT_EQ(statusOf(parseResults(json, "").cells), Status::Unsupported);
+  EXPECT_EQ(statusOf(parseResults(replaced(json, "\"status\": 3,", ""), "").cells), Status::BadInput);
+  EXPECT_THAT(refusalOf(replaced(json, "\"status\": 3", "\"status\": 0")), HasSubstr("cells[0].status"));
 }
 
 } // namespace

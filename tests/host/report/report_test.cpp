@@ -1,4 +1,5 @@
-// `regwave report` and `diff`, the formats that they read and write, and the modes that users define.
+// The table of a comparison, `regwave report` and `diff`, and the formats that they write.
+#include "host/report/comparison.h"
 #include "host/report/diff.h"
 #include "host/report/exports.h"
 #include "host/report/liveness.h"
@@ -21,37 +22,43 @@ Results read(const std::vector<Cell> &cells, const std::string &revision = "v1",
   return parseResults(sampleJson(cells, revision, day), "sample");
 }
 
-std::string refusalOf(const std::string &json) {
-  return errorOf([&] { parseResults(json, "r.json"); }).what();
+Cell cell(const char *subject, const char *mode, unsigned scratch, unsigned waves, double seconds) {
+  Cell result = sampleCell(subject, mode, scratch, seconds);
+  result.kernels[0].set("occupancy", waves);
+  result.kernels[0].set("instructions", 1234567);
+  result.kernels[0].set("scratch_traffic_bytes", scratch * 1024);
+  return result;
 }
 
-std::string replaced(std::string text, const std::string &from, const std::string &to) {
-  return text.replace(text.find(from), from.size(), to);
+std::string tableOf(const std::vector<Cell> &cells) {
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  printComparison(stream, cells);
+  return text;
 }
 
-TEST(Results, ReadAFileFromBeforeRevisionsWereRecorded) {
-  const Results results = parseResults("\xef\xbb\xbf"
-                                       R"({"format": "regwave-results", "version": 1, "regwave": "0.1.0",
-    "compiler": "clang", "device": "simulator", "modes": [{"name": "stock", "baseline": "stock", "flags": []}],
-    "cells": [{"subject": "k", "mode": "stock", "target": "gfx942", "outcome": "passed", "kernels": [{"name": "k",
-      "symbol": "k", "wave_size": 64, "occupancy_limit": "LDS", "vgprs": 10, "from_the_future": 1}]}]})",
-                                       "old");
-  EXPECT_EQ(results.cells.at(0).kernels.at(0)[metricNamed("vgprs")], 10);
-  EXPECT_THAT(errorOf([&] { asLnt({&results, 1}); }).what(), HasSubstr("--revision"));
-  for (const char *file : {"results/suite.json", "results/mfma.json", "results/allocators.json"})
-    EXPECT_GT(parseResults(readFile(sourcePath(file)), file).cells.size(), 100u);
+TEST(Table, ShowsLossesBesideGains) {
+  const std::string table = tableOf({cell("gain", "stock", 400, 8, 4e-3), cell("gain", "regwave", 0, 4, 1e-3),
+                                     cell("loss", "stock", 0, 8, 10e-6), cell("loss", "regwave", 0, 8, 20e-6)});
+  EXPECT_THAT(table, ContainsRegex("stock +passed [0 ]+ 400 [0 ]+ 8 +1,234,567 +400 KiB +4.00 ms\n"));
+  EXPECT_THAT(table, ContainsRegex("regwave +passed [0 ]+ 4! +1,234,567 +0 +1.00 ms +-75.0%"));
+  EXPECT_THAT(table, ContainsRegex("20.0 us! +\\+100.0%!"));
+  // The geometric mean of a quarter and of two is 0.707.
+  EXPECT_THAT(table, ContainsRegex("regwave +of 2 [0/ ]+ 1/0 [0/ ]+ 0/1 +0/0 +1/0 +1/1 +-29.3%"));
 }
 
-TEST(Results, RefuseOtherFilesAndSayWhere) {
-  const Cell cell = sampleCell("k", "stock", 400, 1e-3);
-  const std::string good = sampleJson({cell});
-  EXPECT_THAT(refusalOf(good.substr(0, good.size() / 2)), HasSubstr("r.json does not hold results"));
-  EXPECT_THAT(refusalOf(std::string(1'000'000, '[')), HasSubstr("r.json does not hold results"));
-  EXPECT_EQ(errorOf([&] { parseResults(replaced(good, "\"version\": 1", "\"version\": 9"), ""); }).status,
-            Status::Unsupported);
-  EXPECT_THAT(refusalOf(replaced(good, ": 400,", ": -4,")), HasSubstr("cells[0].kernels[0].scratch_bytes"));
-  EXPECT_THAT(refusalOf(replaced(good, "\"mode\": \"stock\"", "\"mode\": \"x\"")), HasSubstr("not among its modes"));
-  EXPECT_THAT(refusalOf(sampleJson({cell, cell})), HasSubstr("two cells for k, stock, gfx942"));
+TEST(Table, KeepsOutcomesApartAndGivesWrongCodeNoGain) {
+  std::vector<Cell> cells{cell("k", "stock", 0, 8, 2),
+                          cell("k", "a", 0, 8, 1),
+                          {"k", "b", "stock", "gfx942"},
+                          {"k", "c", "stock", "gfx942"}};
+  cells[1].verdict = Verdict::wrong("bad sum");
+  cells[2].verdict = Verdict::couldNotCompile("bad syntax");
+  cells[3].verdict = Verdict::couldNotRun("bad luck");
+  const std::string table = tableOf(cells);
+  EXPECT_THAT(table, ContainsRegex("a +wrong [^\n]* 1.00 s\n"));
+  EXPECT_THAT(table, HasSubstr("k, b, gfx942: could not compile\n  bad syntax\n"));
+  EXPECT_THAT(table, HasSubstr("1 passed, 1 wrong, 1 could not compile, 1 could not run\n"));
 }
 
 TEST(History, GoesByDateAndJoinsFilesOfOneRevisionThatAgree) {
@@ -107,6 +114,10 @@ TEST(Exports, LntGivesNoFiguresForWrongCode) {
   EXPECT_EQ(tests[2], llvm::cantFail(llvm::json::parse(
                           R"({"name": "gfx942/stock/bad", "compile_status": 0, "execution_status": 1})")));
   EXPECT_EQ(tests[3].getAsObject()->getInteger("compile_status"), 1);
+}
+
+TEST(Exports, LntNeedsARevision) {
+  EXPECT_THAT(errorOf([] { asLnt(std::array{read({}, "")}); }).what(), HasSubstr("--revision"));
 }
 
 class DiffCommand : public ::testing::Test {
@@ -166,7 +177,7 @@ TEST_F(DiffCommand, RefusesToPassWithNothingToCompare) {
   EXPECT_EQ(diff(after).status, 2);
   EXPECT_EQ(diff(after, {"--old-mode", "stock", "--mode", "regwave"}).status, 1);
   Cell unlaunched = before[0];
-  unlaunched.kernels[0].execution.reset();
+  unlaunched.kernels[0] = figuresOf(gpuNamed("gfx942"), {.name = "a"});
   EXPECT_THAT(diff({unlaunched}).err, HasSubstr("has a time of the same kind"));
 }
 
@@ -207,17 +218,6 @@ TEST(Liveness, CountsAllOfAnIndexedArray) {
   EXPECT_THAT(liveAfter({"v_mov_b64 v[4:5], 0", "v_mov_b64 v[6:7], 0", "s_set_gpr_idx_on s0, gpr_idx(SRC0)",
                          "v_mov_b32 v8, v4", "s_set_gpr_idx_off"}),
               ElementsAre(2, 4, 4, 1, 0));
-}
-
-TEST(DefinedModes, TakeFlagsAndABaseline) {
-  const std::vector<Mode> known = defineModes(Strings{"a=-O2 '-DX=1 2'", "b="}, "b");
-  const Modes modes = selectModes(Strings{DefinedModes}, known);
-  ASSERT_EQ(modes.size(), 2u);
-  EXPECT_EQ(modes[0]->name, "b");
-  EXPECT_THAT(modes[1]->flags, ElementsAre("-O2", "-DX=1 2"));
-  for (const char *bad : {"regwave", "=x", "a b=-O1", "stock=-O1", "mfma=-O1", "a=gcc", "a=/absent/llc"})
-    EXPECT_EQ(errorOf([&] { defineModes(Strings{bad}, ""); }).status, Status::BadInput) << bad;
-  EXPECT_THAT(errorOf([] { defineModes({}, "base"); }).what(), HasSubstr("unknown mode 'base'"));
 }
 
 } // namespace

@@ -13,7 +13,7 @@ using ::testing::HasSubstr;
 
 KernelFigures figures(double seconds, unsigned spills = 0) {
   KernelFigures result = sampleCell("k", "stock", 4 * spills, seconds).kernels.front();
-  result.kernel.vgprSpills = spills;
+  result.set("vgpr_spills", spills);
   return result;
 }
 
@@ -49,8 +49,8 @@ TEST(Search, KeepsABoundOnlyIfAPassNeedsIt) {
 
 TEST(Search, ReachesFormsOccupancySchedulersAndAllocators) {
   KernelFigures matrix = figures(1), limited = figures(1);
-  matrix.execution->counts.matrixInstructions = 1;
-  limited.kernel.resources.vectorRegisters = 96;
+  matrix.set("matrix_instructions", 1);
+  limited.resources.vectorRegisters = 96;
   for (const auto &[stock, winner] : {std::pair(matrix, "launch bound 256, mfma, agpr form"),
                                       std::pair(limited, "launch bound 256, remat, occupancy 6"),
                                       std::pair(figures(1, 9), "launch bound 256, remat, iterative-minreg scheduler"),
@@ -61,7 +61,7 @@ TEST(Search, ReachesFormsOccupancySchedulersAndAllocators) {
 TEST(Search, AimsOnlyAtWavesThatTheHardwareWillGive) {
   auto targetFor = [](const ResourceUse &use, unsigned launched) {
     KernelFigures stock = figures(1);
-    stock.kernel.resources = use;
+    stock.resources = use;
     KernelSearch search(gpuNamed("gfx942"), stock, launched);
     while (const std::optional<Choices> choices = search.propose())
       if (choices->occupancy) return *choices->occupancy;

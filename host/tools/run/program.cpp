@@ -1,0 +1,27 @@
+#include "host/tools/run/program.h"
+
+#include "llvm/Support/raw_ostream.h"
+
+#include <cstring>
+
+namespace regwave::cli {
+
+void addProgramOptions(Parser &parser, ProgramOptions &options) {
+  parser.program(options.command);
+  parser.text("--arch", "GPU", options.arch, "The GPU to simulate (default: what the program holds)");
+}
+
+SimulatedRun runProgram(const Strings &command, const RunSettings &settings) {
+  const std::string &program = command.front();
+  SimulatedRun run =
+      simulate(installationRoot(), {program, {command.begin() + 1, command.end()}}, settings, runAttached);
+  auto &[process, records] = run;
+  if (process.signal)
+    llvm::errs() << "regwave: " << program << " ended by a signal: " << strsignal(process.signal) << '\n';
+  if (!records.runtimeStarted) llvm::errs() << "regwave: note: " << program << " did not use the GPU\n";
+  if (!records.failures.empty()) process.status = static_cast<int>(records.failures.front().status);
+  if (!records.findings.empty()) process.status = static_cast<int>(Status::Finding);
+  return run;
+}
+
+} // namespace regwave::cli

@@ -1,0 +1,20 @@
+// What `run` and `time` share.
+#pragma once
+
+#include "host/harness/simulate.h"
+#include "host/tools/cli/parser.h"
+
+namespace regwave::cli {
+
+/// The program with its arguments, and the GPU to run it on.
+struct ProgramOptions {
+  Strings command;
+  std::string arch;
+};
+
+void addProgramOptions(Parser &parser, ProgramOptions &options);
+
+/// Says how the program ended, and gives it the status that `regwave` exits with.
+SimulatedRun runProgram(const Strings &command, const RunSettings &settings);
+
+} // namespace regwave::cli
