@@ -3,3 +3,4 @@ target_compile_definitions(commands_test PRIVATE REGWAVE_HIP_LIBRARY="${REGWAVE_
 regwave_test(kernel_tools_test SOURCES exec/exec_test.cpp fuzz/fuzz_test.cpp LIBRARIES regwave_tools NEEDS regwave)
 regwave_test(tune_test SOURCES tune_test.cpp LIBRARIES regwave_tools NEEDS regwave)
 regwave_test(timing_test SOURCES timing_test.cpp LIBRARIES regwave_tools NEEDS regwave regwave-bench-micro)
+regwave_test(version1_test SOURCES version1_test.cpp LIBRARIES regwave_tools NEEDS host_fixtures regwave)
