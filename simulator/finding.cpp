@@ -29,9 +29,13 @@ Finding::Finding(std::string check, std::string message, const Wave &wave, const
 
 std::string Finding::text() const {
   using std::to_string;
-  std::string text = (check.empty() ? "" : check + ": ") + message + "\n  kernel " + kernel + "\n  workgroup (" +
-                     to_string(workgroup[0]) + ", " + to_string(workgroup[1]) + ", " + to_string(workgroup[2]) +
-                     "), wave " + to_string(wave);
+  std::string text = (check.empty() ? "" : check + ": ") + message;
+  for (const auto &[action, stream, callSite] : parties)
+    text +=
+        "\n  " + action + (stream.empty() ? "" : " in " + stream) + (callSite.empty() ? "" : "\n    at " + callSite);
+  if (!parties.empty()) return text;
+  text += "\n  kernel " + kernel + "\n  workgroup (" + to_string(workgroup[0]) + ", " + to_string(workgroup[1]) + ", " +
+          to_string(workgroup[2]) + "), wave " + to_string(wave);
   if (lane) text += ", lane " + to_string(*lane);
   if (site) text += describe("instruction", *site);
   if (cause) text += describe("after", *cause);

@@ -1,4 +1,4 @@
-// What is reported about a kernel, and the one place that words it.
+// What is reported about a kernel or a program, and the one place that words it.
 #pragma once
 
 #include "support/error.h"
@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 namespace regwave::sim {
 
@@ -23,6 +24,13 @@ struct Site {
   Site(const Launch &launch, const Instruction &instruction);
 };
 
+/// One side of a finding about the host's use of the GPU.
+struct Party {
+  std::string action;   ///< Such as "kernel fill(int*) writes", or "the host reads".
+  std::string stream;   ///< Empty for the host's own access.
+  std::string callSite; ///< Such as "main, fill.hip:12". Empty if it is not known.
+};
+
 struct Finding {
   std::string check; ///< Empty for a stop that is no check's, such as a trap.
   std::string message;
@@ -33,6 +41,8 @@ struct Finding {
   std::optional<Site> site;
   /// The earlier instruction that has a part in it, such as the load that was not waited for.
   std::optional<Site> cause;
+  /// The earlier first. A finding that has these is not about one wave.
+  std::vector<Party> parties;
 
   Finding() = default;
   /// Fills in where the wave is.

@@ -9,6 +9,8 @@
 namespace regwave::sim {
 
 class Observer;
+class Scheduler;
+class TouchLog;
 
 using Extent = std::array<uint32_t, 3>;
 
@@ -29,6 +31,9 @@ struct Launch {
   std::function<void()> interrupt{};
   /// Unless it is 0, this seed moves the results of `v_rcp` and its kin within the error that the manuals allow.
   uint64_t perturbation = 0;
+  /// The work-items of the grid's last workgroup along each axis, or 0 where that one is whole.
+  Extent remainder{};
+  unsigned device = 0; ///< Its bit must be in Region::devices.
 
   uint32_t workgroupSize() const { return workgroup[0] * workgroup[1] * workgroup[2]; }
   uint64_t workgroupCount() const { return uint64_t{grid[0]} * grid[1] * grid[2]; }
@@ -46,13 +51,33 @@ struct RunOptions {
   void (*progress)(const Launch &, uint64_t finishedWorkgroups) = nullptr;
   std::span<const uint64_t> onlyWorkgroups{}; ///< By number, along x first. Empty runs the whole grid.
   Translate translate = Translate::Auto;
+  /// How many may have started and not ended, and so may wait for each other. 0 allows more than any GPU does.
+  uint64_t residentWorkgroups = 0;
+  TouchLog *touches = nullptr;
 };
 
 /// Throws as bad input, naming the limit, if the hardware would refuse the launch.
 void validate(const Launch &launch);
 
-/// Validates the launch and runs it to its end. Throws an Error whose message is the whole report: a finding for a
-/// bad access, a trap or the instruction limit, and unsupported for an instruction or service that is not implemented.
+/// A launch in progress. All that it is given must outlive it.
+class Execution {
+public:
+  /// Validates the launch.
+  Execution(Memory &memory, const Launch &launch, const RunOptions &options, std::span<Observer *const> observers = {});
+  ~Execution();
+
+  /// Runs until the launch has ended, and returns true, or until it seems to wait for something outside it. Throws an
+  /// Error whose message is the whole report: a finding for a bad access, a trap or the instruction limit, and
+  /// unsupported for an instruction or service that is not implemented.
+  bool advance();
+
+  uint64_t unstartedWorkgroups() const;
+
+private:
+  std::unique_ptr<Scheduler> scheduler;
+};
+
+/// Advances the launch to its end.
 void run(Memory &memory, const Launch &launch, const RunOptions &options = {},
          std::span<Observer *const> observers = {});
 

@@ -1,89 +1,152 @@
 #include "simulator/memory.h"
 
-#include "support/error.h"
+#include "simulator/fault.h"
 
 #include <algorithm>
-#include <cstring>
 #include <mutex>
 #include <sys/mman.h>
 
 namespace regwave::sim {
 namespace {
 
-// Far from where Linux puts programs, heaps and libraries, so the request is granted and addresses repeat.
-constexpr uint64_t PreferredArena = uint64_t{0x20} << 40;
-// Addresses are handed out in order and reused only after all have been, so a stale pointer is noticed.
-constexpr uint64_t ArenaBytes = uint64_t{1} << 40;
-constexpr uint64_t PageBytes = 4096, GapBytes = 4096, HugePageBytes = 2 << 20;
+// Far from where Linux puts programs, heaps and libraries, so addresses repeat. Only what is allocated is mapped, since
+// clusters limit a process's address space. Addresses are handed out in order and reused only after all have been, so
+// a stale pointer is noticed.
+constexpr uint64_t Arena = uint64_t{0x20} << 40, ArenaBytes = uint64_t{4} << 40;
+constexpr uint64_t SecondArenaOffset = uint64_t{8} << 40;
+constexpr uint64_t GapBytes = PageBytes, HugePageBytes = 2 << 20;
 constexpr size_t RememberedFrees = 4096;
 
-uint64_t footprint(uint64_t size) { return (size + PageBytes - 1) / PageBytes * PageBytes + GapBytes; }
+uint64_t roundUp(uint64_t size, uint64_t alignment) { return (size + alignment - 1) / alignment * alignment; }
 void *pointerTo(uint64_t address) { return reinterpret_cast<void *>(address); }
 
-void *reserve(uint64_t address, uint64_t size, int protection, int placement) {
-  return mmap(pointerTo(address), size, protection, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | placement, -1, 0);
+bool mapAt(uint64_t address, uint64_t bytes, int sharing, int file = -1, uint64_t fileOffset = 0) {
+  const int flags = MAP_FIXED_NOREPLACE | MAP_NORESERVE | (file < 0 ? sharing | MAP_ANONYMOUS : MAP_SHARED);
+  return mmap(pointerTo(address), bytes, PROT_READ | PROT_WRITE, flags, file, static_cast<off_t>(fileOffset)) !=
+         MAP_FAILED;
+}
+
+/// With `oldBytes` of 0, the shared pages stay where they were too.
+bool remap(uint64_t from, uint64_t oldBytes, uint64_t to, uint64_t bytes) {
+  return mremap(pointerTo(from), oldBytes, bytes, MREMAP_MAYMOVE | MREMAP_FIXED, pointerTo(to)) != MAP_FAILED;
 }
 
 } // namespace
 
-Memory::Memory() {
-  void *start = reserve(PreferredArena, ArenaBytes, PROT_NONE, 0);
-  if (start == MAP_FAILED)
-    throw Error(Status::Unsupported,
-                std::string("cannot reserve 1 TiB of address space for device memory: ") + std::strerror(errno));
-  cursor = arena = reinterpret_cast<uint64_t>(start);
+Memory::~Memory() {
+  for (const auto &[_, entry] : byAddress)
+    if (entry.mappedBytes) unmapPages(entry);
 }
 
-Memory::~Memory() { munmap(pointerTo(arena), ArenaBytes); }
+bool Memory::isInArena(uint64_t address) { return address - Arena < ArenaBytes; }
 
-uint64_t Memory::firstFit(uint64_t from, uint64_t bytes) const {
-  for (auto next = byAddress.lower_bound(from); next != byAddress.end() && next->first < from + bytes; ++next)
-    from = next->first + footprint(next->second.size);
-  return from + bytes <= arena + ArenaBytes ? from : 0;
+uint64_t Memory::firstFit(uint64_t from, uint64_t bytes, uint64_t alignment) const {
+  auto next = reserved.upper_bound(from);
+  if (next != reserved.begin()) from = std::max(from, std::prev(next)->second);
+  for (from = roundUp(from, alignment); next != reserved.end() && next->first < from + bytes; ++next)
+    from = std::max(from, roundUp(next->second, alignment));
+  return from >= Arena && from + bytes <= Arena + ArenaBytes ? from : 0;
 }
 
-bool Memory::isFree(uint64_t address, uint64_t bytes) const {
-  if (address % PageBytes || address - arena >= ArenaBytes || firstFit(address, bytes) != address) return false;
-  const auto next = byAddress.lower_bound(address);
-  return next == byAddress.begin() || !std::prev(next)->second.contains(address, 1);
-}
-
-void *Memory::allocate(uint64_t size, RegionKind kind, uint64_t at) {
+uint64_t Memory::reserve(uint64_t size, uint64_t alignment, uint64_t at) {
+  if (size > Capacity || alignment > Capacity) return 0;
   const std::unique_lock lock(mutex);
-  if (size > Capacity - allocated) return nullptr;
-  const uint64_t bytes = footprint(size);
-  if (at && !isFree(at, bytes)) return nullptr;
-  uint64_t address = at ? at : firstFit(cursor, bytes);
-  if (!address) address = firstFit(arena, bytes);
-  if (!address || mprotect(pointerTo(address), bytes, PROT_READ | PROT_WRITE) != 0) return nullptr;
-  if (bytes >= 2 * HugePageBytes) madvise(pointerTo(address), bytes, MADV_HUGEPAGE);
-  byAddress[address] = {address, size, kind};
+  const uint64_t bytes = roundUp(size, PageBytes) + GapBytes;
+  uint64_t address = firstFit(at ? at : std::max(cursor, Arena), bytes, alignment);
+  if (at && address != at) return 0;
+  if (!address) address = firstFit(Arena, bytes, alignment);
+  if (!address) return 0;
+  reserved[address] = address + bytes;
   cursor = at ? std::max(cursor, at + bytes) : address + bytes;
-  allocated += size;
-  return pointerTo(address);
+  return address;
+}
+
+void Memory::unreserve(uint64_t address) {
+  const std::unique_lock lock(mutex);
+  reserved.erase(address);
+}
+
+bool Memory::mapPages(Entry entry, int file, uint64_t fileOffset) {
+  const std::unique_lock lock(mutex);
+  Region &region = entry.region;
+  errno = ENOMEM;
+  if (region.size > Capacity - allocated) return false;
+  if (region.view == HostView::Watched && watched == MaxWatched) region.view = HostView::Direct;
+  const bool isWatched = region.view == HostView::Watched;
+  region.offset = region.view == HostView::Direct ? 0 : SecondArenaOffset;
+  // With the gap mapped too, Linux joins neighbours into one mapping.
+  entry.mappedBytes = roundUp(region.size, PageBytes) + (entry.ownsAddresses && !isWatched ? GapBytes : 0);
+  const uint64_t bytes = entry.mappedBytes, own = region.address + region.offset;
+  if (!mapAt(own, bytes, isWatched ? MAP_SHARED : MAP_PRIVATE, file, fileOffset)) return false;
+  if (isWatched && !(mapAt(region.address, bytes, MAP_PRIVATE) && remap(own, 0, region.address, bytes))) {
+    munmap(pointerTo(own), bytes);
+    return false;
+  }
+  if (bytes >= 2 * HugePageBytes) madvise(pointerTo(own), bytes, MADV_HUGEPAGE);
+  byAddress[region.address] = entry;
+  allocated += region.size, watched += isWatched;
+  return true;
+}
+
+void Memory::unmapPages(const Entry &entry) {
+  const Region &region = entry.region;
+  if (region.view == HostView::Watched) munmap(pointerTo(region.address), entry.mappedBytes);
+  // A hole may be one mapping too many. The pages go back to the system either way.
+  char *own = region.bytesAt(region.address);
+  if (munmap(own, entry.mappedBytes) != 0) madvise(own, entry.mappedBytes, MADV_DONTNEED);
+}
+
+bool Memory::map(Region region, int file, uint64_t fileOffset) { return mapPages({region}, file, fileOffset); }
+
+void *Memory::allocate(uint64_t size, RegionKind kind, uint64_t at, HostView view) {
+  constexpr uint64_t Leap = uint64_t{4} << 30;
+  for (uint64_t alignment = PageBytes, tries = 0; tries < ArenaBytes / Leap; alignment = Leap, ++tries) {
+    const uint64_t address = reserve(size, alignment, at);
+    if (!address) break;
+    if (mapPages({.region = {address, size, kind, true, view}, .ownsAddresses = true}, -1, 0))
+      return pointerTo(address);
+    // Another Memory of this process may have the place.
+    const bool isTaken = errno == EEXIST;
+    unreserve(address);
+    if (at || !isTaken) break;
+  }
+  return nullptr;
 }
 
 bool Memory::adopt(const Region &region) {
   const std::unique_lock lock(mutex);
-  if (region.address < arena + ArenaBytes && region.address + region.size > arena) return false;
+  if (region.address < Arena + ArenaBytes && region.end() > Arena) return false;
   const auto next = byAddress.lower_bound(region.address);
-  if (next != byAddress.end() && next->first < region.address + region.size) return false;
-  if (next != byAddress.begin() && std::prev(next)->second.contains(region.address, 1)) return false;
-  return byAddress.emplace(region.address, region).second;
+  if (next != byAddress.end() && next->first < region.end()) return false;
+  if (next != byAddress.begin() && std::prev(next)->second.region.contains(region.address, 1)) return false;
+  return byAddress.emplace(region.address, Entry{region}).second;
 }
 
 bool Memory::release(const void *start) {
   const std::unique_lock lock(mutex);
   const auto node = byAddress.extract(reinterpret_cast<uint64_t>(start));
   if (node.empty()) return false;
-  const Region &region = node.mapped();
-  if (region.address - arena >= ArenaBytes) return true;
-  // The pages go back to the system and read as zero. They stay mapped, so that mappings do not multiply.
-  madvise(pointerTo(region.address), footprint(region.size), MADV_DONTNEED);
-  allocated -= region.size;
+  const auto &[region, mappedBytes, ownsAddresses] = node.mapped();
+  if (!mappedBytes) return true;
+  unmapPages(node.mapped());
+  if (ownsAddresses) reserved.erase(region.address);
+  allocated -= region.size, watched -= region.view == HostView::Watched;
   if (freed.size() == 2 * RememberedFrees) freed.erase(freed.begin(), freed.begin() + RememberedFrees);
   freed.push_back(region);
   return true;
+}
+
+void Memory::setAccess(uint64_t address, uint32_t devices, bool writable) {
+  const std::unique_lock lock(mutex);
+  Region &region = byAddress.at(address).region;
+  region.devices = devices, region.writable = writable;
+}
+
+void Memory::showToHost(uint64_t address) {
+  const std::unique_lock lock(mutex);
+  auto &[region, bytes, _] = byAddress.at(address);
+  if (!remap(address + region.offset, bytes, address, bytes)) throw std::bad_alloc();
+  region.view = HostView::Direct, region.offset = 0;
 }
 
 std::optional<Region> Memory::regionAt(uint64_t address) const {
@@ -95,10 +158,11 @@ std::optional<Region> Memory::regionNear(uint64_t address) const {
   const std::shared_lock lock(mutex);
   if (byAddress.empty()) return std::nullopt;
   const auto next = byAddress.upper_bound(address);
-  if (next == byAddress.begin()) return next->second;
-  const Region &before = std::prev(next)->second;
-  const uint64_t end = before.address + before.size;
-  return next == byAddress.end() || address < end || address - end < next->first - address ? before : next->second;
+  if (next == byAddress.begin()) return next->second.region;
+  const Region &before = std::prev(next)->second.region;
+  const bool isNearer =
+      next == byAddress.end() || address < before.end() || address - before.end() < next->first - address;
+  return isNearer ? before : next->second.region;
 }
 
 std::optional<Region> Memory::freedRegionAt(uint64_t address) const {
@@ -113,13 +177,35 @@ std::vector<Region> Memory::regions() const {
   const std::shared_lock lock(mutex);
   std::vector<Region> all;
   all.reserve(byAddress.size());
-  for (const auto &entry : byAddress) all.push_back(entry.second);
+  for (const auto &[_, entry] : byAddress) all.push_back(entry.region);
   return all;
 }
 
 uint64_t Memory::allocatedBytes() const {
   const std::shared_lock lock(mutex);
   return allocated;
+}
+
+std::string describe(const Region &region) {
+  constexpr std::string_view Kinds[] = {"device allocation",     "pinned allocation",   "managed allocation",
+                                        "registered host range", "code object segment", "block of kernel arguments"};
+  return "a " + std::to_string(region.size) + "-byte " + std::string(Kinds[static_cast<int>(region.kind)]) + " at " +
+         hex(region.address);
+}
+
+std::string describeMiss(const Memory &memory, uint64_t address, uint64_t bytes) {
+  constexpr uint64_t Nearby = 1 << 20;
+  if (const std::optional<Region> freed = memory.freedRegionAt(address))
+    return "in " + describe(*freed) + ", which has been freed";
+  const std::optional<Region> region = memory.regionNear(address);
+  if (!region || address + Nearby - region->address > region->size + 2 * Nearby) return "which is in no allocation";
+  const std::string name = describe(*region);
+  if (region->contains(address, bytes))
+    return "in " + name +
+           (region->writable ? ", to which this device has not been given access" : ", which is read-only");
+  if (address < region->address) return std::to_string(region->address - address) + " bytes before " + name;
+  return address < region->end() ? "across the end of " + name
+                                 : std::to_string(address - region->end()) + " bytes after " + name;
 }
 
 } // namespace regwave::sim

@@ -1,16 +1,21 @@
-// The device's address space. A device address is the host address of the same bytes, so the host may use it freely,
-// while a kernel may touch only the regions recorded here.
+// The device's address space. A kernel may touch only the regions recorded here.
+//
+// As a rule a device address is also the host address of the same bytes. The HIP runtime asks for regions whose bytes
+// the simulator reaches at other addresses, so that it can close the program's addresses to the program alone.
 #pragma once
 
 #include <cstdint>
 #include <map>
 #include <optional>
 #include <shared_mutex>
+#include <string>
 #include <vector>
 
 namespace regwave::sim {
 
-enum class RegionKind {
+constexpr uint64_t PageBytes = 4096;
+
+enum class RegionKind : uint8_t {
   Device,     ///< From allocate(). The first three are the program's data.
   PinnedHost, ///< From allocate().
   Managed,    ///< From allocate().
@@ -19,34 +24,59 @@ enum class RegionKind {
   Launch,     ///< A launch's arguments and dispatch packet.
 };
 
+/// What the host finds at a region's device address.
+enum class HostView : uint8_t {
+  Direct,  ///< The bytes, where the simulator has them too.
+  Watched, ///< The bytes, which it may use while a kernel runs. Unless adopted, they are mapped a second time.
+  None,    ///< Nothing, as with the memory of a discrete card.
+};
+
 struct Region {
   uint64_t address = 0, size = 0;
   RegionKind kind = RegionKind::Device;
   bool writable = true;
+  HostView view = HostView::Direct;
+  uint32_t devices = ~0u; ///< A bit for each device whose kernels may touch it.
+  uint64_t offset = 0;    ///< From a device address to where the simulator has that byte.
 
   bool contains(uint64_t first, uint64_t bytes) const { return bytes <= size && first - address <= size - bytes; }
+  uint64_t end() const { return address + size; }
+  char *bytesAt(uint64_t deviceAddress) const { return reinterpret_cast<char *>(deviceAddress + offset); }
 };
 
-/// Safe to use from several threads, but a region must not be released while a launch is using it.
+/// Safe to use from several threads, but a region must not change while a launch is advancing.
 class Memory {
 public:
-  static constexpr uint64_t Capacity = uint64_t{64} << 30;
+  static constexpr uint64_t Capacity = uint64_t{3} << 40;
+  /// Each takes two of the 65,530 mappings that Linux allows. Later ones are Direct.
+  static constexpr unsigned MaxWatched = 16384;
 
-  Memory();
+  Memory() = default;
   ~Memory();
   Memory(const Memory &) = delete;
   Memory &operator=(const Memory &) = delete;
 
-  /// Zeroed, aligned to 256 bytes, and apart from its neighbours so that an overrun is noticed. The same calls give
-  /// the same addresses in every run, so that memory which holds pointers can be compared. Null past the capacity.
+  /// Zeroed, aligned to a page, and apart from its neighbours so that an overrun is noticed. The same calls give the
+  /// same addresses in every run, so that memory which holds pointers can be compared. Null if there is no room.
   /// `at` asks for an address that such a call has given before, and gives null if it is taken.
-  void *allocate(uint64_t size, RegionKind kind = RegionKind::Device, uint64_t at = 0);
+  void *allocate(uint64_t size, RegionKind kind = RegionKind::Device, uint64_t at = 0,
+                 HostView view = HostView::Direct);
+
+  /// Addresses with no memory behind them, or 0. `at` is as for allocate().
+  uint64_t reserve(uint64_t size, uint64_t alignment = PageBytes, uint64_t at = 0);
+  void unreserve(uint64_t address);
+  /// Puts memory behind reserved addresses, until release(): zeroed pages, or those of `file` from `fileOffset`.
+  bool map(Region region, int file = -1, uint64_t fileOffset = 0);
 
   /// Opens the caller's own memory to kernels. False if it overlaps a region.
   bool adopt(const Region &region);
 
   /// Ends the region that starts at `start`. False if there is none.
   bool release(const void *start);
+
+  /// These change the region that starts at `address`.
+  void setAccess(uint64_t address, uint32_t devices, bool writable = true);
+  void showToHost(uint64_t address);
 
   std::optional<Region> regionAt(uint64_t address) const;
   /// The region that `address` is closest to, for reports.
@@ -57,14 +87,32 @@ public:
   std::vector<Region> regions() const;
   uint64_t allocatedBytes() const;
 
+  /// Whether allocate() and reserve() may give such an address. Nothing else in the process is likely to be there.
+  static bool isInArena(uint64_t address);
+
 private:
-  uint64_t firstFit(uint64_t from, uint64_t bytes) const;
-  bool isFree(uint64_t address, uint64_t bytes) const;
+  struct Entry {
+    Region region;
+    uint64_t mappedBytes = 0; ///< 0 for one that is adopted.
+    bool ownsAddresses = false;
+  };
+
+  uint64_t firstFit(uint64_t from, uint64_t bytes, uint64_t alignment) const;
+  bool mapPages(Entry entry, int file, uint64_t fileOffset);
+  static void unmapPages(const Entry &entry);
 
   mutable std::shared_mutex mutex;
-  std::map<uint64_t, Region> byAddress;
-  std::vector<Region> freed; ///< The latest last.
-  uint64_t arena = 0, cursor = 0, allocated = 0;
+  std::map<uint64_t, Entry> byAddress;
+  std::map<uint64_t, uint64_t> reserved; ///< The end of each range, by its start.
+  std::vector<Region> freed;             ///< The latest last.
+  uint64_t cursor = 0, allocated = 0;
+  unsigned watched = 0;
 };
+
+/// Such as "a 400-byte device allocation at 0x200000000000".
+std::string describe(const Region &region);
+
+/// Why the bytes cannot be used, such as "8 bytes after a 400-byte device allocation at 0x200000000000".
+std::string describeMiss(const Memory &memory, uint64_t address, uint64_t bytes);
 
 } // namespace regwave::sim

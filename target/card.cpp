@@ -32,6 +32,7 @@ constexpr SizeField SizeFields[] = {
     {"memory_clock_mhz", &Card::memoryClockMhz, 1, 1 << 16},
     {"memory_bus_bits", &Card::memoryBusBits, 1, 1 << 16},
     {"memory_gibibytes", &Card::memoryGibibytes, 1, 1 << 16, /*isOptional=*/true},
+    {"integrated", &Card::integrated, 0, 1, /*isOptional=*/true},
     {"dies", &Card::dies, 1, 64},
     {"l1_kibibytes", &Card::l1Kibibytes, 1, 1024},
     {"l2_mebibytes", &Card::l2Mebibytes, 1, 1024},

@@ -28,7 +28,8 @@ struct Card {
   const Gpu *gpu = nullptr;
   unsigned computeUnits = 0, clockMhz = 0, memoryClockMhz = 0, memoryBusBits = 0;
   unsigned memoryGibibytes = 0;
-  unsigned dies = 0; ///< Each has its own L2 cache, and they take workgroups in turn.
+  unsigned integrated = 0; ///< 1 if the host has the same memory, and so may use what hipMalloc gives.
+  unsigned dies = 0;       ///< Each has its own L2 cache, and they take workgroups in turn.
   unsigned l1Kibibytes = 0, l2Mebibytes = 0, l3Mebibytes = 0, lineBytes = 0, ldsBanks = 0;
   unsigned doubleSlowdown = 0; ///< Of double-precision arithmetic, against CDNA's rate.
   Rates rates{};

@@ -54,15 +54,18 @@ private:
 } // namespace
 
 CheckSet parseChecks(std::string_view list) {
-  CheckSet set;
+  CheckSet set{.sync = list.empty()};
   for (const llvm::StringRef name : llvm::split(list, ',')) {
     bool isKnown = name == "bounds" || list.empty();
-    for (const auto &[each, enabled] :
-         {std::pair{"waitcnt", &set.waitcnt}, {"hazard", &set.hazard}, {"uninit", &set.uninit}, {"race", &set.race}})
+    for (const auto &[each, enabled] : {std::pair{"waitcnt", &set.waitcnt},
+                                        {"hazard", &set.hazard},
+                                        {"uninit", &set.uninit},
+                                        {"race", &set.race},
+                                        {"sync", &set.sync}})
       if (name == each || name == "all") isKnown = *enabled = true;
     if (!isKnown)
       throw Error(Status::BadInput,
-                  "unknown check '" + name.str() + "'; use bounds, waitcnt, hazard, uninit, race or all");
+                  "unknown check '" + name.str() + "'; use bounds, waitcnt, hazard, uninit, race, sync or all");
   }
   return set;
 }

@@ -17,12 +17,14 @@ namespace regwave::sim {
 
 struct CheckSet {
   bool waitcnt = false, hazard = false, uninit = false, race = false;
+  bool sync = false; ///< The HIP runtime's, and no observer.
 
-  static constexpr CheckSet all() { return {true, true, true, true}; }
+  static constexpr CheckSet all() { return {true, true, true, true, true}; }
   bool any() const { return waitcnt || hazard || uninit || race; }
 };
 
-/// Takes names or "all", between commas. Throws as bad input, with the choices, if one is unknown.
+/// Takes names or "all", between commas. An empty list gives the default. Throws as bad input, with the choices, if one
+/// is unknown.
 CheckSet parseChecks(std::string_view list);
 
 /// Serves any number of launches, one at a time. An instruction is reported once by each check.

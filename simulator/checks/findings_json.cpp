@@ -21,11 +21,26 @@ static bool fromJSON(const json::Value &value, Site &site, json::Path path) {
          fields.map("source", site.source);
 }
 
+static json::Value toJSON(const Party &party) {
+  return json::Object{{"action", text(party.action)}, {"stream", party.stream}, {"call_site", text(party.callSite)}};
+}
+
+static bool fromJSON(const json::Value &value, Party &party, json::Path path) {
+  json::ObjectMapper fields(value, path);
+  return fields && fields.map("action", party.action) && fields.map("stream", party.stream) &&
+         fields.map("call_site", party.callSite);
+}
+
 json::Value toJSON(const Finding &finding) {
-  return json::Object{{"check", finding.check},         {"message", text(finding.message)},
-                      {"kernel", text(finding.kernel)}, {"workgroup", json::Array(finding.workgroup)},
-                      {"wave", finding.wave},           {"lane", finding.lane},
-                      {"site", finding.site},           {"cause", finding.cause}};
+  return json::Object{{"check", finding.check},
+                      {"message", text(finding.message)},
+                      {"kernel", text(finding.kernel)},
+                      {"workgroup", json::Array(finding.workgroup)},
+                      {"wave", finding.wave},
+                      {"lane", finding.lane},
+                      {"site", finding.site},
+                      {"cause", finding.cause},
+                      {"parties", json::Array(finding.parties)}};
 }
 
 bool fromJSON(const json::Value &value, Finding &finding, json::Path path) {
@@ -35,7 +50,8 @@ bool fromJSON(const json::Value &value, Finding &finding, json::Path path) {
   std::optional<int> lane;
   if (!fields || !fields.map("check", finding.check) || !fields.map("message", finding.message) ||
       !fields.map("kernel", finding.kernel) || !fields.map("workgroup", workgroup) || !fields.map("wave", wave) ||
-      !fields.map("lane", lane) || !fields.map("site", finding.site) || !fields.map("cause", finding.cause))
+      !fields.map("lane", lane) || !fields.map("site", finding.site) || !fields.map("cause", finding.cause) ||
+      !fields.mapOptional("parties", finding.parties))
     return false;
   workgroup.resize(finding.workgroup.size());
   std::ranges::copy(workgroup, finding.workgroup.begin());

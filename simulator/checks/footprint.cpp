@@ -218,11 +218,7 @@ private:
     readCachePolicy();
   }
 
-  /// slc, with either of the others, is how gfx90a and RDNA3 spell "non-temporal".
-  void readCachePolicy() {
-    mark(kind::Coherent, syntax.flag("sc0") || syntax.flag("sc1") || syntax.flag("scope") ||
-                             ((syntax.flag("glc") || syntax.flag("dlc")) && !syntax.flag("slc")));
-  }
+  void readCachePolicy() { mark(kind::Coherent, syntax.marksCoherent()); }
 
   /// Of the register that a narrow access uses.
   uint8_t accessedHalves(bool isResult) const {

@@ -196,7 +196,8 @@ private:
     }
 
     bool changesNothing(unsigned lane) const {
-      const u64 base = IsGlobal ? 0 : reinterpret_cast<u64>(wave.workgroup->lds.data());
+      const u64 base = IsGlobal ? wave.workgroup->regionOf(access.addresses[lane], 1)->offset
+                                : reinterpret_cast<u64>(wave.workgroup->lds.data());
       const auto *memory = reinterpret_cast<const volatile u8 *>(base + access.addresses[lane]);
       for (unsigned byte = 0; byte < access.bytesPerLane; ++byte)
         if (memory[byte] != storedByte(wave, *access.transfer, lane, byte)) return false;

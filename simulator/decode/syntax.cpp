@@ -172,6 +172,11 @@ std::optional<std::string> Syntax::word(std::string_view name) {
 
 bool Syntax::flag(std::string_view name) { return word(name).has_value(); }
 
+// slc, with glc or dlc, is how gfx90a and RDNA3 spell "non-temporal".
+bool Syntax::marksCoherent() {
+  return flag("sc0") || flag("sc1") || flag("scope") || ((flag("glc") || flag("dlc")) && !flag("slc"));
+}
+
 std::vector<int64_t> Syntax::list(std::string_view name) {
   const std::string whole = word(name).value_or("");
   std::string_view text = whole;

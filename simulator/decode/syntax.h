@@ -82,6 +82,8 @@ public:
   /// "op_sel:[1,0,1]" as 0b101.
   unsigned bitList(std::string_view name, unsigned otherwise = 0);
 
+  /// Whether a memory instruction is marked as a volatile or atomic load or store is.
+  bool marksCoherent();
   /// For an instruction whose modifiers are all hints.
   void ignoreModifiers() { modifiers.clear(); }
   /// Fails as unsupported if a modifier was never asked for.

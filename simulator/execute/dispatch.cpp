@@ -55,9 +55,10 @@ uint64_t hiddenValue(std::string_view kind, const Launch &launch, uint64_t queue
   for (unsigned axis = 0; axis < 3; ++axis) {
     const std::string_view suffix = std::array{"_x", "_y", "_z"}[axis];
     if (!kind.ends_with(suffix)) continue;
-    if (kind.starts_with("hidden_block_count")) return launch.grid[axis];
+    if (kind.starts_with("hidden_block_count")) return launch.grid[axis] - (launch.remainder[axis] != 0);
     if (kind.starts_with("hidden_group_size")) return launch.workgroup[axis];
-    if (kind.starts_with("hidden_remainder") || kind.starts_with("hidden_global_offset")) return 0;
+    if (kind.starts_with("hidden_remainder")) return launch.remainder[axis];
+    if (kind.starts_with("hidden_global_offset")) return 0;
   }
   if (kind == "hidden_grid_dims") return dimensionsOf(launch);
   if (kind == "hidden_dynamic_lds_size") return launch.dynamicLdsBytes;
@@ -113,19 +114,24 @@ unsigned setUserSgprs(Wave &wave, const kernel_descriptor_t &descriptor, std::sp
   return total;
 }
 
-/// An axis that the descriptor does not ask for reads as zero, and the compiler counts on that.
-std::vector<Row> packedWorkItemIds(const Launch &launch, const kernel_descriptor_t &descriptor, unsigned waves) {
-  const unsigned lastAxis = AMDHSA_BITS_GET(descriptor.compute_pgm_rsrc2, COMPUTE_PGM_RSRC2_ENABLE_VGPR_WORKITEM_ID);
+/// Those of `count` work-items from `first`. An axis past `lastAxis` reads as zero, and the compiler counts on that.
+Row packedWorkItemIds(const Extent &size, unsigned lastAxis, unsigned first, unsigned count) {
   const uint32_t enabled = (uint64_t{1} << 10 * (lastAxis + 1)) - 1;
-  const unsigned waveSize = launch.kernel.resources.waveSize, width = launch.workgroup[0], height = launch.workgroup[1];
-  std::vector<Row> rows(waves);
-  for (unsigned item = 0; item < launch.workgroupSize(); ++item)
-    rows[item / waveSize][item % waveSize] =
-        (item % width | item / width % height << 10 | item / width / height << 20) & enabled;
-  return rows;
+  const unsigned width = size[0], height = size[1];
+  Row row{};
+  for (unsigned item = first; item < first + count; ++item)
+    row[item - first] = (item % width | item / width % height << 10 | item / width / height << 20) & enabled;
+  return row;
 }
 
+bool hasRemainder(const Launch &launch) { return launch.remainder != Extent{}; }
+
 } // namespace
+
+uint64_t workItemsAlong(const Launch &launch, unsigned axis) {
+  const uint64_t size = launch.workgroup[axis];
+  return (launch.grid[axis] - 1) * size + (launch.remainder[axis] ? launch.remainder[axis] : size);
+}
 
 uint64_t scratchBytesPerLane(const Launch &launch) {
   const uint64_t fixed = descriptorOf(launch).private_segment_fixed_size;
@@ -179,19 +185,32 @@ Dispatch::Dispatch(Memory &memory, const Launch &launch, bool isObserved) : memo
                         (idsInTrapRegisters && each >= sgpr::FirstTtmp + 7 && each <= sgpr::FirstTtmp + 9);
 
   chooseJunkRows(initial, isObserved);
-  for (const Row &ids : packedWorkItemIds(launch, descriptor, wavesPerWorkgroup)) {
-    const unsigned lanes = std::min(initial.size, launch.workgroupSize() - initial.index * initial.size);
-    initial.setPair(sgpr::Exec, ~uint64_t{0} >> (64 - lanes));
-    initial.sgprs[infoSgpr] = uint32_t{initial.index == 0} << 31 | initial.index << 20 | wavesPerWorkgroup;
-    if (idsInTrapRegisters) initial.sgprs[sgpr::FirstTtmp + 8] = initial.index << 25;
-    starts.push_back({initial, ids, lanes == initial.size ? junkRowsOfFullWave : junkRows});
-    ++initial.index;
+  const unsigned lastAxis = AMDHSA_BITS_GET(descriptor.compute_pgm_rsrc2, COMPUTE_PGM_RSRC2_ENABLE_VGPR_WORKITEM_ID);
+  for (unsigned shape = 0; shape < (hasRemainder(launch) ? 8 : 1); ++shape) {
+    Extent size = launch.workgroup;
+    for (unsigned axis = 0; axis < 3; ++axis)
+      if (shape >> axis & 1 && launch.remainder[axis]) size[axis] = launch.remainder[axis];
+    addStarts(initial, size, lastAxis, infoSgpr);
   }
   starter = forHost<&startWaves>();
   memory.adopt({reinterpret_cast<uint64_t>(bytes.data()), bytes.size(), RegionKind::Launch, false});
 }
 
 Dispatch::~Dispatch() { memory.release(block.data()); }
+
+/// The waves that a smaller workgroup lacks start as ended.
+void Dispatch::addStarts(Wave initial, const Extent &size, unsigned lastAxis, unsigned infoSgpr) {
+  const unsigned items = size[0] * size[1] * size[2], waves = (items + initial.size - 1) / initial.size;
+  for (; initial.index < wavesPerWorkgroup; ++initial.index) {
+    const unsigned first = std::min(initial.index * initial.size, items), lanes = std::min(initial.size, items - first);
+    if (!lanes) initial.state = Wave::State::Ended;
+    initial.setPair(sgpr::Exec, lanes ? ~uint64_t{0} >> (64 - lanes) : 0);
+    initial.sgprs[infoSgpr] = uint32_t{initial.index == 0} << 31 | initial.index << 20 | waves;
+    if (idsInTrapRegisters) initial.sgprs[sgpr::FirstTtmp + 8] = initial.index << 25;
+    starts.push_back({initial, packedWorkItemIds(size, lastAxis, first, lanes),
+                      lanes == initial.size ? junkRowsOfFullWave : junkRows});
+  }
+}
 
 void Dispatch::chooseJunkRows(const Wave &initial, bool isObserved) {
   const std::bitset<RowsPerWave> unseen = isObserved ? 0 : overwrittenRows(launch, initial);
@@ -212,7 +231,7 @@ void Dispatch::writePacket() {
                 .arguments = reinterpret_cast<uint64_t>(block.data()) + ArgumentOffset};
   for (unsigned axis = 0; axis < 3; ++axis) {
     packet.workgroupSize[axis] = launch.workgroup[axis];
-    packet.gridSize[axis] = launch.grid[axis] * launch.workgroup[axis];
+    packet.gridSize[axis] = workItemsAlong(launch, axis);
   }
   std::memcpy(block[0].data(), &packet, sizeof packet);
 }
@@ -233,6 +252,8 @@ void Dispatch::startWaves(const Dispatch &dispatch, std::span<Wave> waves, uint6
   const auto [x, y, z] = dispatch.workgroupId(workgroupNumber);
   const auto [xSgpr, ySgpr, zSgpr] = dispatch.workgroupIdSgprs;
   const Start *start = dispatch.starts.data();
+  if (const Extent &grid = dispatch.launch.grid; dispatch.starts.size() > waves.size()) [[unlikely]]
+    start += waves.size() * ((x + 1 == grid[0]) + 2 * (y + 1 == grid[1]) + 4 * (z + 1 == grid[2]));
   for (Wave &wave : waves) {
     const Wave &initial = start->wave;
 #pragma clang loop unroll(disable)

@@ -41,16 +41,20 @@ private:
 
   void writeArguments();
   void writePacket();
+  void addStarts(Wave initial, const Extent &size, unsigned lastAxis, unsigned infoSgpr);
   void chooseJunkRows(const Wave &initial, bool isObserved);
   static void startWaves(const Dispatch &dispatch, std::span<Wave> waves, uint64_t workgroupNumber);
 
   std::vector<Row> block; ///< The packet and then the arguments, in rows for their alignment.
+  /// A workgroup's worth for each shape. A shape has a bit for each axis along which it is the remainder.
   std::vector<Start> starts;
   std::vector<uint16_t> junkRows, junkRowsOfFullWave;
   decltype(&startWaves) starter = nullptr;
   std::array<unsigned, 3> workgroupIdSgprs{sgpr::Discard, sgpr::Discard, sgpr::Discard};
   bool idsInTrapRegisters = false;
 };
+
+uint64_t workItemsAlong(const Launch &launch, unsigned axis);
 
 /// The scratch that each lane of the launch gets.
 uint64_t scratchBytesPerLane(const Launch &launch);

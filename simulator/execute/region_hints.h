@@ -17,19 +17,25 @@ public:
     return instructionAddress / 8 % SlotsOfEachKind + isStore * SlotsOfEachKind;
   }
 
-  bool admit(unsigned slot, uint64_t address) const { return address - hints[slot].first < hints[slot].starts; }
+  struct Hint {
+    uint64_t first = 0, starts = 0;
+    uint64_t offset = 0; ///< The region's.
+    bool isLogged = false;
 
-  void remember(unsigned slot, const Region &region) {
+    bool admits(uint64_t address) const { return address - first < starts; }
+    char *bytesAt(uint64_t address) const { return reinterpret_cast<char *>(address + offset); }
+  };
+
+  const Hint &operator[](unsigned slot) const { return hints[slot]; }
+
+  void remember(unsigned slot, const Region &region, bool isLogged) {
     if (region.size >= Reach && (region.writable || slot < SlotsOfEachKind))
-      hints[slot] = {region.address, region.size - Reach + 1};
+      hints[slot] = {region.address, region.size - Reach + 1, region.offset, isLogged};
   }
 
 private:
   static constexpr unsigned SlotsOfEachKind = 32;
 
-  struct Hint {
-    uint64_t first = 0, starts = 0;
-  };
   std::array<Hint, 2 * SlotsOfEachKind> hints;
 };
 

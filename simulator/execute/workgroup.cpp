@@ -16,6 +16,8 @@ namespace {
 constexpr unsigned FirstSlice = 1 << 14, LongestSlice = 1 << 20, LongestSpin = 256;
 // A loop that counts while it spins looks like work, so after this many instructions others get a turn regardless.
 constexpr uint64_t Patience = 1 << 25;
+// The host and other launches get one sooner, from a wave that has polled them this often.
+constexpr unsigned PatiencePolls = 64;
 
 [[noreturn]] void failRegisterCount(const Wave &wave, const Instruction &instruction) {
   if (instruction.registers.sgprs > wave.registers.sgprs)
@@ -42,7 +44,7 @@ Workgroup::Workgroup(const Dispatch &dispatch, LaunchState &state, std::vector<s
 
 const Region *Workgroup::lookUpRegion(uint64_t address, uint64_t bytes) {
   const std::optional<Region> region = dispatch.memory.regionAt(address);
-  if (!region || !region->contains(address, bytes)) return nullptr;
+  if (!region || !region->contains(address, bytes) || !(region->devices >> dispatch.launch.device & 1)) return nullptr;
   return &(recentRegions[oldestRegion++ % recentRegions.size()] = *region);
 }
 
@@ -109,7 +111,7 @@ template <bool Observed> [[gnu::noinline]] void Workgroup::interpret(Wave &wave)
     if (budget == 1 || !runTranslated(wave)) isObserved() ? interpret<true>(wave) : interpret<false>(wave);
   } while (wave.state == Wave::State::Running && wave.executed < frame.limit);
   const uint64_t count = wave.executed - before;
-  executed += count;
+  turn.executed += count;
   if (state.maxInstructions && state.executed.fetch_add(count) + count > state.maxInstructions) failLimit(wave);
 }
 
@@ -130,9 +132,11 @@ bool Workgroup::spins(Wave &wave) {
   using State = Wave::State;
   const uint64_t end = wave.executed + Patience;
   wave.state = State::Running;
+  pollsOfOutside = 0;
   for (unsigned slice = FirstSlice; wave.state == State::Running && wave.executed < end && !state.stopped;
        slice = std::min(2 * slice, LongestSlice)) {
-    if (spins(wave) && wave.state == State::Running) wave.state = State::Waiting;
+    if ((pollsOfOutside >= PatiencePolls || spins(wave)) && wave.state == State::Running)
+      wave.state = State::Waiting, turn.hasWaited = true;
     if (wave.state == State::Running) execute(wave, slice);
   }
 }
@@ -152,9 +156,10 @@ bool Workgroup::spins(Wave &wave) {
   }
 }
 
-bool Workgroup::advance() {
+bool Workgroup::advance(TouchMarks *threadMarks) {
   using State = Wave::State;
-  for (executed = 0; executed < Patience && !state.stopped;) {
+  marks = threadMarks;
+  for (turn = {}; turn.executed < Patience && !state.stopped;) {
     bool anyUnfinished = false, anyAtBarrier = false;
     for (Wave &wave : waves) {
       anyUnfinished |= !takeTurn(wave);

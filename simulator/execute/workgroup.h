@@ -7,6 +7,7 @@
 #include "simulator/execute/dispatch.h"
 #include "simulator/execute/region_hints.h"
 #include "simulator/observer.h"
+#include "simulator/touches/touches.h"
 #include "simulator/translate/translation.h"
 
 #include <atomic>
@@ -17,6 +18,8 @@ namespace regwave::sim {
 struct LaunchState {
   uint64_t maxInstructions = 0;
   Translate translate = Translate::Never;
+  TouchLog *touches = nullptr;
+  bool hasWaited = false;             ///< For something outside the launch.
   std::atomic<uint64_t> executed = 0; ///< Kept only under a limit.
   std::atomic<bool> stopped = false;
   std::atomic<uint64_t> gridArrivals = 0;
@@ -34,8 +37,10 @@ public:
   void start(uint64_t workgroupNumber);
 
   /// Runs until the workgroup has ended, and returns true, or until it seems to wait for another or the launch has
-  /// been stopped. Throws a fault as a Stop.
-  bool advance();
+  /// been stopped. Throws a fault as a Stop. `threadMarks` is null unless touches are logged.
+  bool advance(TouchMarks *threadMarks);
+
+  void forgetRegions() { recentRegions = {}, hints = {}; }
 
   /// The region that holds the bytes, or null. The result is valid until the next call.
   [[gnu::always_inline]] const Region *regionOf(uint64_t address, uint64_t bytes) {
@@ -45,8 +50,19 @@ public:
   }
 
   /// An access that a hint admits is not announced, so an observed run gets none.
-  void giveHint(unsigned slot, const Region &region) {
-    if (!isObserved()) hints.remember(slot, region);
+  void giveHint(unsigned slot, const Region &region, AccessKind kind) {
+    if (!isObserved()) hints.remember(slot, region, logs(region, kind));
+  }
+
+  /// Whether such a plain access has to be added to `marks`.
+  bool logs(const Region &region, AccessKind kind) const {
+    return marks && state.touches->wants(region, kind == AccessKind::Load);
+  }
+
+  /// A wave has looked at memory in a way that would show what others write meanwhile.
+  void notePoll(const Region &region) {
+    turn.hasWaited = true;
+    pollsOfOutside += region.view == HostView::Watched || state.hasWaited;
   }
 
   /// How much of each lane's scratch has been cleared for use.
@@ -66,6 +82,13 @@ public:
   const std::vector<std::unique_ptr<Listener>> listeners;
   std::vector<char> lds;
   RegionHints hints;
+  TouchMarks *marks = nullptr;
+  /// What has happened since advance() was called.
+  struct Turn {
+    uint64_t executed = 0;
+    bool hasWaited = false;    ///< A wave has polled or spun.
+    bool hasSignalled = false; ///< A wave has done what another may be waiting for.
+  } turn;
   uint64_t number = 0;
   unsigned barrierSignals = 0; ///< Since the last barrier.
   /// For each word of each source of a vector instruction, rows that have one value in every lane.
@@ -83,7 +106,7 @@ private:
   bool takeTurn(Wave &wave);
 
   Program &program;
-  uint64_t executed = 0; ///< Since advance() was called.
+  unsigned pollsOfOutside = 0; ///< By the wave that is being watched.
   std::vector<Row> rowsBefore;
   std::vector<Wave> waves;
   std::unique_ptr<Row[]> rows, scratch;

@@ -182,10 +182,20 @@ template <AccessKind Kind, unsigned Bytes>
                                             const Window &window) {
   if (!wave.workgroup->isObserved()) [[likely]]
     return;
-  const u64 base = window.space == AddressSpace::Global ? window.origin : 0;
+  const u64 base = window.region ? window.origin - window.region->offset : 0;
   Addresses addresses;
   for (unsigned lane = 0; lane < MaxLanes; ++lane) addresses[lane] = base + (offsets.low[lane] + offsets.bias);
   wave.workgroup->announce(wave, {window.space, transfer.kind, transfer.bytes, offsets.lanes, addresses, &transfer});
+}
+
+void logTouches(TouchMarks &marks, const Transfer &transfer, u64 exec, u64 base, const Resolved &resolved) {
+  TouchMarks::Joiner joiner(marks, plainTouch(transfer.kind));
+  forStrips(exec, [&](unsigned first, u32 lanes) {
+    const u32 *offsets = &resolved.offsets[first];
+    if (lanes == AllOfStrip && (resolved.consecutive >> first & AllOfStrip) == AllOfStrip)
+      return joiner.add(base + offsets[0], StripLanes * transfer.bytes);
+    for (; lanes; lanes &= lanes - 1) joiner.add(base + offsets[std::countr_zero(lanes)], transfer.bytes);
+  });
 }
 
 template <AccessKind Kind, unsigned Bytes>
@@ -193,11 +203,16 @@ bool moveLinear(Wave &wave, const Transfer &transfer, const Offsets &offsets, co
   const u64 exec = offsets.lanes;
   Resolved resolved;
   if (!resolve<Bytes, 1>(offsets, window, resolved)) return false;
+  const unsigned first = std::countr_zero(exec), last = std::bit_width(exec) - 1, bytes = (last - first + 1) * Bytes;
+  if (const Region *region = window.region; region && wave.workgroup->logs(*region, Kind)) {
+    const bool mayBeLone = Kind == AccessKind::Store && resolved.offsets[first] == resolved.offsets[last];
+    if (mayBeLone && region->view == HostView::Watched) return false;
+    logTouches(*wave.workgroup->marks, transfer, exec, window.origin - region->offset, resolved);
+  }
   announce(wave, transfer, offsets, window);
   char *origin = reinterpret_cast<char *>(window.origin);
   moveStrips<Kind, Bytes>(wave, transfer, exec, origin, resolved);
-  const unsigned first = std::countr_zero(exec), last = std::bit_width(exec) - 1, bytes = (last - first + 1) * Bytes;
-  if (window.space == AddressSpace::Global && resolved.offsets[last] + Bytes - resolved.offsets[first] == bytes)
+  if (window.region && resolved.offsets[last] + Bytes - resolved.offsets[first] == bytes)
     prefetchAfter(origin + resolved.offsets[first], bytes);
   return true;
 }

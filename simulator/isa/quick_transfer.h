@@ -17,11 +17,12 @@ struct Offsets {
   unsigned firstLane() const { return std::countr_zero(lanes) % MaxLanes; }
 };
 
-/// The offsets at which an access may start, and the host's address for offset 0.
+/// The offsets at which an access may start, and the simulator's address for offset 0.
 struct Window {
   u64 origin;
   i64 first, last;
   AddressSpace space;
+  const Region *region = nullptr; ///< In global memory.
 };
 
 /// Each function that gives a bool returns false, having changed nothing, if the access is not the usual case.
@@ -35,10 +36,11 @@ public:
   [[gnu::always_inline]] bool inGlobal(Wave &wave, u64 base, const Offsets &offsets, i64 limit = ~u32{0}) const {
     const Region *region =
         wave.workgroup->regionOf(base + (offsets.low[offsets.firstLane()] + offsets.bias), transfer.bytes);
-    if (!region || (!region->writable && transfer.kind != AccessKind::Load)) return false;
-    wave.workgroup->giveHint(hintSlot, *region);
+    if (!region || transfer.isCoherent || (!region->writable && transfer.kind != AccessKind::Load)) return false;
+    wave.workgroup->giveHint(hintSlot, *region, transfer.kind);
     const i64 first = region->address - base, last = first + static_cast<i64>(region->size - transfer.bytes);
-    return linear(wave, transfer, offsets, {base, first, std::min(last, limit), AddressSpace::Global});
+    return linear(wave, transfer, offsets,
+                  {base + region->offset, first, std::min(last, limit), AddressSpace::Global, region});
   }
 
   [[gnu::always_inline]] bool inLds(Wave &wave, const Offsets &offsets, i64 first = 0) const {

@@ -48,12 +48,14 @@ template <AccessKind Kind, bool IsPair>
                                                  const Row *low) {
   return forWholeWave(wave, [&]<unsigned Lanes> {
     const u64 address = base + (low[0][0] | (IsPair ? u64{low[1][0]} << 32 : 0));
-    if (!endsFitRow<Lanes>(low[0]) || !wave.workgroup->hints.admit(hintSlot, address)) return false;
+    const RegionHints::Hint &hint = wave.workgroup->hints[hintSlot];
+    if (!endsFitRow<Lanes>(low[0]) || !hint.admits(address)) return false;
     auto wrong = departures<Lanes>(low[0], LaneOffsets);
     if (IsPair) wrong |= departures<Lanes>(low[1], Zeros);
     if (!isAllZero(wrong)) return false;
-    prefetchAfter(reinterpret_cast<char *>(address), 4 * Lanes);
-    moveRow<Lanes>(wave, Kind, transfer, reinterpret_cast<void *>(address));
+    prefetchAfter(hint.bytesAt(address), 4 * Lanes);
+    moveRow<Lanes>(wave, Kind, transfer, hint.bytesAt(address));
+    if (hint.isLogged) wave.workgroup->marks->add(plainTouch(Kind), address, 4 * Lanes);
     return true;
   });
 }

@@ -10,13 +10,13 @@ constexpr Traits ScalarMemory{Unit::ScalarMemory};
 
 struct ScalarLoad {
   unsigned result, base, bytes;
-  bool isSigned;
+  bool isSigned, isCoherent;
   ScalarSource variableOffset;
   i64 offset;
 
   ScalarLoad(Syntax &syntax, unsigned bytes, bool isSigned)
       : result(syntax.scalar(0)), base(syntax.scalar(1)), bytes(bytes), isSigned(isSigned),
-        offset(syntax.number("offset").value_or(0)) {
+        isCoherent(syntax.marksCoherent()), offset(syntax.number("offset").value_or(0)) {
     const Operand &given = syntax.operand(2);
     if (given.isConstant())
       offset += given.integer;
@@ -27,28 +27,30 @@ struct ScalarLoad {
 
   u64 totalOffset(const Wave &wave) const { return offset + variableOffset.read<u32>(wave); }
 
-  template <unsigned Bytes> [[gnu::noinline]] void readWithoutHint(Wave &wave, u64 address, unsigned hintSlot) const {
-    Workgroup &workgroup = *wave.workgroup;
-    const Region *region = workgroup.regionOf(address, Bytes);
-    if (Bytes < 4 || address % 4 || !region || workgroup.isObserved()) return read(wave, address, Bytes);
-    workgroup.giveHint(hintSlot, *region);
-    std::memcpy(&wave.sgprs[result], reinterpret_cast<const void *>(address), Bytes);
+  [[gnu::noinline]] void readAndGiveHint(Wave &wave, u64 address, unsigned hintSlot) const {
+    if (const Region *region = wave.workgroup->regionOf(address, bytes))
+      wave.workgroup->giveHint(hintSlot, *region, AccessKind::Load);
+    read(wave, address, bytes);
   }
 
   /// Reads `wanted` bytes, and clears the rest of the result.
   [[gnu::noinline]] void read(Wave &wave, u64 unaligned, unsigned wanted) const {
     Workgroup &workgroup = *wave.workgroup;
     const u64 address = unaligned & -u64{std::min(bytes, 4u)};
-    unsigned available = wanted;
-    if (wanted && !workgroup.regionOf(address, wanted)) [[unlikely]] {
-      // The compiler widens a load up to its alignment, which may take it past the end of a sound access.
-      const Region *region = workgroup.regionOf(address, 1);
-      if (!region || address % wanted) failGlobalAccess(wave, AccessKind::Load, address, wanted, std::nullopt);
-      available = region->address + region->size - address;
-    }
-    if (available) workgroup.announce(wave, {AddressSpace::Global, AccessKind::Load, available, 1, {&address, 1}});
     char *registers = reinterpret_cast<char *>(&wave.sgprs[result]);
-    std::copy_n(reinterpret_cast<const char *>(address), available, registers);
+    unsigned available = 0;
+    if (wanted) {
+      // The compiler widens a load up to its alignment, which may take it past the end of a sound access.
+      const Region *found = workgroup.regionOf(address, address % wanted ? wanted : 1);
+      if (!found) failGlobalAccess(wave, AccessKind::Load, address, wanted, std::nullopt);
+      const Region region = *found;
+      available = std::min<u64>(wanted, region.end() - address);
+      workgroup.announce(wave, {AddressSpace::Global, AccessKind::Load, available, 1, {&address, 1}});
+      if (isCoherent) workgroup.notePoll(region);
+      if (workgroup.logs(region, AccessKind::Load))
+        workgroup.marks->add(isCoherent ? Touch::Poll : Touch::Read, address, available);
+      std::copy_n(region.bytesAt(address), available, registers);
+    }
     std::fill(registers + available, registers + std::max(bytes, 4u), 0);
     if (isSigned) wave.sgprs[result] = bitField<i32>(wave.sgprs[result], 0, 8 * bytes);
   }
@@ -60,9 +62,11 @@ template <unsigned Bytes> void defineLoad(InstructionSet &set, const std::string
     const unsigned hintSlot = RegionHints::slotOf(instruction.address, false);
     instruction.bind([load = ScalarLoad(syntax, Bytes, isSigned), hintSlot](Wave &wave) {
       const u64 address = wave.pair(load.base) + load.totalOffset(wave);
-      if (Bytes < 4 || address % 4 || !wave.workgroup->hints.admit(hintSlot, address))
-        return load.readWithoutHint<Bytes>(wave, address, hintSlot);
-      std::memcpy(&wave.sgprs[load.result], reinterpret_cast<const void *>(address), Bytes);
+      const RegionHints::Hint &hint = wave.workgroup->hints[hintSlot];
+      if (Bytes < 4 || address % 4 || load.isCoherent || !hint.admits(address))
+        return load.readAndGiveHint(wave, address, hintSlot);
+      std::memcpy(&wave.sgprs[load.result], hint.bytesAt(address), Bytes);
+      if (hint.isLogged) wave.workgroup->marks->add(Touch::Read, address, Bytes);
     });
   });
   set.define("s_buffer_load_" + size, ScalarMemory, [=](Syntax &syntax, Instruction &instruction) {

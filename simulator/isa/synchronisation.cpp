@@ -99,10 +99,12 @@ void requireWorkgroupBarrier(const Syntax &syntax, unsigned position = 0) {
 void await(Wave &wave, const std::atomic<uint64_t> &count, unsigned instructionSize) {
   if (count >= wave.awaitedArrivals) {
     wave.awaitedArrivals = 0;
+    wave.workgroup->turn.hasSignalled = true;
     return;
   }
   wave.pc -= instructionSize;
   wave.state = Wave::State::Waiting;
+  wave.workgroup->turn.hasWaited = true;
 }
 
 uint64_t firstActive(const Wave &wave, unsigned row) {

@@ -5,6 +5,8 @@
 #include "simulator/host_isa.h"
 #include "simulator/isa/rows.h"
 
+#include <utility>
+
 namespace regwave::sim {
 namespace {
 
@@ -159,13 +161,14 @@ void update(Wave &wave, const Transfer &transfer, AddressSpace name, u64 lanes, 
     T &cell = *reinterpret_cast<T *>(space.at(lane, 0));
     const T data = operand(transfer.data, lane), second = operand(transfer.second, lane);
     const std::atomic_ref shared(cell);
-    T old = shared.load();
+    T old = shared.load(), updated = change(old, data, second);
     // Only global memory is shared with other threads.
-    if (name != AddressSpace::Global)
-      cell = change(old, data, second);
-    else
-      while (!shared.compare_exchange_weak(old, change(old, data, second))) {
-      }
+    if (name == AddressSpace::Global) {
+      while (!shared.compare_exchange_weak(old, updated)) updated = change(old, data, second);
+      wave.workgroup->turn.hasSignalled |= updated != old;
+    } else {
+      cell = updated;
+    }
     if (transfer.result == Transfer::Nowhere) return;
     for (unsigned word = 0; word < sizeof(T) / 4; ++word)
       wave.rows[transfer.result + word][lane] = u64{old} >> 32 * word;
@@ -181,6 +184,52 @@ void moveEachLane(Wave &wave, const Transfer &transfer, AddressSpace name, u64 l
   (transfer.bytes == 2 ? storeEach<u16, Space> : storeEach<u32, Space>)(wave, transfer, lanes, space);
 }
 
+Touch touchOf(const Transfer &transfer, const Region &region, Span span) {
+  if (transfer.kind == AccessKind::Load) return transfer.isCoherent ? Touch::Poll : Touch::Read;
+  if (transfer.kind == AccessKind::Atomic || transfer.isCoherent) return Touch::Update;
+  const bool isLone = span.lowest == span.highest && transfer.bytes <= 8 && region.view == HostView::Watched;
+  return isLone ? Touch::LoneWrite : Touch::Write;
+}
+
+void logTouches(Workgroup &workgroup, Touch touch, const Region &region, unsigned bytes, u64 lanes,
+                const Addresses &addresses) {
+  const TouchLog *log = workgroup.state.touches;
+  if (!workgroup.marks || !log->wants(region, touch == Touch::Read)) return;
+  const bool isAnnounced = mayRaiseFlag(touch) && region.view == HostView::Watched && log->beforeFlag;
+  TouchMarks::Joiner joiner(*workgroup.marks, touch);
+  u64 announcedPage = 0;
+  forEachLane(lanes, [&](unsigned lane) {
+    const u64 address = addresses[lane];
+    if (isAnnounced && std::exchange(announcedPage, address / PageBytes) != address / PageBytes)
+      log->beforeFlag(region, address);
+    joiner.add(address, bytes);
+  });
+}
+
+void moveInRegion(Wave &wave, const Transfer &transfer, const Region &region, Span span, u64 lanes,
+                  const Addresses &addresses) {
+  Workgroup &workgroup = *wave.workgroup;
+  const Touch touch = touchOf(transfer, region, span);
+  const bool returnsOld = transfer.kind == AccessKind::Atomic && transfer.result != Transfer::Nowhere;
+  if (touch == Touch::Poll || returnsOld) workgroup.notePoll(region);
+  if (touch == Touch::Update && transfer.kind == AccessKind::Store) workgroup.turn.hasSignalled = true;
+  logTouches(workgroup, touch, region, transfer.bytes, lanes, addresses);
+  if (returnsOld) logTouches(workgroup, Touch::Poll, region, transfer.bytes, lanes, addresses);
+  moveEachLane(wave, transfer, AddressSpace::Global, lanes, Linear{region.offset, addresses});
+}
+
+/// Every lane's bytes are in some region.
+void moveGlobal(Wave &wave, const Transfer &transfer, Span span, u64 lanes, const Addresses &addresses) {
+  while (lanes) {
+    const Region region = *wave.workgroup->regionOf(addresses[std::countr_zero(lanes)], transfer.bytes);
+    u64 inside = lanes;
+    if (!region.contains(span.lowest, 1) || !region.contains(span.highest, 1))
+      forEachLane(lanes, [&](unsigned lane) { inside ^= u64{!region.contains(addresses[lane], 1)} << lane; });
+    moveInRegion(wave, transfer, region, span, inside, addresses);
+    lanes &= ~inside;
+  }
+}
+
 void checkAndMove(Wave &wave, const Transfer &transfer, AddressSpace space, u64 lanes, const Addresses &addresses) {
   Workgroup &workgroup = *wave.workgroup;
   const Span span = spanOf(lanes, addresses);
@@ -193,25 +242,8 @@ void checkAndMove(Wave &wave, const Transfer &transfer, AddressSpace space, u64 
     if (transfer.kind == AccessKind::Atomic && transfer.bytes == 8) failUnsupported("a 64-bit atomic on scratch");
     return moveEachLane(wave, transfer, space, lanes, Interleaved{wave.scratch, addresses});
   }
-  const Linear linear{space == AddressSpace::Lds ? reinterpret_cast<u64>(workgroup.lds.data()) : 0, addresses};
-  moveEachLane(wave, transfer, space, lanes, linear);
-}
-
-std::string describeMiss(const Memory &memory, u64 address, unsigned bytes) {
-  constexpr u64 Nearby = 1 << 20;
-  constexpr std::string_view Kinds[] = {"device allocation",     "pinned allocation",   "managed allocation",
-                                        "registered host range", "code object segment", "block of kernel arguments"};
-  if (const std::optional<Region> freed = memory.freedRegionAt(address))
-    return "in a " + std::to_string(freed->size) + "-byte " + std::string(Kinds[static_cast<int>(freed->kind)]) +
-           " at " + hex(freed->address) + ", which has been freed";
-  const std::optional<Region> region = memory.regionNear(address);
-  if (!region || address + Nearby - region->address > region->size + 2 * Nearby) return "which is in no allocation";
-  const std::string name = "a " + std::to_string(region->size) + "-byte " +
-                           std::string(Kinds[static_cast<int>(region->kind)]) + " at " + hex(region->address);
-  const u64 end = region->address + region->size;
-  if (region->contains(address, bytes)) return "in " + name + ", which is read-only";
-  if (address < region->address) return std::to_string(region->address - address) + " bytes before " + name;
-  return address < end ? "across the end of " + name : std::to_string(address - end) + " bytes after " + name;
+  if (space == AddressSpace::Global) return moveGlobal(wave, transfer, span, lanes, addresses);
+  moveEachLane(wave, transfer, space, lanes, Linear{reinterpret_cast<u64>(workgroup.lds.data()), addresses});
 }
 
 } // namespace

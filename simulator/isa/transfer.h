@@ -4,6 +4,7 @@
 
 #include "simulator/isa/values.h"
 #include "simulator/observer.h"
+#include "simulator/touches/touches.h"
 
 namespace regwave::sim {
 
@@ -25,6 +26,7 @@ struct Transfer {
   Part part = Part::Whole;
   AtomicUpdate update = nullptr;
   Denormals inLds = Denormals::ByMode, elsewhere = Denormals::Kept;
+  bool isCoherent = false; ///< It is marked to get past a cache, as a volatile or atomic load or store is.
 
   unsigned shift() const { return part == Part::HighHalf ? 16 : 0; }
   /// The bits of its register that a load writes. With SRAM ECC it clears the others, and otherwise keeps them.
@@ -34,6 +36,8 @@ struct Transfer {
   // The first row of each operand.
   unsigned result = Nowhere, data = Nowhere, second = Nowhere;
 };
+
+constexpr Touch plainTouch(AccessKind kind) { return kind == AccessKind::Load ? Touch::Read : Touch::Write; }
 
 /// Throws a Fault, and changes nothing in `space`, if any of `lanes` is out of bounds.
 void perform(Wave &wave, const Transfer &transfer, AddressSpace space, u64 lanes, const Addresses &addresses);

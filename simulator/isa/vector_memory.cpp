@@ -82,8 +82,9 @@ Operations loadsAndStores() {
 }
 
 /// There are no caches to steer. Returns whether an atomic gives back the old value.
-bool readCachePolicy(Syntax &syntax) {
+bool readCachePolicy(Transfer &transfer, Syntax &syntax) {
   for (std::string_view hint : {"sc1", "nt", "slc", "dlc", "scc", "scope"}) syntax.flag(hint);
+  transfer.isCoherent = syntax.marksCoherent();
   return syntax.word("th").value_or("").ends_with("_RETURN") || syntax.flag("sc0") || syntax.flag("glc");
 }
 
@@ -136,7 +137,7 @@ template <Segment Where> struct FlatAddress {
 
 /// The operands are: the result if there is one, the vector address, the data if there is any, the scalar address.
 template <Segment Where> FlatAddress<Where> readOperands(Transfer &transfer, Syntax &syntax, Instruction &instruction) {
-  const bool returns = readCachePolicy(syntax);
+  const bool returns = readCachePolicy(transfer, syntax);
   unsigned next = 0;
   if (transfer.kind == AccessKind::Load || (transfer.kind == AccessKind::Atomic && returns))
     transfer.result = syntax.row(next++);
@@ -178,7 +179,7 @@ template <Segment Where> void bindFlat(Transfer transfer, Syntax &syntax, Instru
       const auto &[address, quick] = access;
       if (!moveScratchRows(wave, quick.transfer, *address.rowsOf(wave), address.scratchBias(wave))) access.run(wave);
     });
-  } else if (transfer.kind == Atomic || transfer.bytes != 4 || !address.hasVector()) {
+  } else if (transfer.kind == Atomic || transfer.isCoherent || transfer.bytes != 4 || !address.hasVector()) {
     instruction.bind([access](Wave &wave) { access.run(wave); });
   } else if (address.hasScalar()) {
     (transfer.kind == Load ? bindDword<Load, true, Where> : bindDword<Store, true, Where>)(access, instruction);
@@ -203,7 +204,7 @@ template <Segment Where> void bindBlock(Transfer transfer, Syntax &syntax, Instr
 
 /// The lanes take consecutive dwords from a scalar address.
 void bindByLane(Transfer transfer, Syntax &syntax, Instruction &instruction) {
-  readCachePolicy(syntax);
+  readCachePolicy(transfer, syntax);
   instruction.returnsData = transfer.kind == AccessKind::Load;
   (instruction.returnsData ? transfer.result : transfer.data) = syntax.row(0);
   instruction.bind([transfer, base = syntax.scalar(1), offset = syntax.number("offset").value_or(0)](Wave &wave) {
@@ -223,7 +224,7 @@ void storeStagedInLds(Wave &wave, i64 offset, unsigned bytes) {
 }
 
 template <Segment Where> void bindLoadToLds(Transfer transfer, Syntax &syntax, Instruction &instruction) {
-  readCachePolicy(syntax);
+  readCachePolicy(transfer, syntax);
   transfer.result = StagingRow;
   const FlatAddress<Where> address{syntax.operand(0), syntax.operand(1), syntax.number("offset").value_or(0)};
   instruction.bind([transfer, address](Wave &wave) {
@@ -281,7 +282,7 @@ struct BufferAccess {
   BufferAccess(const Gpu &gpu, const Transfer &operation, Syntax &syntax)
       : transfer(operation), isCdna(gpu.isCdna()), hasIndex(syntax.flag("idxen")), hasOffset(syntax.flag("offen")),
         toLds(syntax.flag("lds")), offset(syntax.number("offset").value_or(0)) {
-    const bool returns = readCachePolicy(syntax);
+    const bool returns = readCachePolicy(transfer, syntax);
     unsigned next = toLds ? 0 : 1;
     if (transfer.kind != AccessKind::Load) setData(transfer, syntax, 0);
     if (transfer.kind == AccessKind::Load || (transfer.kind == AccessKind::Atomic && returns))

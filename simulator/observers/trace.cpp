@@ -106,7 +106,7 @@ private:
   }
 
   uint8_t byteAt(AddressSpace space, unsigned lane, uint64_t address) const {
-    if (space == AddressSpace::Global) return *reinterpret_cast<const uint8_t *>(address);
+    if (space == AddressSpace::Global) return *traced->workgroup->regionOf(address, 1)->bytesAt(address);
     if (space == AddressSpace::Lds) return traced->workgroup->lds[address];
     return traced->scratch[address / 4][lane] >> 8 * (address % 4);
   }

@@ -2,6 +2,7 @@ format: regwave-card
 version: 1
 name: MI210
 gpu: gfx90a
+integrated: {value: 0, source: It has no CPU cores}
 compute_units: {value: 104, source: ROCm's GPU specifications}
 memory_gibibytes: {value: 64, source: ROCm's GPU specifications}
 clock_mhz: {value: 1700, source: The clock of gpu-benches' measurements}

@@ -5,6 +5,7 @@ gpu: gfx942
 based_on: MI210
 compute_units: {value: 228, source: ROCm's GPU specifications}
 memory_gibibytes: {value: 128, source: ROCm's GPU specifications}
+integrated: {value: 1, source: Its CPU cores and its GPU share one memory}
 clock_mhz: {value: 2100, source: Assumed to be the peak clock}
 memory_clock_mhz: {value: 1300, source: Assumed}
 memory_bus_bits: {value: 8192, source: Assumed}

@@ -3,6 +3,7 @@ version: 1
 name: MI300X
 gpu: gfx942
 based_on: MI300A
+integrated: {value: 0, source: It has no CPU cores}
 compute_units: {value: 304, source: ROCm's GPU specifications}
 memory_gibibytes: {value: 192, source: ROCm's GPU specifications}
 dies: {value: 8, source: ROCm's GPU specifications}

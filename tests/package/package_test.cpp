@@ -81,7 +81,7 @@ TEST(Api, NamesTheCauseOfBadInput) {
       {[&] { affine.figures()["instructions"]; }, "there is no figure 'instructions' here; there are agprs, "},
       {[&] { module.kernel("absent"); }, "has no kernel 'absent'; it has "},
       {[&] { module.variable<int>("affine"); }, "has no variable 'affine'"},
-      {[&] { device.allocate<double>(SIZE_MAX / 4); }, "do not fit in the 64 GiB"},
+      {[&] { device.allocate<double>(SIZE_MAX / 4); }, "do not fit in the 3072 GiB"},
       {[&] { device.load("absent.co"); }, "absent.co: No such file"},
       {[&] { device.loadBytes("text"); }, "the code in memory"},
       {[&] { moduleOn(api::Device({.arch = "gfx1100"})); }, "and none for gfx1100"},

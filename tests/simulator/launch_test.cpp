@@ -3,6 +3,7 @@
 #include "tests/simulator/fixture.h"
 
 #include <cfenv>
+#include <sys/resource.h>
 #include <utility>
 
 namespace regwave::testing {
@@ -39,6 +40,19 @@ TEST_P(OnEveryTarget, RunsEveryWorkItemOnceWithItsIdsAndSizes) {
     device.run(device.launchOf({2, 3, 4}, {7, 5, 3}, {out.data()}), {.threads = threads});
     // The grid is 2 * 7 work-items wide and 4 workgroups deep.
     EXPECT_EQ(std::ranges::count(out, 14 * 4), std::ssize(out));
+  }
+}
+
+TEST_P(OnEveryTarget, EndsAGridInPartsOfWorkgroups) {
+  Device device(compileIr(IdKernel, GetParam().llcArguments()));
+  const std::span out = device.buffer<u32>(7 * 5 * 3 * 2 * 3 * 4);
+  Launch launch = device.launchOf({2, 3, 4}, {7, 5, 3}, {out.data()});
+  launch.remainder = {4, 0, 1};
+  device.run(launch);
+  for (unsigned i = 0; i < out.size(); ++i) {
+    const unsigned x = i % 7 + i / 105 % 2 * 7, z = i / 35 % 3 + i / 630 * 3;
+    // The hidden argument counts only whole workgroups.
+    ASSERT_EQ(out[i], x < 11 && z < 10 ? 11 * 3 : 0) << i;
   }
 }
 
@@ -359,11 +373,27 @@ TEST(Memory, KeepsAllocationsApartAndForgetsFreedOnes) {
   EXPECT_TRUE(memory.adopt({address(&own[12]), 4, RegionKind::Registered}));
 }
 
+TEST(Memory, MapsOnlyWhatIsAllocated) {
+  auto allocateUnderLimit = [] {
+    const rlimit limit{u64{4} << 30, u64{4} << 30};
+    setrlimit(RLIMIT_AS, &limit);
+    Memory memory;
+    std::exit(memory.allocate(1 << 30) && !memory.allocate(u64{4} << 30) ? 0 : 1);
+  };
+  EXPECT_EXIT(allocateUnderLimit(), ::testing::ExitedWithCode(0), "");
+}
+
+TEST(Memory, TwoInOneProcessStayApart) {
+  Memory first, second;
+  EXPECT_NE(first.allocate(1), second.allocate(1));
+  EXPECT_NE(second.allocate(1), nullptr);
+}
+
 TEST(Memory, ReusesAddressesOnceTheArenaIsSpent) {
   Memory memory;
   char *kept = static_cast<char *>(memory.allocate(1));
   *kept = 7;
-  for (int i = 0; i < 300; ++i) {
+  for (int i = 0; i < 1100; ++i) {
     char *large = static_cast<char *>(memory.allocate(u64{4} << 30));
     ASSERT_TRUE(large);
     ASSERT_EQ(std::exchange(*large, 1), 0);

@@ -1,4 +1,4 @@
-#include "simulator/execute/crew.h"
+#include "simulator/execute/thread_pool.h"
 
 #include <atomic>
 #include <condition_variable>
@@ -14,12 +14,12 @@ using Clock = std::chrono::steady_clock;
 /// How long a thread with nothing to do stays awake: while others finish a launch, and between launches.
 constexpr auto LongestWait = 20ms, LongestGap = 1ms;
 
-class Crew {
+class ThreadPool {
 public:
   void run(unsigned helpers, const std::function<void(bool)> &work) {
     Job job{work};
     std::unique_lock lock(mutex);
-    for (; idle < offers.size() + helpers; ++idle) std::thread(&Crew::serve, this).detach();
+    for (; idle < offers.size() + helpers; ++idle) std::thread(&ThreadPool::serve, this).detach();
     offers.insert(offers.end(), helpers, &job);
     hasOffers = true, ++openJobs;
     lock.unlock();
@@ -75,8 +75,8 @@ private:
 void workTogether(unsigned helpers, const std::function<void(bool)> &work) {
   if (helpers == 0) return work(true);
   // Never destroyed, because a HIP program may launch from a static destructor.
-  static Crew &crew = *new Crew;
-  crew.run(helpers, work);
+  static ThreadPool &pool = *new ThreadPool;
+  pool.run(helpers, work);
 }
 
 } // namespace regwave::sim

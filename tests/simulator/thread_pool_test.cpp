@@ -1,4 +1,4 @@
-#include "simulator/execute/crew.h"
+#include "simulator/execute/thread_pool.h"
 
 #include <gtest/gtest.h>
 #include <latch>
@@ -21,14 +21,14 @@ void expectAllToMeet(unsigned helpers) {
   EXPECT_EQ(ended, helpers + 1);
 }
 
-TEST(Crew, WakesAndGrowsForEachLaunch) {
+TEST(ThreadPool, WakesAndGrowsForEachLaunch) {
   for (const unsigned helpers : {0, 1, 5, 2}) {
     expectAllToMeet(helpers);
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }
 }
 
-TEST(Crew, ServesLaunchesFromSeveralThreadsAtOnce) {
+TEST(ThreadPool, ServesLaunchesFromSeveralThreadsAtOnce) {
   std::array<std::jthread, 3> streams;
   for (std::jthread &stream : streams)
     stream = std::jthread([] {

@@ -1,0 +1,202 @@
+#include "simulator/execute/scheduler.h"
+
+#include "simulator/execute/thread_pool.h"
+#include "simulator/translate/translator.h"
+
+#include "llvm/Support/Threading.h"
+
+#include <algorithm>
+#include <cfenv>
+#include <sys/resource.h>
+#include <utility>
+
+namespace regwave::sim {
+namespace {
+
+constexpr uint64_t MaxResidentWaves = 16384, MaxThreads = 4096;
+
+/// Keeps the program's rounding mode and denormal flags out of the simulation, and the simulation's out of the program.
+class DefaultFloatingPoint {
+public:
+  DefaultFloatingPoint() {
+    std::fegetenv(&saved);
+    std::fesetenv(FE_DFL_ENV);
+  }
+  ~DefaultFloatingPoint() { std::fesetenv(&saved); }
+
+private:
+  std::fenv_t saved{};
+};
+
+/// One for each core. A thread's stack and heap reserve 72 MiB, and must leave most of a limited address space free.
+unsigned defaultThreads() {
+  static const unsigned count = [] {
+    rlimit limit{};
+    getrlimit(RLIMIT_AS, &limit);
+    return std::clamp<uint64_t>(limit.rlim_cur >> 29, 1, llvm::hardware_concurrency().compute_thread_count());
+  }();
+  return count;
+}
+
+} // namespace
+
+/// One thread's part, until it leaves.
+class Scheduler::Worker {
+public:
+  Worker(Scheduler &scheduler, unsigned index)
+      : scheduler(scheduler), marks(scheduler.state.touches ? &scheduler.state.touches->marksOf(index) : nullptr) {}
+
+  void run(bool reportsProgress) {
+    const DefaultFloatingPoint floatingPoint;
+    try {
+      while (Workgroup *workgroup = scheduler.takeSetAside())
+        if (!resume(workgroup)) waiting.push_back(workgroup);
+      while (!scheduler.state.stopped && step(reportsProgress)) {
+      }
+    } catch (...) {
+      fail();
+    }
+    const std::scoped_lock lock(scheduler.mutex);
+    scheduler.resident -= ended;
+    scheduler.setAside.insert(scheduler.setAside.end(), waiting.begin(), waiting.end());
+    if (spare) scheduler.vacant.push_back(spare);
+  }
+
+private:
+  /// False if it is time to leave.
+  bool step(bool reportsProgress) {
+    if (number == end) {
+      std::tie(number, end) = scheduler.claim(std::exchange(ended, 0));
+      if (number < end) scheduler.hasProgressed = true;
+      if (reportsProgress) scheduler.showProgress(number);
+    }
+    hasProgressed = number < end;
+    if (hasProgressed) {
+      Workgroup *workgroup = spare ? std::exchange(spare, nullptr) : scheduler.takeVacant();
+      const std::span only = scheduler.options.onlyWorkgroups;
+      workgroup->start(only.empty() ? number : only[number]);
+      ++number;
+      if (!finishes(workgroup)) {
+        waiting.push_back(workgroup);
+        return true;
+      }
+    }
+    std::erase_if(waiting, [&](Workgroup *workgroup) { return resume(workgroup); });
+    return hasProgressed;
+  }
+
+  bool finishes(Workgroup *workgroup) {
+    running = workgroup->number;
+    if (!workgroup->advance(marks)) return false;
+    ++ended;
+    if (Workgroup *other = std::exchange(spare, workgroup)) {
+      const std::scoped_lock lock(scheduler.mutex);
+      scheduler.vacant.push_back(other);
+    }
+    return true;
+  }
+
+  bool resume(Workgroup *workgroup) {
+    const bool hasEnded = finishes(workgroup);
+    if (hasEnded) scheduler.executedSinceEnd = 0;
+    if (hasEnded || scheduler.isProgress(*workgroup)) scheduler.hasProgressed = hasProgressed = true;
+    return hasEnded;
+  }
+
+  void fail() {
+    const std::scoped_lock lock(scheduler.mutex);
+    if (!scheduler.failure || running < scheduler.failedWorkgroup)
+      scheduler.failure = std::current_exception(), scheduler.failedWorkgroup = running;
+    scheduler.state.stopped = true;
+  }
+
+  Scheduler &scheduler;
+  TouchMarks *const marks;
+  std::vector<Workgroup *> waiting;
+  Workgroup *spare = nullptr;
+  uint64_t number = 0, end = 0; ///< Those that it has claimed and not started.
+  uint64_t ended = 0, running = 0;
+  bool hasProgressed = false;
+};
+
+Scheduler::Scheduler(Memory &memory, const Launch &launch, const RunOptions &options,
+                     std::span<Observer *const> observers)
+    : dispatch(memory, launch, !observers.empty()), options(options), observers(observers),
+      total(options.onlyWorkgroups.empty() ? launch.workgroupCount() : options.onlyWorkgroups.size()),
+      residentLimit(options.residentWorkgroups ? options.residentWorkgroups
+                                               : MaxResidentWaves / dispatch.wavesPerWorkgroup),
+      threads(std::min<uint64_t>({options.threads ? options.threads : defaultThreads(), total, MaxThreads})),
+      batch(std::clamp<uint64_t>(std::min(total / 64, residentLimit / 2) / threads, 1, 32)) {
+  state.maxInstructions = options.maxInstructions;
+  state.touches = options.touches;
+  state.translate = observers.empty() && !launch.perturbation && canTranslate() ? options.translate : Translate::Never;
+  if (state.translate == Translate::Auto) launch.module.translator().launchStarted(launch.kernel);
+}
+
+bool Scheduler::advance() {
+  // Memory may have been freed or moved since the last call.
+  for (Workgroup &workgroup : workgroups) workgroup.forgetRegions();
+  executedSinceEnd = 0;
+  for (unsigned idleRounds = 0; idleRounds < 2; idleRounds = hasProgressed.exchange(false) ? 0 : idleRounds + 1) {
+    toResume = std::exchange(setAside, {});
+    std::ranges::sort(toResume, {}, &Workgroup::number);
+    const uint64_t runnable = std::min(resident + unstartedWorkgroups(), residentLimit);
+    std::atomic<unsigned> workers = 0;
+    workTogether(std::min<uint64_t>(threads, runnable) - 1,
+                 [&](bool isCaller) { Worker(*this, workers++).run(isCaller); });
+    if (failure) std::rethrow_exception(failure);
+    if (resident == 0 && next == total) {
+      for (const Workgroup &workgroup : workgroups)
+        for (const auto &listener : workgroup.listeners) listener->finished();
+      return true;
+    }
+  }
+  state.hasWaited = true;
+  return false;
+}
+
+std::pair<uint64_t, uint64_t> Scheduler::claim(uint64_t ended) {
+  const std::scoped_lock lock(mutex);
+  resident -= ended;
+  const uint64_t first = next, count = std::min({batch, total - next, residentLimit - resident});
+  next += count, resident += count;
+  return {first, next};
+}
+
+Workgroup *Scheduler::takeSetAside() {
+  const std::scoped_lock lock(mutex);
+  if (toResume.empty()) return nullptr;
+  Workgroup *workgroup = toResume.front();
+  toResume.pop_front();
+  return workgroup;
+}
+
+Workgroup *Scheduler::takeVacant() {
+  const std::scoped_lock lock(mutex);
+  if (!vacant.empty()) {
+    Workgroup *workgroup = vacant.back();
+    vacant.pop_back();
+    return workgroup;
+  }
+  std::vector<std::unique_ptr<Listener>> listeners;
+  listeners.reserve(observers.size());
+  for (Observer *observer : observers) listeners.push_back(observer->listen(dispatch.launch));
+  return &workgroups.emplace_back(dispatch, state, std::move(listeners));
+}
+
+/// Of a workgroup that has had a turn and not ended. A loop may wait although it writes too, or reads with plain loads,
+/// so in the end every loop is taken to wait.
+bool Scheduler::isProgress(const Workgroup &workgroup) {
+  constexpr uint64_t WhileItPolls = uint64_t{1} << 26, Otherwise = uint64_t{1} << 31;
+  const Workgroup::Turn &turn = workgroup.turn;
+  const uint64_t executed = executedSinceEnd += turn.executed;
+  return turn.hasWaited ? turn.hasSignalled && executed < WhileItPolls : executed < Otherwise;
+}
+
+void Scheduler::showProgress(uint64_t finished) {
+  if (!options.progress || Clock::now() - lastProgress < std::chrono::seconds(1)) return;
+  options.progress(dispatch.launch, finished);
+  lastProgress = Clock::now();
+}
+
+} // namespace regwave::sim

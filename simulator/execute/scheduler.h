@@ -1,0 +1,56 @@
+// Shares a launch's workgroups among threads, in order. One that waits is set aside while its thread starts more, up
+// to as many as are resident.
+//
+// A thread leaves when all that it holds only wait. Once all have left, the workgroups that were set aside are shared
+// out again. If that twice brings no progress, the launch waits for something outside it.
+#pragma once
+
+#include "simulator/execute/workgroup.h"
+
+#include <chrono>
+#include <deque>
+#include <mutex>
+
+namespace regwave::sim {
+
+class Scheduler {
+public:
+  Scheduler(Memory &memory, const Launch &launch, const RunOptions &options, std::span<Observer *const> observers);
+
+  /// As Execution::advance().
+  bool advance();
+  uint64_t unstartedWorkgroups() const { return total - next; }
+
+private:
+  class Worker;
+  using Clock = std::chrono::steady_clock;
+
+  /// Frees the places of `ended` workgroups, and gives the numbers of those that may start now.
+  std::pair<uint64_t, uint64_t> claim(uint64_t ended);
+  /// Null if there is none.
+  Workgroup *takeSetAside();
+  Workgroup *takeVacant();
+  bool isProgress(const Workgroup &workgroup);
+  void showProgress(uint64_t finished);
+
+  const Dispatch dispatch;
+  const RunOptions options;
+  const std::span<Observer *const> observers;
+  const uint64_t total, residentLimit;
+  const unsigned threads;
+  const uint64_t batch;
+  LaunchState state;
+  Clock::time_point lastProgress = Clock::now();
+  std::atomic<bool> hasProgressed = false;
+  std::atomic<uint64_t> executedSinceEnd = 0; ///< By workgroups that were set aside, since any of them ended.
+
+  std::mutex mutex;
+  uint64_t next = 0, resident = 0;
+  std::deque<Workgroup> workgroups;
+  std::deque<Workgroup *> toResume, setAside;
+  std::vector<Workgroup *> vacant;
+  std::exception_ptr failure;
+  uint64_t failedWorkgroup = 0;
+};
+
+} // namespace regwave::sim
