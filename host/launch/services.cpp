@@ -1,6 +1,5 @@
 #include "host/launch/services.h"
 
-#include "host/launch/device_memory.h"
 #include "host/launch/device_printf.h"
 #include "support/error.h"
 
@@ -59,9 +58,11 @@ Services::Services(sim::Memory &memory)
 Services::~Services() { memory.release(shared.get()); }
 
 void Services::offer(sim::Launch &launch, bool cooperative) {
-  shared->grid = {.count = 1,
-                  .workItems = launch.workgroupCount() * launch.workgroupSize(),
-                  .workgroups = static_cast<uint32_t>(launch.workgroupCount())};
+  // Another launch may start while a cooperative one waits.
+  if (cooperative)
+    shared->grid = {.count = 1,
+                    .workItems = launch.workgroupCount() * launch.workgroupSize(),
+                    .workgroups = static_cast<uint32_t>(launch.workgroupCount())};
   launch.services = {{"hidden_hostcall_buffer", addressOf(&shared->hostcall)},
                      {"hidden_heap_v1", addressOf(shared->heap)},
                      {"hidden_multigrid_sync_arg", cooperative ? addressOf(&shared->grid) : 0}};
@@ -105,14 +106,19 @@ void Services::receiveText(Words &words) {
 void Services::manageMemory(Words &words) {
   constexpr uint64_t SlabBytes = 2 << 20; // It finds a slab's start by rounding an address down.
   if (words[0] != 0) {
-    if (const auto slab = slabs.extract(words[0])) memory.release(slab.mapped());
+    if (const auto slab = slabs.extract(words[0])) {
+      memory.release(slab.mapped().data());
+      heapSize -= slab.mapped().size();
+    }
     return;
   }
   const uint64_t alignment = words[1] == SlabBytes ? SlabBytes : 1;
   const uint64_t size = words[1] + alignment - 1;
-  void *start = hasRoomFor(size, memory, totalMemory) ? memory.allocate(size) : nullptr;
+  void *start = size <= heapLimit - std::min(heapSize, heapLimit) ? memory.allocate(size) : nullptr;
   words[0] = (addressOf(start) + alignment - 1) / alignment * alignment;
-  if (start) slabs[words[0]] = start;
+  if (!start) return;
+  slabs[words[0]] = {static_cast<char *>(start), size};
+  heapSize += size;
 }
 
 } // namespace regwave

@@ -18,8 +18,9 @@ public:
   /// Gives the launch its hidden arguments and its interrupt handler.
   void offer(sim::Launch &launch, bool cooperative);
 
-  /// The card's memory, past which a kernel's malloc fails.
-  uint64_t totalMemory = sim::Memory::Capacity;
+  /// What kernels have got for their malloc, which fails past the limit.
+  uint64_t heapBytes() const { return heapSize; }
+  uint64_t heapLimit = sim::Memory::Capacity;
 
 private:
   struct Shared;
@@ -34,7 +35,8 @@ private:
   std::mutex mutex;
   std::map<uint64_t, std::string> unfinishedMessages;
   uint64_t messageCount = 0;
-  std::map<uint64_t, void *> slabs; ///< By the aligned address that the kernel was given.
+  uint64_t heapSize = 0;
+  std::map<uint64_t, std::span<char>> slabs; ///< By the aligned address that the kernel was given.
 };
 
 } // namespace regwave

@@ -10,6 +10,7 @@ namespace {
 
 template <class Settings, class Visit> void forEachVariable(Settings &settings, Visit visit) {
   visit("REGWAVE_ARCH", settings.arch);
+  visit("REGWAVE_DEVICES", settings.devices);
   visit("REGWAVE_THREADS", settings.threads);
   visit("REGWAVE_MAX_INSTRUCTIONS", settings.maxInstructions);
   visit("REGWAVE_CHECK", settings.checks);
@@ -55,6 +56,8 @@ RunSettings RunSettings::fromEnvironment() {
   forEachVariable(settings, [](const char *name, auto &value) {
     if (const char *text = std::getenv(name); text && *text) parse(name, text, value);
   });
+  if (settings.devices < 1 || settings.devices > MaxDevices)
+    throw Error(Status::BadInput, "REGWAVE_DEVICES must be from 1 to " + std::to_string(MaxDevices));
   return settings;
 }
 

@@ -9,7 +9,10 @@
 namespace regwave {
 
 struct RunSettings {
+  static constexpr unsigned MaxDevices = 16;
+
   std::string arch;             ///< Empty takes the first target of the program that can be simulated.
+  unsigned devices = 1;         ///< From 1 to MaxDevices, all with the same card.
   unsigned threads = 0;         ///< 0 uses every core.
   uint64_t maxInstructions = 0; ///< Wave instructions for each launch. 0 sets no limit.
   std::string checks;           ///< As for parseChecks().

@@ -1,11 +1,13 @@
 include(Exports.cmake)
 
-add_library(regwave_hip SHARED
-  allocation.cpp binary.cpp copy.cpp device.cpp digests.cpp errors.cpp launch.cpp modules.cpp occupancy.cpp
-  properties.cpp rtc.cpp runtime.cpp saved_launch.cpp streams.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp api/*.cpp checks/*.cpp graph/*.cpp order/*.cpp)
+add_library(regwave_hip SHARED ${sources})
 target_link_libraries(regwave_hip PUBLIC regwave_hip_headers PRIVATE regwave_launch regwave_llvm)
 target_include_directories(regwave_hip PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_compile_options(regwave_hip PRIVATE -Wno-deprecated-declarations)
+# The functions of api/ and graph/ only check and translate their arguments.
+file(GLOB plain_sources api/*.cpp graph/*.cpp)
+set_source_files_properties(${plain_sources} PROPERTIES COMPILE_OPTIONS -O1)
 target_link_options(regwave_hip PRIVATE LINKER:-Bsymbolic LINKER:--no-undefined LINKER:-z,nodelete)
 set_target_properties(regwave_hip PROPERTIES SOVERSION ${REGWAVE_HIP_MAJOR})
 

@@ -10,12 +10,17 @@ const Gpu &Binary::preferredGpu() const {
   return chooseImage(findDeviceImages(deviceBinaryAt(start), origin), nullptr, origin).gpu;
 }
 
-const sim::Module &Binary::load(sim::Memory &memory, const Gpu &gpu) {
-  if (module) return *module;
+CodeObject Binary::read(const Gpu &gpu) const {
+  if (!modules.empty()) return modules.begin()->second->code();
   const std::vector<DeviceImage> images = findDeviceImages(deviceBinaryAt(start), origin);
   CodeObject code = readCodeObject(chooseImage(images, &gpu, origin).image.bytes, origin);
   code.gpu = &gpu; // Generic code does not say which of its family it runs on.
-  module = std::make_unique<sim::Module>(memory, std::move(code));
+  return code;
+}
+
+const sim::Module &Binary::load(sim::Memory &memory, const Gpu &gpu, unsigned device) {
+  if (const auto found = modules.find(device); found != modules.end()) return *found->second;
+  const auto &module = modules[device] = std::make_unique<sim::Module>(memory, read(gpu));
   for (const auto &[name, storage] : managed)
     if (const CodeObject::Symbol *pointer = module->code().findSymbol(name)) {
       const auto address = reinterpret_cast<uint64_t>(storage.data());
@@ -24,11 +29,11 @@ const sim::Module &Binary::load(sim::Memory &memory, const Gpu &gpu) {
   return *module;
 }
 
-std::optional<std::span<char>> Binary::findVariable(const std::string &name) const {
+std::optional<std::span<char>> Binary::findVariable(const sim::Module &module, const std::string &name) const {
   if (auto found = managed.find(name); found != managed.end()) return found->second;
-  const CodeObject::Symbol *symbol = module->code().findSymbol(name);
+  const CodeObject::Symbol *symbol = module.code().findSymbol(name);
   if (!symbol || symbol->isFunction) return std::nullopt;
-  return std::span(reinterpret_cast<char *>(module->base() + symbol->address), symbol->size);
+  return std::span(reinterpret_cast<char *>(module.base() + symbol->address), symbol->size);
 }
 
 } // namespace regwave::hip

@@ -9,26 +9,29 @@ namespace regwave::hip {
 
 class Binary {
 public:
-  /// `start` is a bundle or code object, which must stay valid for as long as it may be loaded.
+  /// `start` is a bundle or code object, which must stay valid while it may be loaded and no device has it.
   Binary(const void *start, std::string origin) : start(start), origin(std::move(origin)) {}
 
   /// The first of its targets that can be simulated.
   const Gpu &preferredGpu() const;
-  const sim::Module &load(sim::Memory &memory, const Gpu &gpu);
-  /// Null until it is loaded.
-  const sim::Module *loaded() const { return module.get(); }
-  void unload() { module.reset(); }
+  /// Each device has its own copy, with its own variables.
+  const sim::Module &load(sim::Memory &memory, const Gpu &gpu, unsigned device);
+  /// By device.
+  const std::map<unsigned, std::unique_ptr<sim::Module>> &loaded() const { return modules; }
+  void unload(unsigned device) { modules.erase(device); }
 
   /// Device code reaches a managed variable through a pointer, which loading aims at `storage`.
   void addManagedVariable(const std::string &name, std::span<char> storage) { managed[name] = storage; }
-  /// The binary must be loaded.
-  std::optional<std::span<char>> findVariable(const std::string &name) const;
+  /// `module` is one that load() has given.
+  std::optional<std::span<char>> findVariable(const sim::Module &module, const std::string &name) const;
 
 private:
+  CodeObject read(const Gpu &gpu) const;
+
   const void *start;
   std::string origin;
   std::map<std::string, std::span<char>> managed;
-  std::unique_ptr<sim::Module> module;
+  std::map<unsigned, std::unique_ptr<sim::Module>> modules;
 };
 
 } // namespace regwave::hip

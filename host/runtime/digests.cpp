@@ -19,12 +19,11 @@ uint64_t symbolicPointer(const sim::Module &module, uint64_t offset) {
   return 0;
 }
 
-uint64_t digest(uint64_t address, uint64_t size, const Modules &modules) {
-  const std::string_view bytes(reinterpret_cast<const char *>(address), size);
+uint64_t digest(std::string_view bytes, const Modules &modules) {
   std::string rewritten;
   for (const sim::Module *module : modules) {
     const uint64_t base = module->base(), imageSize = module->code().imageSize;
-    for (uint64_t at = 0, word = 0; at + sizeof word <= size; at += sizeof word) {
+    for (uint64_t at = 0, word = 0; at + sizeof word <= bytes.size(); at += sizeof word) {
       std::memcpy(&word, bytes.data() + at, sizeof word);
       if (word - base >= imageSize) continue;
       if (rewritten.empty()) rewritten = bytes;
@@ -44,6 +43,10 @@ bool isProgramData(const CodeObject &code, const CodeObject::Symbol &symbol) {
 
 } // namespace
 
+std::string_view bytesAt(const Runtime &runtime, uint64_t address, uint64_t size) {
+  return {runtime.memory.regionAt(address).value_or(sim::Region{}).bytesAt(address), size};
+}
+
 bool isVariable(const CodeObject::Symbol &symbol) {
   return !symbol.isFunction && symbol.size != 0 && !symbol.name.starts_with("__hip_cuid_") &&
          !symbol.name.ends_with(".kd");
@@ -52,17 +55,17 @@ bool isVariable(const CodeObject::Symbol &symbol) {
 std::map<std::string, uint64_t> digestMemory(const Runtime &runtime) {
   Modules modules;
   for (const auto &[_, binary] : runtime.binaries)
-    if (binary->loaded()) modules.push_back(binary->loaded());
+    for (const auto &[device, module] : binary.loaded()) modules.push_back(module.get());
 
   std::map<std::string, uint64_t> digests;
   for (const auto &[_, allocation] : runtime.allocations)
-    digests[allocation.name] += digest(allocation.region.address, allocation.region.size, modules);
+    digests[allocation.name] += digest(bytesAt(runtime, allocation.region.address, allocation.region.size), modules);
   // Variables of several translation units may share a name. A sum does not depend on their order.
   for (const sim::Module *module : modules)
     for (const CodeObject::Symbol &symbol : module->code().symbols)
       if (isProgramData(module->code(), symbol))
         digests["variable " + llvm::demangle(symbol.name)] +=
-            digest(module->base() + symbol.address, symbol.size, modules);
+            digest(bytesAt(runtime, module->base() + symbol.address, symbol.size), modules);
   return digests;
 }
 

@@ -10,6 +10,9 @@ namespace regwave::hip {
 
 struct Runtime;
 
+/// Device memory, where the simulator has it.
+std::string_view bytesAt(const Runtime &runtime, uint64_t address, uint64_t size);
+
 /// Whether it is one of the program's own variables, constant or not.
 bool isVariable(const CodeObject::Symbol &symbol);
 

@@ -2,6 +2,7 @@
 // ROCm's runtime.
 #pragma once
 
+#include "simulator/launch.h"
 #include "target/card.h"
 #include "target/occupancy.h"
 
@@ -11,14 +12,6 @@
 #include <climits>
 
 namespace regwave::hip {
-
-struct Runtime;
-
-/// False while the program has no code, so that its first module may still choose the GPU.
-bool isGpuKnown(const Runtime &runtime);
-
-/// The card's memory. Asking does not choose a GPU.
-uint64_t totalMemorySoFar(Runtime &runtime);
 
 /// In workgroups, as the device's properties state it. Not every way to launch is held to it.
 constexpr std::array<unsigned, 3> MaxGrid{INT_MAX, 65536, 65536};
@@ -30,5 +23,8 @@ inline unsigned ldsPerMultiprocessor(const Gpu &gpu) { return gpu.ldsPerWorkgrou
 
 /// The most workgroups of `size` work-items that the runtime lets run at once, and so wait for each other.
 unsigned workgroupsOnCard(const Card &card, const ResourceUse &use, unsigned size, size_t dynamicLdsBytes);
+
+/// The workgroups of the launch that the hardware holds at once.
+uint64_t residentOnCard(const Card &card, const sim::Launch &launch);
 
 } // namespace regwave::hip

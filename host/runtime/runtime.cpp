@@ -1,23 +1,37 @@
 #include "host/runtime/runtime.h"
 
 #include "host/launch/records.h"
+#include "host/runtime/checks/host_bounds.h"
+#include "host/runtime/checks/signals.h"
+#include "host/runtime/lock.h"
 #include "host/runtime/unsupported.h"
 
 #include "llvm/Demangle/Demangle.h"
 
 #include <csignal>
 #include <dlfcn.h>
-#include <iostream>
-#include <mutex>
 #include <sys/prctl.h>
 #include <unistd.h>
 
 namespace regwave::hip {
 namespace {
 
-// Programs call HIP from static constructors and destructors, so the runtime is made on demand and never destroyed.
-[[clang::no_destroy]] constinit std::recursive_mutex runtimeMutex;
 constinit Runtime *theRuntime = nullptr;
+
+void atExit() {
+  std::ignore = api([](Runtime &runtime) {
+    runtime.queues.stop();
+    runtime.reports.confirmAll();
+    for (const auto &[_, allocation] : runtime.allocations) checkSlack(runtime, allocation.region);
+  });
+}
+
+[[noreturn]] void endProgram(const Error &error) {
+  if (theRuntime) theRuntime->reports.endProgram(error);
+  Reports("").endProgram(error);
+}
+
+} // namespace
 
 Runtime &runtime() {
   if (theRuntime) return *theRuntime;
@@ -25,36 +39,46 @@ Runtime &runtime() {
   // Otherwise a kernel that never ends would outlive a `regwave` that is killed.
   if (theRuntime->settings.supervisor == getppid()) prctl(PR_SET_PDEATHSIG, SIGKILL);
   recordStart(theRuntime->settings.recordFile);
+  watchNewLibraries();
+  std::atexit(atExit);
   return *theRuntime;
 }
 
-void print(const std::string &message) {
-  std::cout.flush();
-  std::fflush(stdout);
-  std::fprintf(stderr, "regwave: %s\n", message.c_str());
-}
-
-// Skips the program's exit handlers, which may wait for threads that are waiting for the runtime.
-[[noreturn]] void endProgram(const Error &error) {
-  print(error.what());
+void orEndProgram(llvm::function_ref<void()> work) {
   try {
-    if (theRuntime) recordFailure(theRuntime->settings.recordFile, {error.status, error.what()});
-  } catch (const Error &unrecorded) {
-    print(unrecorded.what());
+    work();
+  } catch (const std::bad_alloc &) {
+    endProgram(Error(Status::Unsupported, "the simulator ran out of host memory, or of what `ulimit -v` allows"));
+  } catch (const Error &error) {
+    endProgram(error);
   }
-  _exit(static_cast<int>(error.status));
 }
 
-} // namespace
+hipError_t api(llvm::function_ref<void(Runtime &)> body) {
+  const Entry entry;
+  try {
+    orEndProgram([&] { body(runtime()); });
+    if (hipMajor() < 7) lastError() = hipSuccess;
+    return hipSuccess;
+  } catch (const Refusal &refusal) {
+    if (refusal.code != hipErrorNotReady || hipMajor() < 7) lastError() = refusal.code;
+    return refusal.code;
+  }
+}
 
 hipError_t &lastError() {
   thread_local hipError_t last = hipSuccess;
   return last;
 }
 
+unsigned &currentDevice() {
+  thread_local unsigned device = 0;
+  return device;
+}
+
 Path libraryPath() {
   Dl_info library{};
-  dladdr(&runtimeMutex, &library);
+  dladdr(static_cast<void *>(&theRuntime), &library);
   return library.dli_fname;
 }
 
@@ -66,32 +90,15 @@ unsigned hipMajor() {
   return Major;
 }
 
-hipError_t api(llvm::function_ref<void(Runtime &)> body) {
-  std::lock_guard lock(runtimeMutex);
-  try {
-    body(runtime());
-    if (hipMajor() < 7) lastError() = hipSuccess;
-    return hipSuccess;
-  } catch (const Refusal &refusal) {
-    return lastError() = refusal.code;
-  } catch (const std::bad_alloc &) {
-    endProgram(Error(Status::Unsupported, "the simulator ran out of host memory"));
-  } catch (const Error &error) {
-    endProgram(error);
-  }
-}
-
 int unsupported(const char *symbol) {
   return api([&](Runtime &runtime) {
-    runtime.report(Status::Unsupported, llvm::demangle(symbol) + " is not supported");
+    runtime.reports.fail(Status::Unsupported, llvm::demangle(symbol) + " is not supported");
     throw Refusal{hipErrorNotSupported};
   });
 }
 
-void Runtime::report(Status status, const std::string &message) {
-  if (!reported.insert(message).second) return;
-  print(message);
-  if (status != Status::Success) recordFailure(settings.recordFile, {status, message});
+Runtime::Runtime(RunSettings given) : settings(std::move(given)), checks(sim::parseChecks(settings.checks)) {
+  for (unsigned index = 0; index < settings.devices; ++index) devices.push_back({1u << index});
 }
 
 const Gpu &Runtime::gpu() {
@@ -103,70 +110,67 @@ const Gpu &Runtime::gpu() {
   return *chosenGpu;
 }
 
-const sim::Module &Runtime::load(Binary &binary) { return binary.load(memory, gpu()); }
-
-std::pair<const sim::Module &, const Kernel &> Runtime::kernel(const void *function) {
-  auto found = functions.find(function);
-  require(found != functions.end(), hipErrorInvalidDeviceFunction);
-  const sim::Module &module = load(*found->second.binary);
-  const Kernel *kernel = module.code().findKernel(found->second.name);
-  if (!kernel) report(Status::BadInput, "the program holds no code for " + llvm::demangle(found->second.name));
-  require(kernel, hipErrorInvalidDeviceFunction);
-  return {module, *kernel};
-}
-
-std::span<char> Runtime::variable(const void *symbol) {
-  auto found = variables.find(symbol);
-  require(found != variables.end(), hipErrorInvalidSymbol);
-  load(*found->second.binary);
-  std::optional<std::span<char>> bytes = found->second.binary->findVariable(found->second.name);
-  require(bytes.has_value(), hipErrorInvalidSymbol);
-  return *bytes;
-}
-
-void *Runtime::allocate(size_t size, sim::RegionKind kind, unsigned flags, const char *variable) {
-  void *start = memory.allocate(size, kind);
-  require(start, hipErrorOutOfMemory);
-  track({reinterpret_cast<uint64_t>(start), size, kind}, flags, variable);
-  return start;
-}
-
-void Runtime::track(const sim::Region &region, unsigned flags, const char *variable) {
-  std::string name =
-      variable ? "managed variable " + llvm::demangle(variable) : "buffer " + std::to_string(++bufferCount);
-  allocations[reinterpret_cast<void *>(region.address)] = {region, flags, std::move(name), variable != nullptr};
-}
-
-Stream &Runtime::stream(hipStream_t handle) {
-  // The null stream, hipStreamLegacy and hipStreamPerThread are 0, 1 and 2.
-  return handle <= hipStreamPerThread ? defaultStream : streams[handle];
-}
-
-void Runtime::submit(hipStream_t handle, Work work) {
-  if (Capture *capture = stream(handle).capture.get())
-    capture->graph.push_back(std::move(work));
-  else
-    work();
-}
-
-void Runtime::recordEvent(hipEvent_t handle, hipStream_t streamHandle) {
-  Event &event = events[handle];
-  event.capture = stream(streamHandle).capture;
-  if (!event.capture.expired()) return;
-  event.recorded = std::chrono::steady_clock::now();
-  event.activitiesBefore = timeline.size();
-}
-
-void Runtime::note(const Activity &activity) {
-  if (settings.modelEvents) timeline.push_back(activity);
-}
-
 const Card &Runtime::card() {
   if (!chosenCard) chosenCard = settings.card.empty() ? cardOf(gpu()) : cardNamed(settings.card);
   if (chosenCard->gpu != &gpu())
     throw Error(Status::BadInput, "the card " + chosenCard->name + " is a " + std::string(chosenCard->gpu->name) +
                                       ", but the program runs on " + std::string(gpu().name));
   return *chosenCard;
+}
+
+uint64_t Runtime::totalMemory() {
+  return uint64_t{(isGpuKnown() ? card() : cardOf(gpuNamed(DefaultTarget))).memoryGibibytes} << 30;
+}
+
+Device &Runtime::device(int index) {
+  require(index >= 0 && static_cast<size_t>(index) < devices.size(), hipErrorInvalidDevice);
+  return devices[index];
+}
+
+Services &Runtime::servicesOf(unsigned device) {
+  std::unique_ptr<Services> &services = devices[device].services;
+  if (!services) services = std::make_unique<Services>(memory);
+  services->heapLimit = totalMemory() - std::min(totalMemory(), devices[device].usedBytes);
+  return *services;
+}
+
+const sim::Module &Runtime::load(Binary &binary, unsigned device) { return binary.load(memory, gpu(), device); }
+
+std::pair<const sim::Module &, const Kernel &> Runtime::kernel(const void *function, unsigned device) {
+  auto found = functions.find(function);
+  require(found != functions.end(), hipErrorInvalidDeviceFunction);
+  const sim::Module &module = load(*found->second.binary, device);
+  const Kernel *kernel = module.code().findKernel(found->second.name);
+  if (!kernel) reports.fail(Status::BadInput, "the program holds no code for " + llvm::demangle(found->second.name));
+  require(kernel, hipErrorInvalidDeviceFunction);
+  return {module, *kernel};
+}
+
+std::string Runtime::nameOfKernel(const void *function) const {
+  const auto found = functions.find(function);
+  return found == functions.end() ? "of an unloaded module" : llvm::demangle(found->second.name);
+}
+
+std::span<char> Runtime::variable(const void *symbol) {
+  auto found = variables.find(symbol);
+  require(found != variables.end(), hipErrorInvalidSymbol);
+  Binary &binary = *found->second.binary;
+  std::optional<std::span<char>> bytes = binary.findVariable(load(binary, currentDevice()), found->second.name);
+  require(bytes.has_value(), hipErrorInvalidSymbol);
+  return *bytes;
+}
+
+std::optional<std::pair<std::string, uint64_t>> Runtime::variableAt(uint64_t address) {
+  for (const auto &[_, binary] : binaries)
+    for (const auto &[device, module] : binary.loaded())
+      for (const CodeObject::Symbol &symbol : module->code().symbols)
+        if (const uint64_t offset = address - module->base() - symbol.address; offset < symbol.size)
+          return std::pair(llvm::demangle(symbol.name), offset);
+  return std::nullopt;
+}
+
+void Runtime::note(const Activity &activity) {
+  if (settings.modelEvents) timeline.push_back(activity);
 }
 
 } // namespace regwave::hip

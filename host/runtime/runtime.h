@@ -1,55 +1,23 @@
-// The state of the one simulated device, and the edge that every HIP function passes through.
-//
-// Work runs at once, in the order of the calls and under one lock. That is one of the orders that streams allow.
+// The state of the simulated devices, and the edge that every HIP function passes through.
 #pragma once
 
 #include "host/launch/interval.h"
 #include "host/launch/services.h"
 #include "host/launch/settings.h"
+#include "host/runtime/allocations.h"
 #include "host/runtime/binary.h"
-#include "host/runtime/refusal.h"
-#include "support/error.h"
+#include "host/runtime/checks/sync_check.h"
+#include "host/runtime/order/queues.h"
+#include "host/runtime/order/streams.h"
+#include "simulator/checks/checks.h"
 #include "support/files.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"
-
-#include <chrono>
-#include <functional>
-#include <set>
 
 /// For the functions that HIP's headers may not declare: those that the compiler calls, and those of later versions.
 #define REGWAVE_EXPORT extern "C" [[gnu::visibility("default")]]
 
 namespace regwave::hip {
-
-using Work = std::function<void()>;
-using Graph = std::vector<Work>;
-
-/// The streams that take part in one capture, and what they have been given so far.
-struct Capture {
-  hipStream_t origin;
-  Graph graph{};
-};
-
-struct Stream {
-  unsigned flags = 0;
-  int priority = 0;
-  std::shared_ptr<Capture> capture{};
-};
-
-struct Event {
-  unsigned flags = 0;
-  std::optional<std::chrono::steady_clock::time_point> recorded{};
-  size_t activitiesBefore = 0;
-  std::weak_ptr<Capture> capture{};
-};
-
-struct Allocation {
-  sim::Region region;
-  unsigned flags = 0;
-  std::string name; ///< The same in every run of a program.
-  bool isVariable = false;
-};
 
 /// A kernel or variable, which is looked up when it is first used.
 struct DeviceName {
@@ -57,77 +25,92 @@ struct DeviceName {
   std::string name;
 };
 
+struct Device {
+  uint32_t accessors; ///< A bit for itself, and for each peer whose kernels may use its memory.
+  unsigned flags = 0;
+  uint32_t stackBytes = 1024;
+  size_t firstHeapBytes = 8 << 20;
+  uint64_t usedBytes = 0;
+  std::unique_ptr<Services> services{};
+  TaskRef lastCooperative{};
+};
+
 struct Runtime {
-  explicit Runtime(RunSettings settings) : settings(std::move(settings)) {}
+  explicit Runtime(RunSettings given);
 
   /// Unless the settings name one, the first call fixes it from the code that the program has registered.
   const Gpu &gpu();
   const Card &card();
-  const sim::Module &load(Binary &binary);
+  /// False while the program has no code, so that its first module may still choose the GPU.
+  bool isGpuKnown() const { return chosenGpu || !settings.arch.empty() || !registered.empty(); }
+  /// Asking for these does not choose a GPU.
+  uint64_t totalMemory();
+  bool isIntegrated() { return isGpuKnown() && card().integrated; }
+
+  Device &device(int index);
+  Services &servicesOf(unsigned device);
+
+  const sim::Module &load(Binary &binary, unsigned device);
   /// `function` is a host stub or a hipFunction_t.
-  std::pair<const sim::Module &, const Kernel &> kernel(const void *function);
-  /// `symbol` is the address of a device variable's shadow on the host.
+  std::pair<const sim::Module &, const Kernel &> kernel(const void *function, unsigned device);
+  std::string nameOfKernel(const void *function) const;
+  /// `symbol` is the address of a device variable's shadow on the host. The result has the current device's addresses.
   std::span<char> variable(const void *symbol);
+  /// For reports: the name of the variable that holds the address, and the offset in it.
+  std::optional<std::pair<std::string, uint64_t>> variableAt(uint64_t address);
 
-  /// `variable` names a managed variable. Other allocations are buffers, numbered in order.
-  void *allocate(size_t size, sim::RegionKind kind, unsigned flags, const char *variable = nullptr);
-  void track(const sim::Region &region, unsigned flags, const char *variable = nullptr);
-
-  Stream &stream(hipStream_t handle);
-  /// Runs `work` now, or keeps it if the stream is being captured.
-  void submit(hipStream_t handle, Work work);
-  void recordEvent(hipEvent_t event, hipStream_t handle);
   /// Adds to the timeline, if events are modelled.
   void note(const Activity &activity);
 
-  /// Prints each message once. Any status but success also becomes that of `regwave run`.
-  void report(Status status, const std::string &message);
-
   const RunSettings settings;
+  const sim::CheckSet checks;
+  Reports reports{settings.recordFile};
   const Gpu *chosenGpu = nullptr;
   std::optional<Card> chosenCard;
-  Interval timeline;
   sim::Memory memory;
-  Services services{memory};
-  std::map<const void *, Allocation> allocations;
-  uint64_t bufferCount = 0;
+  std::vector<Device> devices;
+  Allocations allocations{*this};
 
   Handles<hipModule_t, Binary> binaries;
   std::vector<Binary *> registered; ///< Those that are part of the program, in order.
   std::map<const void *, DeviceName> functions, variables;
 
-  Stream defaultStream;
-  Handles<hipStream_t, Stream, hipErrorContextIsDestroyed> streams;
+  Queues queues{*this};
+  Streams streams{*this};
   Handles<hipEvent_t, Event> events;
-  Handles<hipGraph_t, Graph> graphs;
-  Handles<hipGraphExec_t, Graph> executableGraphs;
+  SyncCheck sync{*this};
 
-  unsigned deviceFlags = 0;
-  uint32_t stackBytes = 16384;
-  size_t firstHeapBytes = 8 << 20;
-  std::map<hipMemPoolAttr, uint64_t> poolAttributes;
-  std::set<std::string> reported;
+  Interval timeline;
+  uint64_t launchCount = 0;
+  llvm::SmallVector<std::unique_ptr<sim::Checks>, 1> idleChecks;
 };
 
-/// The body of a HIP function. A Refusal becomes its result and the thread's last error. An Error is printed and ends
-/// the program with its status, because a program that ignored it would go on with wrong data.
+/// Made on demand and never destroyed, because programs call HIP from static constructors and destructors.
+Runtime &runtime();
+
+/// The body of a HIP function, which runs under the runtime's lock. A Refusal becomes its result and the thread's last
+/// error.
 hipError_t api(llvm::function_ref<void(Runtime &)> body);
+
+/// An Error is printed and ends the program with its status, because a program that ignored it would go on with wrong
+/// data.
+void orEndProgram(llvm::function_ref<void()> work);
 
 /// What hipGetLastError will return. Before HIP 7, a call that succeeds clears it.
 hipError_t &lastError();
+/// This thread's.
+unsigned &currentDevice();
 
 /// This library's file, by the name that the program asked for.
 Path libraryPath();
 /// The major version of HIP in that name.
 unsigned hipMajor();
 
-inline void requireDevice(int device) { require(device == 0, hipErrorInvalidDevice); }
-
 /// The body of a function that stores one fact about a device.
 template <class T, class Fact> hipError_t query(T *result, int device, Fact fact) {
   return api([&](Runtime &runtime) {
     require(result);
-    requireDevice(device);
+    runtime.device(device);
     *result = fact(runtime);
   });
 }

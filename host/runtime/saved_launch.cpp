@@ -17,8 +17,6 @@ namespace {
 
 using namespace exec;
 
-std::string_view bytesAt(uint64_t address, uint64_t size) { return {reinterpret_cast<const char *>(address), size}; }
-
 /// What a variable holds when its module has just been loaded.
 std::string initialBytes(const sim::Module &module, const CodeObject::Symbol &symbol) {
   const CodeObject &code = module.code();
@@ -33,18 +31,20 @@ std::string initialBytes(const sim::Module &module, const CodeObject::Symbol &sy
   return bytes;
 }
 
-class Snapshot {
+} // namespace
+
+class SavedLaunch::Snapshot {
 public:
   Snapshot(const Runtime &runtime, const sim::Launch &launch, bool cooperative)
-      : module(launch.module), file{.kernel = launch.kernel.name,
-                                    .target = std::string(module.code().gpu->name),
-                                    .grid = launch.grid,
-                                    .workgroup = launch.workgroup,
-                                    .dynamicLdsBytes = launch.dynamicLdsBytes,
-                                    .cooperative = cooperative,
-                                    .perturbation = launch.perturbation} {
-    findBuffers(runtime);
-    findSymbols(runtime);
+      : runtime(runtime), module(launch.module), file{.kernel = launch.kernel.name,
+                                                      .target = std::string(module.code().gpu->name),
+                                                      .grid = launch.grid,
+                                                      .workgroup = launch.workgroup,
+                                                      .dynamicLdsBytes = launch.dynamicLdsBytes,
+                                                      .cooperative = cooperative,
+                                                      .perturbation = launch.perturbation} {
+    findBuffers();
+    findSymbols();
     for (const std::string &bytes : unpackArguments(launch.kernel, launch.arguments))
       file.arguments.push_back({bytes, pointersIn(bytes, /*toAnyBuffer=*/true)});
     for (const auto &[address, place] : places) {
@@ -63,7 +63,8 @@ public:
       storage.expected = {0, contentsAt(address, place.size)};
       if (place.symbol) {
         const std::string initial = initialBytes(module, *place.symbol);
-        if (std::get<std::string>(storage.contents.source) == initial && bytesAt(address, place.size) == initial)
+        if (std::get<std::string>(storage.contents.source) == initial &&
+            bytesAt(runtime, address, place.size) == initial)
           continue;
       }
       kept.push_back(std::move(storage));
@@ -71,7 +72,7 @@ public:
     file.storage = std::move(kept);
   }
 
-  void write(const Path &folder) const { writeLaunchFile(folder / "launch.yaml", file); }
+  void write() const { writeLaunchFile(Path(runtime.settings.savedLaunchFolder) / "launch.yaml", file); }
 
 private:
   struct Place {
@@ -81,7 +82,7 @@ private:
     const CodeObject::Symbol *symbol = nullptr;
   };
 
-  void findBuffers(const Runtime &runtime) {
+  void findBuffers() {
     for (const auto &[_, allocation] : runtime.allocations)
       places[allocation.region.address] = {allocation.name, allocation.region.size, true,
                                            allocation.region.kind != sim::RegionKind::Registered};
@@ -93,18 +94,17 @@ private:
   }
 
   /// The kernel can reach another module's variable only through a pointer, so that becomes a buffer.
-  void findSymbols(const Runtime &runtime) {
-    for (const auto &[_, binary] : runtime.binaries) {
-      const sim::Module *loaded = binary->loaded();
-      if (!loaded) continue;
-      for (const CodeObject::Symbol &symbol : loaded->code().symbols) {
-        const uint64_t address = loaded->base() + symbol.address;
-        if (loaded == &module && symbol.size)
-          places[address] = {symbol.name, symbol.size, isVariable(symbol), false, &symbol};
-        else if (isVariable(symbol))
-          places[address] = {symbol.name + " at " + std::to_string(address), symbol.size};
+  void findSymbols() {
+    for (const auto &[_, binary] : runtime.binaries)
+      for (const auto &[device, loaded] : binary.loaded()) {
+        for (const CodeObject::Symbol &symbol : loaded->code().symbols) {
+          const uint64_t address = loaded->base() + symbol.address;
+          if (loaded.get() == &module && symbol.size)
+            places[address] = {symbol.name, symbol.size, isVariable(symbol), false, &symbol};
+          else if (isVariable(symbol))
+            places[address] = {symbol.name + " at " + std::to_string(address), symbol.size};
+        }
       }
-    }
   }
 
   std::vector<Pointer> pointersIn(std::string_view bytes, bool toAnyBuffer) const {
@@ -122,28 +122,27 @@ private:
 
   Contents contentsAt(uint64_t address, uint64_t size) const {
     const ElementType *type = findElementType(size % 4 ? "u8" : "u32");
-    const std::string_view bytes = bytesAt(address, size);
+    const std::string_view bytes = bytesAt(runtime, address, size);
     return {type, size / type->bytes, std::string(bytes), pointersIn(bytes, /*toAnyBuffer=*/false)};
   }
 
+  const Runtime &runtime;
   const sim::Module &module;
   LaunchFile file;
   std::map<uint64_t, Place> places;
   std::vector<uint64_t> saved; ///< The address of each storage of the file.
 };
 
-} // namespace
+SavedLaunch::SavedLaunch(const Runtime &runtime, const sim::Launch &launch, bool cooperative)
+    : snapshot(std::make_unique<Snapshot>(runtime, launch, cooperative)) {
+  writeFile(Path(runtime.settings.savedLaunchFolder) / "code.hsaco", launch.module.code().bytes);
+}
 
-void executeAndSave(const Runtime &runtime, const sim::Launch &launch, bool cooperative,
-                    llvm::function_ref<void()> execute) {
-  static uint64_t launches = 0;
-  if (++launches != runtime.settings.savedLaunch) return execute();
-  const Path folder = runtime.settings.savedLaunchFolder;
-  Snapshot snapshot(runtime, launch, cooperative);
-  writeFile(folder / "code.hsaco", launch.module.code().bytes);
-  execute();
-  snapshot.expectResults();
-  snapshot.write(folder);
+SavedLaunch::~SavedLaunch() = default;
+
+void SavedLaunch::finish() {
+  snapshot->expectResults();
+  snapshot->write();
 }
 
 } // namespace regwave::hip

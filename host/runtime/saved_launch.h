@@ -3,15 +3,21 @@
 
 #include "simulator/launch.h"
 
-#include "llvm/ADT/STLFunctionalExtras.h"
-
 namespace regwave::hip {
 
 struct Runtime;
 
-/// Calls `execute`. If this is the launch that the settings ask for, the folder that they name gets code.hsaco before
-/// it starts, and launch.yaml once it has finished.
-void executeAndSave(const Runtime &runtime, const sim::Launch &launch, bool cooperative,
-                    llvm::function_ref<void()> execute);
+/// The folder that the settings name gets code.hsaco before the launch starts, and launch.yaml once it has finished.
+class SavedLaunch {
+public:
+  SavedLaunch(const Runtime &runtime, const sim::Launch &launch, bool cooperative);
+  ~SavedLaunch();
+
+  void finish();
+
+private:
+  class Snapshot;
+  std::unique_ptr<Snapshot> snapshot;
+};
 
 } // namespace regwave::hip

@@ -49,7 +49,8 @@ void checkEachLane(Wave &wave, const Transfer &transfer, AddressSpace space, u64
     const bool stackOverflow = !isLds && workgroup.dispatch.launch.kernel.usesDynamicStack;
     failBounds(describe(transfer.kind, transfer.bytes) + " at " + (isLds ? "LDS" : "scratch") + " offset " +
                    std::to_string(static_cast<i32>(address)) + ", but the " + (isLds ? "workgroup" : "lane") + " has " +
-                   std::to_string(size) + " bytes" + (stackOverflow ? "; its calls may nest too deeply" : ""),
+                   std::to_string(size) + " bytes" +
+                   (stackOverflow ? "; its calls may nest too deeply for hipLimitStackSize" : ""),
                lane);
   });
 }

@@ -1,10 +1,11 @@
-# A whole HIP program takes seconds to compile, so the tests share two, and one module.
+# A whole HIP program takes seconds to compile, so the tests share a few, and one module.
 function(hip_fixture source output)
   set(built "${PROJECT_BINARY_DIR}/tests/${output}")
   add_custom_command(OUTPUT "${built}" VERBATIM
     COMMAND regwave-hipcc "-I${PROJECT_SOURCE_DIR}" ${ARGN} "${CMAKE_CURRENT_SOURCE_DIR}/${source}"
             -o "${built}"
-    DEPENDS regwave-hipcc ${source} "${PROJECT_SOURCE_DIR}/kernels/device_code.h")
+    DEPENDS regwave-hipcc ${source} "${PROJECT_SOURCE_DIR}/kernels/device_code.h"
+            "${PROJECT_SOURCE_DIR}/tests/host/runtime/scenario.h")
   set(fixtures ${fixtures} "${built}" PARENT_SCOPE)
 endfunction()
 

@@ -1,3 +1,8 @@
 regwave_test(hip_runtime_test SOURCES hip_runtime_test.cpp LIBRARIES regwave_hip NEEDS host_fixtures)
 target_compile_options(hip_runtime_test PRIVATE -Wno-deprecated-declarations)
 regwave_test(hip_versions_test SOURCES hip_versions_test.cpp LIBRARIES regwave_hip_headers NEEDS host_fixtures regwave)
+
+set(fixtures "")
+hip_fixture(order.hip order -O1 -gline-tables-only --offload-arch=gfx942,gfx1100)
+add_custom_target(order_fixture DEPENDS ${fixtures})
+regwave_test(order_test SOURCES order_test.cpp NEEDS order_fixture regwave)

@@ -1,5 +1,4 @@
 // How code arrives: registered by the compiler's constructors, or loaded by the program as a module.
-#include "host/runtime/limits.h"
 #include "host/runtime/runtime.h"
 #include "target/fat_binary.h"
 
@@ -32,7 +31,7 @@ template <class Step> auto orRefuse(Runtime &runtime, hipError_t code, Step step
   try {
     return step();
   } catch (const Error &error) {
-    runtime.report(error.status, error.what());
+    runtime.reports.fail(error.status, error.what());
     throw Refusal{code};
   }
 }
@@ -43,8 +42,8 @@ hipModule_t loadModule(Runtime &runtime, std::string_view bytes, const std::stri
   });
   Binary binary(bytes.data(), origin);
   orRefuse(runtime, hipErrorNoBinaryForGpu, [&] {
-    if (!isGpuKnown(runtime)) runtime.chosenGpu = &binary.preferredGpu();
-    runtime.load(binary);
+    if (!runtime.isGpuKnown()) runtime.chosenGpu = &binary.preferredGpu();
+    runtime.load(binary, currentDevice());
   });
   return runtime.binaries.add(std::move(binary));
 }
@@ -83,8 +82,10 @@ REGWAVE_EXPORT void __hipRegisterManagedVar(hipModule_t handle, void **pointer, 
                                             const char *name, size_t size, unsigned) {
   std::ignore = api([&](Runtime &runtime) {
     // Each translation unit that shares an inline or template variable registers it.
-    if (!runtime.variables.contains(*pointer))
-      *pointer = std::memcpy(runtime.allocate(size, sim::RegionKind::Managed, 0, name), initialValue, size);
+    if (!runtime.variables.contains(*pointer)) {
+      const Allocation &storage = runtime.allocations.allocate({size, sim::RegionKind::Managed, 0, 0, false, name});
+      *pointer = std::memcpy(pointerTo(storage.region.address), initialValue, size);
+    }
     Binary &binary = runtime.binaries[handle];
     binary.addManagedVariable(name, {static_cast<char *>(*pointer), size});
     runtime.variables.insert({*pointer, {&binary, name}});
@@ -122,6 +123,7 @@ hipError_t hipModuleLoadDataEx(hipModule_t *module, const void *image, unsigned,
 
 hipError_t hipModuleUnload(hipModule_t module) {
   return api([&](Runtime &runtime) {
+    runtime.queues.wait(runtime.streams.allWork());
     const Binary *binary = &runtime.binaries[module];
     std::erase_if(runtime.functions, [&](const auto &entry) { return entry.second.binary == binary; });
     runtime.binaries.remove(module);
@@ -132,7 +134,7 @@ hipError_t hipModuleGetFunction(hipFunction_t *function, hipModule_t module, con
   return api([&](Runtime &runtime) {
     require(function && name);
     Binary &binary = runtime.binaries[module];
-    const Kernel *kernel = runtime.load(binary).code().findKernel(name);
+    const Kernel *kernel = runtime.load(binary, currentDevice()).code().findKernel(name);
     require(kernel, hipErrorNotFound);
     runtime.functions.insert({kernel, {&binary, name}});
     *function = reinterpret_cast<hipFunction_t>(const_cast<Kernel *>(kernel));
@@ -141,7 +143,7 @@ hipError_t hipModuleGetFunction(hipFunction_t *function, hipModule_t module, con
 
 REGWAVE_EXPORT hipError_t hipGetFuncBySymbol(hipFunction_t *function, const void *stub) {
   return api([&](Runtime &runtime) {
-    runtime.kernel(stub);
+    runtime.kernel(stub, currentDevice());
     deref(function) = static_cast<hipFunction_t>(const_cast<void *>(stub));
   });
 }
@@ -149,7 +151,8 @@ REGWAVE_EXPORT hipError_t hipGetFuncBySymbol(hipFunction_t *function, const void
 hipError_t hipModuleGetGlobal(hipDeviceptr_t *address, size_t *size, hipModule_t module, const char *name) {
   return api([&](Runtime &runtime) {
     require(name);
-    std::optional<std::span<char>> bytes = runtime.binaries[module].findVariable(name);
+    Binary &binary = runtime.binaries[module];
+    std::optional<std::span<char>> bytes = binary.findVariable(runtime.load(binary, currentDevice()), name);
     require(bytes.has_value(), hipErrorNotFound);
     if (address) *address = bytes->data();
     if (size) *size = bytes->size();
@@ -158,7 +161,7 @@ hipError_t hipModuleGetGlobal(hipDeviceptr_t *address, size_t *size, hipModule_t
 
 const char *hipKernelNameRefByPtr(const void *function, hipStream_t) {
   const char *name = nullptr;
-  std::ignore = api([&](Runtime &runtime) { name = runtime.kernel(function).second.name.c_str(); });
+  std::ignore = api([&](Runtime &runtime) { name = runtime.kernel(function, currentDevice()).second.name.c_str(); });
   return name;
 }
 

@@ -1,7 +1,6 @@
 // What the device says of itself.
-#include "host/runtime/properties.h"
+#include "host/runtime/api/properties.h"
 
-#include "host/launch/device_memory.h"
 #include "host/runtime/limits.h"
 #include "host/runtime/runtime.h"
 
@@ -38,11 +37,13 @@ template <class Properties> Properties commonProperties(const Card &card) {
   device.regsPerBlock = (hipMajor() < 7 ? Gpu::AddressableVgprs : gpu.wave64VgprFile) * 64 * Gpu::SimdsPerComputeUnit;
   device.sharedMemPerBlock = gpu.ldsPerWorkgroup;
   device.maxSharedMemoryPerMultiProcessor = ldsPerMultiprocessor(gpu);
-  device.totalGlobalMem = totalMemory(card);
+  device.totalGlobalMem = uint64_t{card.memoryGibibytes} << 30;
   device.totalConstMem = device.memPitch = INT_MAX;
   device.textureAlignment = device.texturePitchAlignment = 256;
 
-  device.canMapHostMemory = device.managedMemory = device.concurrentManagedAccess = device.isLargeBar = 1;
+  device.canMapHostMemory = device.managedMemory = device.concurrentManagedAccess = 1;
+  // Either would tell a program that the host may use device memory.
+  device.integrated = device.isLargeBar = static_cast<int>(card.integrated);
   device.directManagedMemAccessFromHost = device.concurrentKernels = device.cooperativeLaunch = 1;
   hipDeviceArch_t &has = device.arch;
   has.hasGlobalInt32Atomics = has.hasGlobalFloatAtomicExch = has.hasSharedInt32Atomics = 1;
@@ -112,7 +113,7 @@ int attributeOf(const Card &card, hipDeviceAttribute_t attribute) {
     {hipDeviceAttributeAsyncEngineCount, device.asyncEngineCount},
     {hipDeviceAttributeCanMapHostMemory, device.canMapHostMemory},
     {hipDeviceAttributeCanUseHostPointerForRegisteredMem, device.canUseHostPointerForRegisteredMem},
-    {hipDeviceAttributeCanUseStreamWaitValue, false},
+    {hipDeviceAttributeCanUseStreamWaitValue, true},
     {hipDeviceAttributeClockInstructionRate, device.clockInstructionRate},
     {hipDeviceAttributeClockRate, device.clockRate},
     {hipDeviceAttributeComputeCapabilityMajor, device.major},
@@ -181,7 +182,7 @@ int attributeOf(const Card &card, hipDeviceAttribute_t attribute) {
 
 hipError_t storeText(char *to, int capacity, int device, std::string (*text)(Runtime &)) {
   return api([&](Runtime &runtime) {
-    requireDevice(device);
+    runtime.device(device);
     require(to && capacity > 0);
     copyText(to, capacity, text(runtime));
   });

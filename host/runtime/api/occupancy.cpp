@@ -1,6 +1,6 @@
 // What a kernel uses, and how many of its workgroups fit.
+#include "host/runtime/api/properties.h"
 #include "host/runtime/limits.h"
-#include "host/runtime/properties.h"
 #include "host/runtime/runtime.h"
 
 using namespace regwave;
@@ -23,7 +23,7 @@ bool areOccupancyFlags(unsigned flags) {
 }
 
 hipFuncAttributes attributesOf(Runtime &runtime, const void *function) {
-  const Kernel &kernel = runtime.kernel(function).second;
+  const Kernel &kernel = runtime.kernel(function, currentDevice()).second;
   hipFuncAttributes attributes{};
   attributes.localSizeBytes = kernel.scratchBytes;
   attributes.sharedSizeBytes = kernel.resources.ldsBytes;
@@ -46,12 +46,19 @@ unsigned hip::workgroupsOnCard(const Card &card, const ResourceUse &use, unsigne
   return card.computeUnits * use.partsOfUnit() * workgroupsPerMultiprocessor(*card.gpu, use, size, dynamicLdsBytes);
 }
 
+uint64_t hip::residentOnCard(const Card &card, const sim::Launch &launch) {
+  ResourceUse use = launch.kernel.resources;
+  use.minWorkgroupSize = use.maxWorkgroupSize = launch.workgroupSize();
+  use.ldsBytes += launch.dynamicLdsBytes;
+  return uint64_t{card.computeUnits} * std::max(residentWorkgroups(*card.gpu, use), 1u);
+}
+
 hipError_t hipOccupancyMaxActiveBlocksPerMultiprocessor(int *count, const void *function, int size,
                                                         size_t dynamicLdsBytes) {
   return api([&](Runtime &runtime) {
     require(size > 0);
-    deref(count) =
-        workgroupsPerMultiprocessor(runtime.gpu(), runtime.kernel(function).second.resources, size, dynamicLdsBytes);
+    deref(count) = workgroupsPerMultiprocessor(
+        runtime.gpu(), runtime.kernel(function, currentDevice()).second.resources, size, dynamicLdsBytes);
   });
 }
 
@@ -77,7 +84,7 @@ hipError_t hipOccupancyMaxPotentialBlockSize(int *gridSize, int *workgroupSize, 
                                              size_t dynamicLdsBytes, int sizeLimit) {
   return api([&](Runtime &runtime) {
     require(gridSize && workgroupSize);
-    const ResourceUse &use = runtime.kernel(function).second.resources;
+    const ResourceUse &use = runtime.kernel(function, currentDevice()).second.resources;
     const unsigned largest = sizeLimit > 0 ? std::min<unsigned>(sizeLimit, use.maxWorkgroupSize) : use.maxWorkgroupSize;
     unsigned bestSize = 0, bestCount = 0;
     for (unsigned size = largest; size > 0; size = (size - 1) / use.waveSize * use.waveSize) {

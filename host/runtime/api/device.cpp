@@ -1,6 +1,4 @@
-// The one device: choosing it, its settings, and resetting it.
-#include "host/launch/device_memory.h"
-#include "host/runtime/limits.h"
+// Choosing a device, its settings, and resetting it.
 #include "host/runtime/runtime.h"
 
 using namespace regwave;
@@ -17,20 +15,15 @@ template <class T> hipError_t constant(T *result, std::type_identity_t<T> value,
 
 } // namespace
 
-bool hip::isGpuKnown(const Runtime &runtime) {
-  return runtime.chosenGpu || !runtime.settings.arch.empty() || !runtime.registered.empty();
-}
-
-uint64_t hip::totalMemorySoFar(Runtime &runtime) {
-  return isGpuKnown(runtime) ? totalMemory(runtime.card()) : sim::Memory::Capacity;
-}
-
 hipError_t hipInit(unsigned flags) {
   return api([&](Runtime &) { require(flags == 0); });
 }
 
 hipError_t hipSetDevice(int device) {
-  return api([&](Runtime &) { requireDevice(device); });
+  return api([&](Runtime &runtime) {
+    runtime.device(device);
+    currentDevice() = device;
+  });
 }
 
 hipError_t hipRuntimeGetVersion(int *version) {
@@ -38,15 +31,20 @@ hipError_t hipRuntimeGetVersion(int *version) {
 }
 
 hipError_t hipDriverGetVersion(int *version) { return hipRuntimeGetVersion(version); }
-hipError_t hipGetDeviceCount(int *count) { return constant(count, 1); }
-hipError_t hipGetDevice(int *device) { return constant(device, 0); }
-hipError_t hipDeviceGet(hipDevice_t *device, int ordinal) { return constant(device, 0, ordinal); }
-hipError_t hipDeviceTotalMem(size_t *size, hipDevice_t device) { return query(size, device, totalMemorySoFar); }
+hipError_t hipGetDeviceCount(int *count) {
+  return query(count, 0, [](Runtime &runtime) { return runtime.devices.size(); });
+}
+hipError_t hipGetDevice(int *device) { return constant(device, currentDevice()); }
+hipError_t hipDeviceGet(hipDevice_t *device, int ordinal) { return constant(device, ordinal, ordinal); }
+hipError_t hipDeviceTotalMem(size_t *size, hipDevice_t device) {
+  return query(size, device, std::mem_fn(&Runtime::totalMemory));
+}
 
 hipError_t hipDeviceGetLimit(size_t *value, hipLimit_t limit) {
   return query(value, 0, [&](Runtime &runtime) -> size_t {
     require(limit == StackLimit || limit == hipLimitMallocHeapSize, hipErrorUnsupportedLimit);
-    return limit == StackLimit ? runtime.stackBytes : runtime.firstHeapBytes;
+    return limit == StackLimit ? runtime.devices[currentDevice()].stackBytes
+                               : runtime.devices[currentDevice()].firstHeapBytes;
   });
 }
 
@@ -54,23 +52,23 @@ hipError_t hipDeviceGetLimit(size_t *value, hipLimit_t limit) {
 REGWAVE_EXPORT hipError_t hipDeviceSetLimit(hipLimit_t limit, size_t value) {
   return api([&](Runtime &runtime) {
     require(limit == StackLimit || limit == hipLimitMallocHeapSize, hipErrorUnsupportedLimit);
-    require(limit == StackLimit ? value <= MaxStackBytes : value < totalMemorySoFar(runtime));
+    require(limit == StackLimit ? value <= MaxStackBytes : value < runtime.totalMemory());
     if (limit == StackLimit)
-      runtime.stackBytes = value;
+      runtime.devices[currentDevice()].stackBytes = value;
     else
-      runtime.firstHeapBytes = value;
+      runtime.devices[currentDevice()].firstHeapBytes = value;
   });
 }
 
 hipError_t hipSetDeviceFlags(unsigned flags) {
   return api([&](Runtime &runtime) {
     require(!(flags & ~(hipDeviceScheduleMask | hipDeviceMapHost | hipDeviceLmemResizeToMax)));
-    runtime.deviceFlags = flags;
+    runtime.devices[currentDevice()].flags = flags;
   });
 }
 
 hipError_t hipGetDeviceFlags(unsigned *flags) {
-  return query(flags, 0, [](Runtime &runtime) { return runtime.deviceFlags; });
+  return query(flags, 0, [](Runtime &runtime) { return runtime.devices[currentDevice()].flags; });
 }
 
 // AMD GPUs have no cache or LDS setting to choose, and HIP documents these as hints that it ignores.
@@ -93,11 +91,15 @@ hipError_t hipDeviceDisablePeerAccess(int) { return lastError() = hipErrorInvali
 
 hipError_t hipDeviceReset() {
   return api([](Runtime &runtime) {
-    std::erase_if(runtime.allocations,
-                  [&](const auto &entry) { return !entry.second.isVariable && runtime.memory.release(entry.first); });
-    for (Binary *binary : runtime.registered) binary->unload();
-    runtime.streams.clear();
-    runtime.events.clear();
+    const unsigned device = currentDevice();
+    runtime.queues.wait(runtime.streams.allWork());
+    std::vector<uint64_t> owned;
+    for (const auto &[address, allocation] : runtime.allocations)
+      if (allocation.device == device && !allocation.isVariable) owned.push_back(address);
+    for (const uint64_t address : owned) runtime.allocations.release(address);
+    for (Binary *binary : runtime.registered) binary->unload(device);
+    runtime.streams.destroyAll(device);
+    runtime.events.removeIf([&](const Event &event) { return event.device == device; });
   });
 }
 

@@ -1,6 +1,4 @@
 // Allocating memory, and asking what a pointer is.
-#include "host/launch/device_memory.h"
-#include "host/runtime/limits.h"
 #include "host/runtime/runtime.h"
 
 #include "llvm/Support/MathExtras.h"
@@ -16,34 +14,24 @@ constexpr size_t PitchAlignment = 256;
 hipError_t allocate(void **pointer, size_t size, RegionKind kind, unsigned flags = 0) {
   return api([&](Runtime &runtime) {
     deref(pointer) = nullptr;
-    require(kind != RegionKind::Device || hasRoomFor(size, runtime.memory, totalMemorySoFar(runtime)),
-            hipErrorOutOfMemory);
-    if (size) *pointer = runtime.allocate(size, kind, flags);
+    const bool isFineGrained = kind == RegionKind::Device && flags;
+    if (size)
+      *pointer =
+          pointerTo(runtime.allocations.allocate({size, kind, currentDevice(), flags, isFineGrained}).region.address);
   });
 }
 
-void release(Runtime &runtime, const void *start) {
-  runtime.allocations.erase(start);
-  runtime.memory.release(start);
-}
-
 /// Like the real runtime, hipFree and hipHostFree each take the other's memory.
-void releaseAllocated(Runtime &runtime, const void *start) {
-  if (!start) return;
-  auto found = runtime.allocations.find(start);
-  require(found != runtime.allocations.end() && found->second.region.kind != RegionKind::Registered &&
-          !found->second.isVariable);
-  release(runtime, start);
+const Allocation &freeable(Runtime &runtime, const void *start) {
+  const Allocation *allocation = runtime.allocations.startingAt(addressOf(start));
+  require(allocation && allocation->region.kind != RegionKind::Registered && !allocation->isVariable);
+  return *allocation;
 }
 
 sim::Region regionAt(Runtime &runtime, const void *pointer, hipError_t otherwise = hipErrorInvalidValue) {
   std::optional<sim::Region> region = runtime.memory.regionAt(reinterpret_cast<uint64_t>(pointer));
   require(region.has_value(), otherwise);
   return *region;
-}
-
-bool isOnHost(const sim::Region &region) {
-  return region.kind == RegionKind::PinnedHost || region.kind == RegionKind::Registered;
 }
 
 /// HIP 6 renumbered the types, to make 0 the type of ordinary memory.
@@ -53,29 +41,31 @@ hipMemoryType memoryTypeOf(const sim::Region &region) {
 }
 
 unsigned flagsOf(Runtime &runtime, const sim::Region &region) {
-  auto found = runtime.allocations.find(reinterpret_cast<void *>(region.address));
-  return found == runtime.allocations.end() ? 0 : found->second.flags;
+  const Allocation *allocation = runtime.allocations.startingAt(region.address);
+  return allocation ? allocation->flags : 0;
 }
 
 /// Host and device share one memory, so a hint about where pages should live has only its arguments to check.
 hipError_t placementHint(const void *start, size_t size, int device, hipStream_t stream) {
   return api([&](Runtime &runtime) {
-    runtime.stream(stream);
-    if (device != hipCpuDeviceId) requireDevice(device);
+    runtime.streams[stream];
+    if (device != hipCpuDeviceId) runtime.device(device);
     require(size && regionAt(runtime, start).contains(reinterpret_cast<uint64_t>(start), size));
   });
 }
 
-hipMemPool_t defaultPool(Runtime &runtime) { return reinterpret_cast<hipMemPool_t>(&runtime.poolAttributes); }
+[[clang::no_destroy]] std::map<hipMemPoolAttr, uint64_t> poolAttributes;
+
+hipMemPool_t defaultPool(Runtime &) { return reinterpret_cast<hipMemPool_t>(&poolAttributes); }
 
 /// The pool keeps no freed memory, so its policies are only remembered. Its statistics are not kept.
 uint64_t &poolPolicy(Runtime &runtime, hipMemPool_t pool, hipMemPoolAttr attribute) {
   require(pool == defaultPool(runtime));
   if (attribute > hipMemPoolAttrReleaseThreshold) {
-    runtime.report(Status::Unsupported, "the statistics of a memory pool are not supported");
+    runtime.reports.fail(Status::Unsupported, "the statistics of a memory pool are not supported");
     throw Refusal{hipErrorNotSupported};
   }
-  return runtime.poolAttributes.insert({attribute, attribute != hipMemPoolAttrReleaseThreshold}).first->second;
+  return poolAttributes.insert({attribute, attribute != hipMemPoolAttrReleaseThreshold}).first->second;
 }
 
 } // namespace
@@ -97,6 +87,9 @@ hipError_t hipHostMalloc(void **pointer, size_t size, unsigned flags) {
 }
 
 hipError_t hipHostAlloc(void **pointer, size_t size, unsigned flags) { return hipHostMalloc(pointer, size, flags); }
+REGWAVE_EXPORT hipError_t hipExtHostAlloc(void **pointer, size_t size, unsigned flags) {
+  return hipHostMalloc(pointer, size, flags);
+}
 hipError_t hipMallocHost(void **pointer, size_t size) { return hipHostMalloc(pointer, size, 0); }
 hipError_t hipMemAllocHost(void **pointer, size_t size) { return hipHostMalloc(pointer, size, 0); }
 
@@ -119,26 +112,38 @@ hipError_t hipMalloc3D(hipPitchedPtr *pitched, hipExtent extent) {
 }
 
 hipError_t hipFree(void *pointer) {
-  return api([&](Runtime &runtime) { releaseAllocated(runtime, pointer); });
+  return api([&](Runtime &runtime) {
+    if (!pointer) return;
+    runtime.queues.wait(runtime.streams.workOfDevice(freeable(runtime, pointer).device));
+    runtime.allocations.release(addressOf(pointer));
+  });
 }
 
 hipError_t hipHostFree(void *pointer) { return hipFree(pointer); }
 hipError_t hipFreeHost(void *pointer) { return hipFree(pointer); }
 
-hipError_t hipMallocAsync(void **pointer, size_t size, hipStream_t stream) {
-  // Synchronising also refuses a stream that is being captured, where the allocation would have to be replayed.
-  if (hipError_t error = hipStreamSynchronize(stream)) return error;
-  return hipMalloc(pointer, size);
+hipError_t hipMallocAsync(void **pointer, size_t size, hipStream_t handle) {
+  return api([&](Runtime &runtime) {
+    deref(pointer) = nullptr;
+    Stream &stream = runtime.streams[handle];
+    require(!stream.capture, hipErrorStreamCaptureUnsupported);
+    if (!size) return;
+    *pointer = pointerTo(runtime.allocations.allocate({.size = size, .device = stream.device()}).region.address);
+    runtime.streams.submit(stream, Allocate{addressOf(*pointer)});
+  });
 }
 
-hipError_t hipFreeAsync(void *pointer, hipStream_t stream) {
-  if (hipError_t error = hipStreamSynchronize(stream)) return error;
-  return hipFree(pointer);
+hipError_t hipFreeAsync(void *pointer, hipStream_t handle) {
+  return api([&](Runtime &runtime) {
+    Stream &stream = runtime.streams[handle];
+    require(!stream.capture, hipErrorStreamCaptureUnsupported);
+    if (pointer) runtime.streams.submit(stream, Free{freeable(runtime, pointer).region.address});
+  });
 }
 
 hipError_t hipDeviceGetDefaultMemPool(hipMemPool_t *pool, int device) {
   return api([&](Runtime &runtime) {
-    requireDevice(device);
+    runtime.device(device);
     deref(pool) = defaultPool(runtime);
   });
 }
@@ -166,19 +171,17 @@ hipError_t hipMemPoolGetAttribute(hipMemPool_t pool, hipMemPoolAttr attribute, v
 hipError_t hipHostRegister(void *start, size_t size, unsigned flags) {
   return api([&](Runtime &runtime) {
     require(start && size);
-    const sim::Region region{reinterpret_cast<uint64_t>(start), size, RegionKind::Registered};
-    require(runtime.memory.adopt(region), hipErrorHostMemoryAlreadyRegistered);
-    runtime.track(region, flags);
+    runtime.allocations.registerMemory(addressOf(start), size, currentDevice(), flags);
   });
 }
 
 hipError_t hipHostUnregister(void *start) {
   return api([&](Runtime &runtime) {
     require(start);
-    auto found = runtime.allocations.find(start);
-    require(found != runtime.allocations.end() && found->second.region.kind == RegionKind::Registered,
-            hipErrorHostMemoryNotRegistered);
-    release(runtime, start);
+    const Allocation *allocation = runtime.allocations.startingAt(addressOf(start));
+    require(allocation && allocation->region.kind == RegionKind::Registered, hipErrorHostMemoryNotRegistered);
+    runtime.queues.wait(runtime.streams.allWork());
+    runtime.allocations.release(addressOf(start));
   });
 }
 
@@ -211,9 +214,8 @@ hipError_t hipStreamAttachMemAsync(hipStream_t stream, void *start, size_t size,
 
 hipError_t hipMemGetInfo(size_t *available, size_t *total) {
   return api([&](Runtime &runtime) {
-    const uint64_t bytes = totalMemorySoFar(runtime);
-    if (available) *available = freeMemory(runtime.memory, bytes);
-    if (total) *total = bytes;
+    if (available) *available = runtime.allocations.freeBytes(currentDevice());
+    if (total) *total = runtime.totalMemory();
   });
 }
 

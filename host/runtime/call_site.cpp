@@ -1,0 +1,85 @@
+#include "host/runtime/call_site.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/DebugInfo/Symbolize/Symbolize.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <thread>
+#include <unwind.h>
+
+namespace regwave::hip {
+namespace {
+
+/// Null for an address in no program or library.
+const link_map *objectAt(uintptr_t address) {
+  dl_find_object found{};
+  return _dl_find_object(reinterpret_cast<void *>(address), &found) == 0 ? found.dlfo_link_map : nullptr;
+}
+
+bool isProgramCode(uintptr_t address) {
+  static const link_map *const runtime = objectAt(reinterpret_cast<uintptr_t>(&objectAt));
+  const link_map *object = objectAt(address);
+  if (!object || object == runtime) return false;
+  const llvm::StringRef path = object->l_name;
+  return !path.contains("/libc.so") && !path.contains("/libstdc++.so");
+}
+
+_Unwind_Reason_Code addFrame(_Unwind_Context *context, void *site) {
+  int isInterrupted = 0;
+  uintptr_t address = _Unwind_GetIPInfo(context, &isInterrupted);
+  if (!isInterrupted) --address; // From the return address into the call.
+  auto &frames = static_cast<CallSite *>(site)->frames;
+  if (!isProgramCode(address)) return _URC_NO_REASON;
+  *std::ranges::find(frames, 0) = address;
+  return frames.back() ? _URC_NORMAL_STOP : _URC_NO_REASON;
+}
+
+bool isPlumbing(const llvm::DILineInfo &line) {
+  const llvm::StringRef function = line.FunctionName, file = line.FileName;
+  return function.contains("__device_stub__") || file.contains("/include/hip/") || file.contains("/include/c++/");
+}
+
+std::string describe(const llvm::DILineInfo &line, const link_map &object, uint64_t offset) {
+  const bool isNamed = line.FunctionName != llvm::DILineInfo::BadString;
+  const std::string name = isNamed ? line.FunctionName : *object.l_name ? object.l_name : program_invocation_name;
+  if (line.Line) return name + ", " + line.FileName + ":" + std::to_string(line.Line);
+  return name + "+0x" + llvm::utohexstr(offset - (isNamed ? line.StartAddress.value_or(0) : 0), /*LowerCase=*/true);
+}
+
+std::string describe(const CallSite &site) {
+  // Never destroyed, because findings are also made while the program exits.
+  static auto &symbolizer = *new llvm::symbolize::LLVMSymbolizer;
+  std::string innermost;
+  for (const uintptr_t address : site.frames) {
+    const link_map *object = objectAt(address);
+    if (!object) continue;
+    const uint64_t offset = address - object->l_addr;
+    const std::string file = *object->l_name ? object->l_name : "/proc/self/exe";
+    const llvm::DIInliningInfo inlined =
+        llvm::expectedToOptional(symbolizer.symbolizeInlinedCode(file, {offset})).value_or(llvm::DIInliningInfo());
+    for (unsigned depth = 0; depth < inlined.getNumberOfFrames(); ++depth) {
+      const llvm::DILineInfo &line = inlined.getFrame(depth);
+      if (!isPlumbing(line)) return describe(line, *object, offset);
+      if (innermost.empty()) innermost = describe(line, *object, offset);
+    }
+  }
+  return innermost;
+}
+
+} // namespace
+
+CallSite CallSite::here() {
+  CallSite site;
+  _Unwind_Backtrace(addFrame, &site);
+  return site;
+}
+
+// A signal handler's stack may be too small for reading debug information.
+std::string CallSite::text() const {
+  std::string text;
+  std::thread([&] { text = describe(*this); }).join();
+  return text;
+}
+
+} // namespace regwave::hip

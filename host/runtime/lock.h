@@ -1,0 +1,29 @@
+// The one lock around the runtime's state. A thread gives it up only while it waits.
+#pragma once
+
+namespace regwave::hip {
+
+struct RuntimeLock {
+  static void lock();
+  static void unlock();
+  /// By this thread. It comes back into the runtime when it touches guarded memory from there.
+  static bool isHeld();
+};
+
+/// Holds the lock, unless this thread has it already.
+class Entry {
+public:
+  Entry() : tookLock(!RuntimeLock::isHeld()) {
+    if (tookLock) RuntimeLock::lock();
+  }
+  ~Entry() {
+    if (tookLock) RuntimeLock::unlock();
+  }
+  Entry(const Entry &) = delete;
+  Entry &operator=(const Entry &) = delete;
+
+private:
+  const bool tookLock;
+};
+
+} // namespace regwave::hip

@@ -1,0 +1,149 @@
+#include "host/runtime/order/perform.h"
+
+#include "host/runtime/checks/transfer_bounds.h"
+#include "host/runtime/order/running_launch.h"
+#include "host/runtime/runtime.h"
+
+#include "llvm/Support/MathExtras.h"
+
+#include <atomic>
+#include <cstring>
+
+namespace regwave::hip {
+namespace {
+
+using sim::Touch;
+
+template <class Visit> void forEachRow(hipExtent box, Visit visit) {
+  for (size_t z = 0; z < box.depth; ++z)
+    for (size_t y = 0; y < box.height; ++y) visit(y, z);
+}
+
+double bytesIn(hipExtent box) { return static_cast<double>(box.width * box.height * box.depth); }
+
+template <class Element> void fillRow(char *row, size_t bytes, Element value) {
+  for (size_t x = 0; x < bytes; x += sizeof value) std::memcpy(row + x, &value, sizeof value);
+}
+
+void fillRow(char *row, const Fill &fill) {
+  if (fill.valueBytes == 1) return fillRow<uint8_t>(row, fill.box.width, fill.value);
+  if (fill.valueBytes == 2) return fillRow<uint16_t>(row, fill.box.width, fill.value);
+  (fill.valueBytes == 4 ? fillRow<uint32_t>(row, fill.box.width, fill.value)
+                        : fillRow(row, fill.box.width, fill.value));
+}
+
+/// One turn of one task. Each operator returns whether the command has ended.
+struct Turn {
+  Runtime &runtime;
+  Task &task;
+  sim::Touches touches{};
+
+  bool operator()(const Marker &) const { return true; }
+  bool operator()(const HostCall &) const { return true; }
+
+  bool operator()(const KernelLaunch &launch) {
+    if (!task.launch) task.launch = std::make_shared<RunningLaunch>(runtime, launch, task.queue->device);
+    const bool hasEnded = task.launch->advance();
+    touches = task.launch->takeTouches();
+    if (hasEnded) task.launch.reset();
+    return hasEnded;
+  }
+
+  bool operator()(const Copy &copy) {
+    const std::optional<sim::Region> from = reach(copy.from, copy.box, Touch::Read);
+    const std::optional<sim::Region> to = reach(copy.to, copy.box, Touch::Write);
+    if (!from || !to) return true;
+    const bool withinDevice = !isOnHost(*from) && !isOnHost(*to);
+    runtime.note({withinDevice ? Activity::DeviceMove : Activity::HostCopy, (1 + withinDevice) * bytesIn(copy.box)});
+    forEachRow(copy.box, [&](size_t y, size_t z) {
+      std::memmove(to->bytesAt(copy.to.row(y, z)), from->bytesAt(copy.from.row(y, z)), copy.box.width);
+    });
+    return true;
+  }
+
+  bool operator()(const Fill &fill) {
+    const std::optional<sim::Region> to = reach(fill.to, fill.box, fill.isSignal ? Touch::Update : Touch::Write);
+    if (!to) return true;
+    runtime.note({Activity::DeviceMove, bytesIn(fill.box)});
+    forEachRow(fill.box, [&](size_t y, size_t z) { fillRow(to->bytesAt(fill.to.row(y, z)), fill); });
+    return true;
+  }
+
+  bool operator()(const WaitForValue &wait) {
+    const std::optional<sim::Region> region = reach({wait.address, wait.bytes}, {wait.bytes, 1, 1}, Touch::Poll);
+    if (!region) return true;
+    char *bytes = region->bytesAt(wait.address);
+    const uint64_t seen = wait.bytes == 4 ? std::atomic_ref(*reinterpret_cast<uint32_t *>(bytes)).load()
+                                          : std::atomic_ref(*reinterpret_cast<uint64_t *>(bytes)).load();
+    switch (wait.until) {
+    case WaitForValue::Until::AtLeast: return (seen & wait.mask) >= wait.value;
+    case WaitForValue::Until::Equal: return (seen & wait.mask) == wait.value;
+    case WaitForValue::Until::AnyBitSet: return seen & wait.mask & wait.value;
+    case WaitForValue::Until::AnyBitClear: return ~(seen | wait.value) & wait.mask;
+    }
+    return true;
+  }
+
+  // Both count as writing all of it, so any use that is not ordered between them is a finding.
+  bool operator()(const Allocate &allocate) {
+    touchAllocation(allocate.address);
+    return true;
+  }
+
+  bool operator()(const Free &free) {
+    touchAllocation(free.address);
+    return true;
+  }
+
+  void touchAllocation(uint64_t address) {
+    if (const Allocation *allocation = runtime.allocations.startingAt(address))
+      touches[Touch::Write] = {address, allocation->region.size};
+  }
+
+  /// The region that holds the box, which for the program's ordinary memory is an empty one. Nothing, after a finding,
+  /// if the memory has been freed since the call.
+  std::optional<sim::Region> reach(const Rows &rows, hipExtent box, Touch touch) {
+    const std::optional<sim::Region> region = regionOfTransfer(runtime, task, rows.start, rows.reach(box));
+    if (!region || !region->size) return region;
+    if (region->view == sim::HostView::Watched) {
+      if (touch == Touch::Write && rows.reach(box) <= sizeof(uint64_t)) touch = Touch::LoneWrite;
+      if (sim::mayRaiseFlag(touch)) runtime.sync.beforeFlag(*region, rows.start);
+    }
+    forEachRow(box, [&](size_t y, size_t z) { touches[touch].append(rows.row(y, z), box.width); });
+    return region;
+  }
+};
+
+} // namespace
+
+uint64_t Rows::reach(hipExtent box) const {
+  const size_t lastRow = llvm::SaturatingMultiplyAdd(box.depth - 1, rowsPerSlice, box.height - 1);
+  return llvm::SaturatingMultiplyAdd(lastRow, pitch, box.width);
+}
+
+bool perform(Runtime &runtime, const TaskRef &task, const Stamp &stamp) {
+  runtime.sync.beginTurn();
+  Turn turn{runtime, *task};
+  const bool hasEnded = std::visit(turn, task->command);
+  runtime.sync.endTurn(task, stamp, std::move(turn.touches));
+  // Only now, so that a finding can still name the allocation.
+  if (const auto *free = std::get_if<Free>(&task->command)) runtime.allocations.release(free->address);
+  return hasEnded;
+}
+
+std::string describe(Runtime &runtime, const Command &command) {
+  if (const auto *launch = std::get_if<KernelLaunch>(&command))
+    return "kernel " + runtime.nameOfKernel(launch->function);
+  constexpr std::string_view Names[] = {"a marker",
+                                        "a kernel",
+                                        "a copy",
+                                        "a fill",
+                                        "a wait for a value",
+                                        "a host function",
+                                        "a stream-ordered allocation",
+                                        "a stream-ordered free"};
+  static_assert(std::size(Names) == std::variant_size_v<Command>);
+  return std::string(Names[command.index()]);
+}
+
+} // namespace regwave::hip

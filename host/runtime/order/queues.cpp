@@ -1,0 +1,164 @@
+#include "host/runtime/order/queues.h"
+
+#include "host/runtime/lock.h"
+#include "host/runtime/order/perform.h"
+#include "host/runtime/order/running_launch.h"
+#include "host/runtime/runtime.h"
+
+#include <algorithm>
+#include <thread>
+#include <utility>
+
+namespace regwave::hip {
+namespace {
+
+using namespace std::chrono_literals;
+using std::chrono::steady_clock;
+
+constexpr auto BetweenTurns = 100us;
+/// A host function that takes longer may be waiting for the thread that submitted it.
+constexpr auto HostCallPatience = 100ms;
+constexpr auto BeforeExplaining = 10s;
+
+bool areFinished(const Tasks &tasks) {
+  return std::ranges::all_of(tasks, [](const TaskRef &task) { return !task || task->isFinished(); });
+}
+
+Clock clockAfter(const Tasks &tasks) {
+  Clock clock;
+  for (const TaskRef &task : tasks)
+    if (task) clock.join(task->clock);
+  return clock;
+}
+
+bool canTakeTurn(const Task &task) {
+  return task.state == Task::State::Waiting || (task.state == Task::State::Queued && areFinished(task.after));
+}
+
+} // namespace
+
+QueueRef Queues::makeQueue(std::string name, unsigned device) {
+  ++queueCount;
+  if (runtime.settings.devices > 1) name += " of device " + std::to_string(device);
+  return std::make_shared<Queue>(Queue{std::move(name), device});
+}
+
+TaskRef Queues::add(Command command, const QueueRef &queue, Tasks after, const CallSite &site) {
+  return unfinished.emplace_back(std::make_shared<Task>(Task{std::move(command), queue, site, std::move(after)}));
+}
+
+void Queues::start(const TaskRef &task) {
+  if (task->state == Task::State::Queued && canTakeTurn(*task)) takeTurn(task);
+  if (task->isFinished()) return;
+  if (!std::exchange(hasBackgroundThread, true)) std::thread(&Queues::advanceInBackground, this).detach();
+  hasUnfinished.notify_one();
+}
+
+void Queues::takeTurn(const TaskRef &task) {
+  if (task->state == Task::State::Queued) task->clock = clockAfter(std::exchange(task->after, {}));
+  if (std::holds_alternative<Marker>(task->command)) return finish(*task);
+  const Stamp stamp{task->queue, ++task->queue->ticks};
+  task->clock.join(stamp);
+  if (std::holds_alternative<HostCall>(task->command)) return startHostCall(task);
+  if (perform(runtime, task, stamp)) return finish(*task);
+  task->state = Task::State::Waiting;
+}
+
+void Queues::finish(Task &task) {
+  task.state = Task::State::Finished;
+  task.finishedAt = steady_clock::now();
+  task.activitiesBefore = runtime.timeline.size();
+  const auto *last = unfinished.back().get();
+  unfinished.erase(last == &task ? unfinished.end() - 1 : std::ranges::find(unfinished, &task, &TaskRef::get));
+  finished.notify_all();
+}
+
+bool Queues::advance() {
+  bool hasAnyFinished = false;
+  for (const TaskRef &task : std::vector(unfinished.begin(), unfinished.end())) {
+    if (!canTakeTurn(*task)) continue;
+    takeTurn(task);
+    hasAnyFinished |= task->isFinished();
+  }
+  return hasAnyFinished;
+}
+
+void Queues::wait(const Tasks &tasks) {
+  RuntimeLock lock;
+  for (auto lastProgress = steady_clock::now(); !areFinished(tasks);) {
+    if (advance())
+      lastProgress = steady_clock::now();
+    else if (!areFinished(tasks))
+      finished.wait_for(lock, BetweenTurns);
+    if (steady_clock::now() - lastProgress > BeforeExplaining) explainWait();
+  }
+  runtime.sync.tellHost(clockAfter(tasks));
+}
+
+void Queues::explainWait() {
+  for (const TaskRef &task : unfinished) {
+    if (task->state != Task::State::Waiting) continue;
+    std::string text = "note: " + describe(runtime, task->command) + " in " + task->queue->name +
+                       " seems to wait for memory to change, while the host waits for the GPU";
+    if (task->launch && task->launch->hasUnstartedWorkgroups())
+      text += "; some of its workgroups cannot start until resident ones end";
+    runtime.reports.note(text);
+  }
+}
+
+bool Queues::query(const Tasks &tasks) {
+  if (!areFinished(tasks)) advance();
+  if (!areFinished(tasks)) return false;
+  bool isDone = true;
+  for (const TaskRef &task : tasks)
+    if (task && !task->clock.isKnownToHost()) isDone &= task->refusedQueries++ >= RefusalsBeforeDone;
+  if (isDone) runtime.sync.tellHost(clockAfter(tasks));
+  return isDone;
+}
+
+/// Waits a while for the call to return, so that a run repeats.
+void Queues::startHostCall(const TaskRef &task) {
+  task->state = Task::State::InHostCall;
+  hostCalls.push_back(task);
+  if (!std::exchange(hasCallThread, true)) std::thread(&Queues::serveHostCalls, this).detach();
+  hasHostCalls.notify_one();
+  const void *function = std::get<HostCall>(task->command).function;
+  if (hostCalls.size() > 1 || blockingFunctions.contains(function)) return;
+  RuntimeLock lock;
+  if (!finished.wait_for(lock, HostCallPatience, [&] { return task->isFinished(); }))
+    blockingFunctions.insert(function);
+}
+
+// Like ROCm, this makes all the calls on one thread.
+void Queues::serveHostCalls() {
+  RuntimeLock lock;
+  for (RuntimeLock::lock();; hostCalls.pop_front()) {
+    hasHostCalls.wait(lock, [&] { return !hostCalls.empty(); });
+    const TaskRef task = hostCalls.front();
+    // The function may wake any thread of the host.
+    orEndProgram([&] { runtime.sync.tellHost(task->clock); });
+    RuntimeLock::unlock();
+    std::get<HostCall>(task->command).call();
+    RuntimeLock::lock();
+    finish(*task);
+  }
+}
+
+void Queues::advanceInBackground() {
+  RuntimeLock lock;
+  for (const Entry entry;;) {
+    hasUnfinished.wait(lock, [&] { return !unfinished.empty(); });
+    RuntimeLock::unlock();
+    std::this_thread::sleep_for(BetweenTurns);
+    RuntimeLock::lock();
+    if (isStopped) return;
+    orEndProgram([&] { advance(); });
+  }
+}
+
+void Queues::stop() {
+  advance();
+  isStopped = true;
+}
+
+} // namespace regwave::hip

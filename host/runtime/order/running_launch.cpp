@@ -1,0 +1,151 @@
+#include "host/runtime/order/running_launch.h"
+
+#include "host/launch/records.h"
+#include "host/runtime/digests.h"
+#include "host/runtime/limits.h"
+#include "host/runtime/runtime.h"
+#include "host/runtime/saved_launch.h"
+#include "simulator/observers/approximations.h"
+#include "simulator/timing/profiler.h"
+
+#include <atomic>
+#include <cinttypes>
+#include <unistd.h>
+
+namespace regwave::hip {
+namespace {
+
+constexpr const char *ClearLine = "\r\033[K";
+std::atomic<bool> progressIsShown = false;
+
+void showProgress(const sim::Launch &launch, uint64_t finished) {
+  progressIsShown = true;
+  dprintf(STDERR_FILENO, "%sregwave: %.40s: %" PRIu64 " of %" PRIu64 " workgroups", ClearLine,
+          launch.kernel.readableName().c_str(), finished, launch.workgroupCount());
+}
+
+void eraseProgress() {
+  if (progressIsShown.exchange(false)) dprintf(STDERR_FILENO, "%s", ClearLine);
+}
+
+sim::Translate translatePolicy(const std::string &name) {
+  if (name.empty() || name == "auto") return sim::Translate::Auto;
+  if (name == "never") return sim::Translate::Never;
+  if (name == "always") return sim::Translate::Always;
+  throw Error(Status::BadInput, "REGWAVE_TRANSLATE must be auto, never or always, not '" + name + "'");
+}
+
+/// The checks serve one launch at a time. They are used again, so that a kernel's next launch repeats no finding.
+std::unique_ptr<sim::Checks> borrowChecks(Runtime &runtime) {
+  if (!runtime.checks.any()) return nullptr;
+  if (!runtime.idleChecks.empty()) return runtime.idleChecks.pop_back_val();
+  return std::make_unique<sim::Checks>(runtime.checks, [&runtime](const sim::Finding &finding) {
+    eraseProgress();
+    runtime.reports.add(finding);
+  });
+}
+
+} // namespace
+
+sim::Launch simulated(Runtime &runtime, const KernelLaunch &command, unsigned device) {
+  auto [module, kernel] = runtime.kernel(command.function, device);
+  return {.module = module,
+          .kernel = kernel,
+          .grid = command.grid,
+          .workgroup = command.workgroup,
+          .arguments = command.arguments,
+          .dynamicLdsBytes = command.dynamicLdsBytes,
+          .stackBytes = runtime.devices[device].stackBytes,
+          .perturbation = runtime.settings.perturbation,
+          .remainder = command.remainder,
+          .device = device};
+}
+
+struct RunningLaunch::State {
+  State(Runtime &runtime, const KernelLaunch &command, unsigned device)
+      : runtime(runtime), settings(runtime.settings), launch(simulated(runtime, command, device)) {
+    runtime.servicesOf(device).offer(launch, command.isCooperative);
+    if (++runtime.launchCount == settings.savedLaunch) saved.emplace(runtime, launch, command.isCooperative);
+    if (!(settings.measure && settings.sampleOnly)) start();
+  }
+
+  void start() {
+    if (settings.listApproximate)
+      observers = {&approximations};
+    else if (settings.measure)
+      observers = {&counters, &profiler.emplace(launch, runtime.card())};
+    if ((checks = borrowChecks(runtime))) observers.push_back(checks.get()), omittedBefore = checks->omitted();
+    log.wantsEveryRead = runtime.queues.hasSeveral();
+    log.beforeFlag = std::bind_front(&SyncCheck::beforeFlag, &runtime.sync);
+
+    static const bool isTerminal = isatty(STDERR_FILENO);
+    const sim::RunOptions options{.threads = settings.threads,
+                                  .maxInstructions = settings.maxInstructions,
+                                  .progress = isTerminal ? showProgress : nullptr,
+                                  .translate = translatePolicy(settings.translate),
+                                  .residentWorkgroups = residentOnCard(runtime.card(), launch),
+                                  .touches = runtime.checks.sync ? &log : nullptr};
+    execution.emplace(runtime.memory, launch, options, observers);
+  }
+
+  bool advance() {
+    try {
+      const bool hasEnded = !execution || execution->advance();
+      eraseProgress();
+      if (hasEnded) end();
+      return hasEnded;
+    } catch (const sim::Stop &stop) {
+      eraseProgress();
+      if (!stop.finding.check.empty()) recordFinding(settings.recordFile, stop.finding);
+      throw;
+    }
+  }
+
+  void end() {
+    if (checks) {
+      recordOmittedFindings(settings.recordFile, checks->omitted() - omittedBefore);
+      runtime.idleChecks.push_back(std::move(checks));
+    }
+    for (const auto &[mnemonic, count] : approximations.executed)
+      runtime.reports.note("approximate: " + mnemonic + " in " + launch.kernel.readableName());
+    if (profiler)
+      record(profiler->profile());
+    else if (!execution)
+      record(sim::profileBySample(runtime.memory, launch, runtime.card(),
+                                  {.threads = 1, .maxInstructions = settings.maxInstructions}));
+    if (saved) saved->finish();
+  }
+
+  void record(const sim::Profile &profile) const {
+    runtime.note({.profile = profile});
+    const sim::Breakdown breakdown = sim::modelLaunch(profile, runtime.card(), runtime.card().rates);
+    LaunchRecord record{launch.kernel.name, counters.counts, sim::totalOf(breakdown), {}, breakdown};
+    record.workgroupSize = launch.workgroupSize();
+    if (settings.digestMemory) record.digests = digestMemory(runtime);
+    recordLaunch(settings.recordFile, record);
+  }
+
+  Runtime &runtime;
+  const RunSettings &settings;
+  sim::Launch launch;
+  std::optional<SavedLaunch> saved;
+  sim::Approximations approximations;
+  sim::Counters counters;
+  std::optional<sim::Profiler> profiler;
+  std::unique_ptr<sim::Checks> checks;
+  uint64_t omittedBefore = 0;
+  std::vector<sim::Observer *> observers;
+  sim::TouchLog log;
+  std::optional<sim::Execution> execution; ///< None if only a sample runs.
+};
+
+RunningLaunch::RunningLaunch(Runtime &runtime, const KernelLaunch &command, unsigned device)
+    : state(std::make_unique<State>(runtime, command, device)) {}
+
+RunningLaunch::~RunningLaunch() = default;
+
+bool RunningLaunch::advance() { return state->advance(); }
+sim::Touches RunningLaunch::takeTouches() { return state->log.take(); }
+bool RunningLaunch::hasUnstartedWorkgroups() const { return state->execution->unstartedWorkgroups() > 0; }
+
+} // namespace regwave::hip

@@ -1,0 +1,56 @@
+// What the runtime tells the user, on standard error, and `regwave`, in the file of records.
+#pragma once
+
+#include "host/runtime/call_site.h"
+#include "simulator/finding.h"
+
+#include <functional>
+#include <map>
+#include <set>
+
+namespace regwave::hip {
+
+/// A finding about the host's use of the GPU, before it is worded.
+struct HostFinding {
+  struct Party {
+    std::string action, stream;
+    CallSite site;
+  };
+
+  std::string check, message;
+  std::vector<Party> parties;
+  std::string kernel{};
+};
+
+class Reports {
+public:
+  explicit Reports(std::string recordFile) : recordFile(std::move(recordFile)) {}
+
+  /// These print each message once. A failure's status also becomes that of `regwave run`.
+  void note(const std::string &message);
+  void fail(Status status, const std::string &message);
+
+  void add(const sim::Finding &finding);
+  /// Once for each set of actions and call sites.
+  void add(const HostFinding &finding);
+
+  /// Asking too early is a fault only if the program does not ask again. So such a finding is held back under the
+  /// address or handle that was asked about, until it is confirmed or dismissed.
+  void suspect(uint64_t subject, HostFinding finding) { suspicions.emplace(subject, std::move(finding)); }
+  void dismiss(uint64_t subject) { suspicions.erase(subject); }
+  void confirm(uint64_t subject);
+  void confirmAll();
+  bool hasSuspicions() const { return !suspicions.empty(); }
+
+  /// Skips the program's exit handlers, which may wait for threads that are waiting for the runtime.
+  [[noreturn]] void endProgram(const Error &error);
+
+private:
+  const std::string recordFile;
+  std::set<std::string> printed;
+  std::set<std::vector<std::pair<std::string, CallSite>>> seen;
+  std::map<std::string, unsigned> counts; ///< Of each check.
+  std::map<uint64_t, HostFinding> suspicions;
+};
+
+} // namespace regwave::hip
