@@ -31,8 +31,12 @@ Allocation &Allocations::allocate(const Request &request) {
   const bool isOnDevice = request.kind == RegionKind::Device;
   require(request.size <= (isOnDevice ? freeBytes(request.device) : sim::Memory::Capacity), hipErrorOutOfMemory);
   const bool isHidden = isOnDevice && !request.isFineGrained && !runtime.isIntegrated();
-  const uint64_t address =
-      addressOf(runtime.memory.allocate(request.size, request.kind, 0, isHidden ? HostView::None : HostView::Watched));
+  const HostView view = isHidden ? HostView::None : HostView::Watched;
+  uint64_t address = request.reservedAt;
+  if (!address)
+    address = addressOf(runtime.memory.allocate(request.size, request.kind, 0, view));
+  else if (!runtime.memory.map({address, request.size, request.kind, true, view}))
+    address = 0;
   if (!address) refuseForHost(runtime, request.size);
   if (isOnDevice) runtime.memory.setAccess(address, runtime.devices[request.device].accessors);
   Allocation &allocation = track(address, request);

@@ -27,6 +27,7 @@ public:
     unsigned device = 0, flags = 0;
     bool isFineGrained = false;     ///< The host may use such device memory even on a discrete card.
     const char *variable = nullptr; ///< Names a managed variable. Other allocations are buffers, numbered in order.
+    uint64_t reservedAt = 0;        ///< Addresses from sim::Memory::reserve, which stay reserved when it is freed.
   };
 
   explicit Allocations(Runtime &runtime) : runtime(runtime) {}

@@ -1,4 +1,5 @@
 // Allocating memory, and asking what a pointer is.
+#include "host/runtime/graph/capture.h"
 #include "host/runtime/runtime.h"
 
 #include "llvm/Support/MathExtras.h"
@@ -13,6 +14,7 @@ constexpr size_t PitchAlignment = 256;
 
 hipError_t allocate(void **pointer, size_t size, RegionKind kind, unsigned flags = 0) {
   return api([&](Runtime &runtime) {
+    refuseUnsafeDuringCapture();
     deref(pointer) = nullptr;
     const bool isFineGrained = kind == RegionKind::Device && flags;
     if (size)
@@ -113,6 +115,7 @@ hipError_t hipMalloc3D(hipPitchedPtr *pitched, hipExtent extent) {
 
 hipError_t hipFree(void *pointer) {
   return api([&](Runtime &runtime) {
+    refuseUnsafeDuringCapture();
     if (!pointer) return;
     runtime.queues.wait(runtime.streams.workOfDevice(freeable(runtime, pointer).device));
     runtime.allocations.release(addressOf(pointer));
@@ -126,8 +129,11 @@ hipError_t hipMallocAsync(void **pointer, size_t size, hipStream_t handle) {
   return api([&](Runtime &runtime) {
     deref(pointer) = nullptr;
     Stream &stream = runtime.streams[handle];
-    require(!stream.capture, hipErrorStreamCaptureUnsupported);
     if (!size) return;
+    if (stream.capture) {
+      *pointer = pointerTo(captureAllocation(runtime, stream, size));
+      return;
+    }
     *pointer = pointerTo(runtime.allocations.allocate({.size = size, .device = stream.device()}).region.address);
     runtime.streams.submit(stream, Allocate{addressOf(*pointer)});
   });
@@ -136,7 +142,7 @@ hipError_t hipMallocAsync(void **pointer, size_t size, hipStream_t handle) {
 hipError_t hipFreeAsync(void *pointer, hipStream_t handle) {
   return api([&](Runtime &runtime) {
     Stream &stream = runtime.streams[handle];
-    require(!stream.capture, hipErrorStreamCaptureUnsupported);
+    if (stream.capture) return captureFree(runtime, stream, addressOf(pointer));
     if (pointer) runtime.streams.submit(stream, Free{freeable(runtime, pointer).region.address});
   });
 }
@@ -170,6 +176,7 @@ hipError_t hipMemPoolGetAttribute(hipMemPool_t pool, hipMemPoolAttr attribute, v
 
 hipError_t hipHostRegister(void *start, size_t size, unsigned flags) {
   return api([&](Runtime &runtime) {
+    refuseUnsafeDuringCapture();
     require(start && size);
     runtime.allocations.registerMemory(addressOf(start), size, currentDevice(), flags);
   });
@@ -177,6 +184,7 @@ hipError_t hipHostRegister(void *start, size_t size, unsigned flags) {
 
 hipError_t hipHostUnregister(void *start) {
   return api([&](Runtime &runtime) {
+    refuseUnsafeDuringCapture();
     require(start);
     const Allocation *allocation = runtime.allocations.startingAt(addressOf(start));
     require(allocation && allocation->region.kind == RegionKind::Registered, hipErrorHostMemoryNotRegistered);

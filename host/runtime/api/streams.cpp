@@ -128,7 +128,10 @@ hipError_t hipStreamQuery(hipStream_t handle) {
 }
 
 hipError_t hipDeviceSynchronize() {
-  return api([](Runtime &runtime) { runtime.queues.wait(runtime.streams.workOfDevice(currentDevice())); });
+  return api([](Runtime &runtime) {
+    refuseDeviceWaitDuringCapture();
+    runtime.queues.wait(runtime.streams.workOfDevice(currentDevice()));
+  });
 }
 
 hipError_t hipStreamAddCallback(hipStream_t stream, hipStreamCallback_t callback, void *data, unsigned flags) {

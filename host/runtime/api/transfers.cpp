@@ -1,6 +1,7 @@
 #include "host/runtime/api/transfers.h"
 
 #include "host/runtime/checks/transfer_bounds.h"
+#include "host/runtime/graph/capture.h"
 #include "host/runtime/runtime.h"
 
 namespace regwave::hip {
@@ -53,6 +54,7 @@ void validate(Runtime &runtime, const Copy &copy, hipMemcpyKind kind) {
 void validate(Runtime &runtime, const Fill &fill) { require(regionOf(runtime, fill, fill.to, fill.box).size); }
 
 void submitCopy(Runtime &runtime, Copy copy, hipMemcpyKind kind, hipStream_t handle, Asked asked) {
+  if (asked == Asked::Sync && !handle) refuseImplicitDuringCapture();
   Stream &stream = runtime.streams[handle];
   if (isEmpty(copy.box)) return;
   validate(runtime, copy, kind);
@@ -82,6 +84,7 @@ void submitCopy(Runtime &runtime, Copy copy, hipMemcpyKind kind, hipStream_t han
 }
 
 void submitFill(Runtime &runtime, const Fill &fill, hipStream_t handle, Asked asked) {
+  if (asked == Asked::Sync) refuseImplicitDuringCapture();
   Stream &stream = runtime.streams[handle];
   if (isEmpty(fill.box)) return;
   validate(runtime, fill);

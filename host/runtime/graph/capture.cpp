@@ -31,6 +31,17 @@ bool hip::waitInCapture(Runtime &, Stream &stream, Event &event) {
   return stream.capture != nullptr;
 }
 
+uint64_t hip::captureAllocation(Runtime &, Stream &, size_t) { throw Refusal{hipErrorStreamCaptureUnsupported}; }
+void hip::captureFree(Runtime &, Stream &, uint64_t) { throw Refusal{hipErrorStreamCaptureUnsupported}; }
+
+static void refuseDuringCapture(hipError_t code) {
+  for (const auto &[_, stream] : runtime().streams) require(!stream.capture, code);
+}
+
+void hip::refuseUnsafeDuringCapture() { refuseDuringCapture(hipErrorStreamCaptureUnsupported); }
+void hip::refuseImplicitDuringCapture() { refuseDuringCapture(hipErrorStreamCaptureImplicit); }
+void hip::refuseDeviceWaitDuringCapture() { refuseDuringCapture(hipErrorStreamCaptureUnsupported); }
+
 void hip::refuseWaitDuringCapture(Runtime &, Stream &stream) {
   require(!stream.capture, hipErrorStreamCaptureUnsupported);
 }
