@@ -4,7 +4,8 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp api/*.cpp checks/*.cpp graph/*.cpp ord
 add_library(regwave_hip SHARED ${sources})
 target_link_libraries(regwave_hip PUBLIC regwave_hip_headers PRIVATE regwave_launch regwave_llvm)
 target_include_directories(regwave_hip PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
-target_compile_options(regwave_hip PRIVATE -Wno-deprecated-declarations)
+# CallSite::ofCall() follows the frame pointers.
+target_compile_options(regwave_hip PRIVATE -Wno-deprecated-declarations -fno-omit-frame-pointer)
 # The functions of api/ and graph/ only check and translate their arguments.
 file(GLOB plain_sources api/*.cpp graph/*.cpp)
 set_source_files_properties(${plain_sources} PROPERTIES COMPILE_OPTIONS -O1)

@@ -17,22 +17,42 @@ const link_map *objectAt(uintptr_t address) {
   return _dl_find_object(reinterpret_cast<void *>(address), &found) == 0 ? found.dlfo_link_map : nullptr;
 }
 
+bool isRuntimeCode(uintptr_t address) {
+  static const dl_find_object runtime = [] {
+    dl_find_object found{};
+    _dl_find_object(reinterpret_cast<void *>(&objectAt), &found);
+    return found;
+  }();
+  const void *place = reinterpret_cast<void *>(address);
+  return place >= runtime.dlfo_map_start && place < runtime.dlfo_map_end;
+}
+
 bool isProgramCode(uintptr_t address) {
-  static const link_map *const runtime = objectAt(reinterpret_cast<uintptr_t>(&objectAt));
   const link_map *object = objectAt(address);
-  if (!object || object == runtime) return false;
+  if (!object || isRuntimeCode(address)) return false;
   const llvm::StringRef path = object->l_name;
   return !path.contains("/libc.so") && !path.contains("/libstdc++.so");
 }
 
-_Unwind_Reason_Code addFrame(_Unwind_Context *context, void *site) {
-  int isInterrupted = 0;
-  uintptr_t address = _Unwind_GetIPInfo(context, &isInterrupted);
-  if (!isInterrupted) --address; // From the return address into the call.
-  auto &frames = static_cast<CallSite *>(site)->frames;
-  if (!isProgramCode(address)) return _URC_NO_REASON;
-  *std::ranges::find(frames, 0) = address;
-  return frames.back() ? _URC_NORMAL_STOP : _URC_NO_REASON;
+struct Unwound {
+  CallSite site;
+  const uintptr_t *lastSlot = nullptr; ///< Where the stack holds the return address of the last frame.
+};
+
+Unwound unwind() {
+  auto addFrame = [](_Unwind_Context *context, void *result) {
+    auto &[site, lastSlot] = *static_cast<Unwound *>(result);
+    int isInterrupted = 0;
+    uintptr_t address = _Unwind_GetIPInfo(context, &isInterrupted);
+    if (!isInterrupted) --address; // From the return address into the call.
+    if (!isProgramCode(address)) return _URC_NO_REASON;
+    *std::ranges::find(site.frames, 0) = address;
+    lastSlot = reinterpret_cast<const uintptr_t *>(_Unwind_GetCFA(context)) - 1;
+    return site.frames.back() ? _URC_NORMAL_STOP : _URC_NO_REASON;
+  };
+  Unwound unwound;
+  _Unwind_Backtrace(addFrame, &unwound);
+  return unwound;
 }
 
 bool isPlumbing(const llvm::DILineInfo &line) {
@@ -69,10 +89,21 @@ std::string describe(const CallSite &site) {
 
 } // namespace
 
-CallSite CallSite::here() {
-  CallSite site;
-  _Unwind_Backtrace(addFrame, &site);
-  return site;
+CallSite CallSite::here() { return unwind().site; }
+
+// Unwinding takes as long as a short launch. The runtime has frame pointers, which lead to the first return address.
+// The program may have none, so how much higher the second one lies is worked out once for each first.
+CallSite CallSite::ofCall() {
+  constexpr ptrdiff_t WordsOfLargestStub = 128;
+  static auto &distances = *new llvm::DenseMap<uintptr_t, ptrdiff_t>;
+  const auto *frame = static_cast<const uintptr_t *>(__builtin_frame_address(0));
+  while (isRuntimeCode(frame[1])) frame = reinterpret_cast<const uintptr_t *>(frame[0]);
+  const uintptr_t *slot = frame + 1;
+  const auto [entry, isNew] = distances.try_emplace(*slot, 0);
+  if (isNew)
+    if (const uintptr_t *second = unwind().lastSlot; second && second - slot <= WordsOfLargestStub)
+      entry->second = second - slot;
+  return {{slot[0] - 1, slot[entry->second] - 1}};
 }
 
 // A signal handler's stack may be too small for reading debug information.

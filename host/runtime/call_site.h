@@ -11,6 +11,8 @@ namespace regwave::hip {
 struct CallSite {
   /// The innermost frames that are neither the runtime's nor the C or C++ library's. It works in a signal handler.
   static CallSite here();
+  /// The same for the HIP function that is being called, and far quicker. It needs the runtime's lock.
+  static CallSite ofCall();
 
   /// Such as "main, fill.hip:12", or without debug information "main+0x4c". Empty if no frame is known.
   std::string text() const;

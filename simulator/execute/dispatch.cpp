@@ -252,7 +252,7 @@ void Dispatch::startWaves(const Dispatch &dispatch, std::span<Wave> waves, uint6
   const auto [x, y, z] = dispatch.workgroupId(workgroupNumber);
   const auto [xSgpr, ySgpr, zSgpr] = dispatch.workgroupIdSgprs;
   const Start *start = dispatch.starts.data();
-  if (const Extent &grid = dispatch.launch.grid; dispatch.starts.size() > waves.size()) [[unlikely]]
+  if (const Extent &grid = dispatch.launch.grid; dispatch.starts.size() > dispatch.wavesPerWorkgroup) [[unlikely]]
     start += waves.size() * ((x + 1 == grid[0]) + 2 * (y + 1 == grid[1]) + 4 * (z + 1 == grid[2]));
   for (Wave &wave : waves) {
     const Wave &initial = start->wave;

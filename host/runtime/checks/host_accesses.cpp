@@ -78,6 +78,11 @@ void HostAccesses::beginTurn() {
   if (guardsRegistered) refreshGuards();
 }
 
+void HostAccesses::closeEarly(uint64_t page) {
+  if (std::ranges::none_of(inSystemCalls, [&](Range pages) { return pages.first <= page && page < pages.end; }))
+    guards.change(page, Guard::Kind::AgainstAll);
+}
+
 void HostAccesses::endTurn(Work &work) {
   isInTurn = false;
   for (const sim::Touch touch : {Read, Write, LoneWrite, Update}) findGuards(work, touch);
@@ -172,11 +177,12 @@ bool HostAccesses::showOldFlag(uint64_t address) {
 }
 
 bool HostAccesses::beginStep(const Access &access) {
-  constexpr uint64_t EagerSteps = 20'000;
+  // A host that reads more flags than this, once each, is reading results.
+  constexpr uint64_t MaxFlags = 4096, EagerSteps = 20'000;
   const uint64_t address = access.bytes.first;
   const Range page = pagesOf(access.bytes);
   if (access.isAtomic) learnFlagsWithin(access.bytes);
-  reportConflicts(access, /*flagsConflict=*/access.isWrite);
+  reportConflicts(access, /*flagsConflict=*/access.isWrite || flagReads.size() > MaxFlags);
   if (!access.isWrite && showOldFlag(address)) return true;
   if (!guards.stop(address, access.isWrite)) return false;
 

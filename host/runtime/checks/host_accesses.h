@@ -32,7 +32,7 @@ public:
 
   void beginTurn();
   void endTurn(Work &work);
-  void closeEarly(uint64_t page) { guards.change(page, Guard::Kind::AgainstAll); }
+  void closeEarly(uint64_t page);
   void learn(const Clock &clock, Through how);
 
   /// Judges an instruction that a guard has stopped. If that returns true, the page is open until endStep().

@@ -111,7 +111,7 @@ TaskRef Streams::submit(Stream &stream, Command command, Tasks alsoAfter) {
   TaskRef *cooperative = launch && launch->isCooperative ? &runtime.devices[stream.device()].lastCooperative : nullptr;
   if (cooperative) alsoAfter.push_back(*cooperative);
 
-  const TaskRef task = runtime.queues.add(std::move(command), stream.queue, std::move(alsoAfter), CallSite::here());
+  const TaskRef task = runtime.queues.add(std::move(command), stream.queue, std::move(alsoAfter), CallSite::ofCall());
   stream.last = task;
   if (cooperative) *cooperative = task;
   runtime.queues.start(task);
