@@ -6,6 +6,7 @@
 
 #include "llvm/Demangle/Demangle.h"
 
+#include <sys/mman.h>
 #include <sys/resource.h>
 
 namespace regwave::hip {
@@ -27,24 +28,45 @@ using sim::RegionKind;
 
 } // namespace
 
+bool isMappedOnHost(uint64_t address, uint64_t size) {
+  const uint64_t inPage = address % sim::PageBytes;
+  return size <= sim::Memory::Capacity && msync(pointerTo(address - inPage), inPage + size, MS_ASYNC) == 0;
+}
+
+HostView Allocations::viewOf(const Request &request) const {
+  const bool isHidden = request.kind == RegionKind::Device && !request.isFineGrained && !runtime.isIntegrated();
+  return isHidden ? HostView::None : HostView::Watched;
+}
+
 Allocation &Allocations::allocate(const Request &request) {
   const bool isOnDevice = request.kind == RegionKind::Device;
   require(request.size <= (isOnDevice ? freeBytes(request.device) : sim::Memory::Capacity), hipErrorOutOfMemory);
-  const bool isHidden = isOnDevice && !request.isFineGrained && !runtime.isIntegrated();
-  const HostView view = isHidden ? HostView::None : HostView::Watched;
   uint64_t address = request.reservedAt;
   if (!address)
-    address = addressOf(runtime.memory.allocate(request.size, request.kind, 0, view));
-  else if (!runtime.memory.map({address, request.size, request.kind, true, view}))
+    address = addressOf(runtime.memory.allocate(request.size, request.kind, 0, viewOf(request)));
+  else if (!runtime.memory.map({address, request.size, request.kind, true, viewOf(request)}))
     address = 0;
   if (!address) refuseForHost(runtime, request.size);
-  if (isOnDevice) runtime.memory.setAccess(address, runtime.devices[request.device].accessors);
+  if (isOnDevice) {
+    runtime.memory.setAccess(address, runtime.devices[request.device].accessors);
+    runtime.devices[request.device].usedBytes += request.size;
+  }
   Allocation &allocation = track(address, request);
+  allocation.isStreamOrdered = request.reservedAt != 0;
   markSlack(allocation.region);
   return allocation;
 }
 
+Allocation &Allocations::map(const Request &request, std::shared_ptr<Mapping> mapping, int file, uint64_t fileOffset) {
+  const sim::Region region{request.reservedAt, request.size, request.kind, true, viewOf(request), /*devices=*/0};
+  if (!runtime.memory.map(region, file, fileOffset)) refuseForHost(runtime, request.size);
+  Allocation &allocation = track(region.address, request);
+  allocation.mapping = std::move(mapping);
+  return allocation;
+}
+
 Allocation &Allocations::registerMemory(uint64_t address, size_t size, unsigned device, unsigned flags) {
+  require(isMappedOnHost(address, size));
   require(runtime.memory.adopt({address, size, RegionKind::Registered, true, HostView::Watched}),
           hipErrorHostMemoryAlreadyRegistered);
   watchRegistered(address, size);
@@ -53,11 +75,13 @@ Allocation &Allocations::registerMemory(uint64_t address, size_t size, unsigned 
 
 Allocation &Allocations::track(uint64_t address, const Request &request) {
   watchNewLibraries();
-  if (request.kind == RegionKind::Device) runtime.devices[request.device].usedBytes += request.size;
-  std::string name = request.variable ? "managed variable " + llvm::demangle(request.variable)
-                                      : "buffer " + std::to_string(++bufferCount);
-  return byAddress[address] = {runtime.memory.regionAt(address).value_or(sim::Region{address}), request.flags,
-                               request.device, std::move(name), request.variable != nullptr};
+  return byAddress[address] = {.region = runtime.memory.regionAt(address).value_or(sim::Region{address}),
+                               .flags = request.flags,
+                               .device = request.device,
+                               .name = request.variable ? "managed variable " + llvm::demangle(request.variable)
+                                                        : "buffer " + std::to_string(++bufferCount),
+                               .isVariable = request.variable != nullptr,
+                               .number = ++allocationCount};
 }
 
 void Allocations::release(uint64_t address) {
@@ -65,9 +89,15 @@ void Allocations::release(uint64_t address) {
   if (!node) return;
   const Allocation &allocation = node.mapped();
   checkSlack(runtime, allocation.region);
-  if (allocation.region.kind == RegionKind::Device)
+  if (allocation.region.kind == RegionKind::Device && !allocation.mapping)
     runtime.devices[allocation.device].usedBytes -= allocation.region.size;
   runtime.memory.release(pointerTo(address));
+}
+
+void Allocations::updateAccess(unsigned device) {
+  for (const auto &[address, allocation] : byAddress)
+    if (allocation.device == device && allocation.region.kind == RegionKind::Device && !allocation.mapping)
+      runtime.memory.setAccess(address, runtime.devices[device].accessors | allocation.sharedWith);
 }
 
 Allocation *Allocations::startingAt(uint64_t address) {
@@ -80,6 +110,11 @@ Allocation *Allocations::holding(uint64_t address) {
   if (next == byAddress.begin()) return nullptr;
   Allocation &allocation = std::prev(next)->second;
   return allocation.region.contains(address, 1) ? &allocation : nullptr;
+}
+
+bool Allocations::isAnyWithin(uint64_t address, uint64_t size) const {
+  const auto next = byAddress.lower_bound(address + size);
+  return next != byAddress.begin() && std::prev(next)->second.region.end() > address;
 }
 
 uint64_t Allocations::freeBytes(unsigned device) const {

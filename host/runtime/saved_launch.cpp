@@ -82,15 +82,23 @@ private:
     const CodeObject::Symbol *symbol = nullptr;
   };
 
+  /// Mappings of virtual memory that adjoin become one buffer, because a replay keeps its buffers apart.
   void findBuffers() {
-    for (const auto &[_, allocation] : runtime.allocations)
-      places[allocation.region.address] = {allocation.name, allocation.region.size, true,
-                                           allocation.region.kind != sim::RegionKind::Registered};
-    // The rest are what kernels have got from malloc.
-    unsigned count = 0;
-    for (const sim::Region &region : runtime.memory.regions())
-      if (region.kind == sim::RegionKind::Device && !places.contains(region.address))
-        places[region.address] = {"heap " + std::to_string(++count), region.size, true, true};
+    std::map<uint64_t, std::string> names;
+    for (const auto &[address, allocation] : runtime.allocations) names[address] = allocation.name;
+    unsigned heapCount = 0;
+    sim::Region previous;
+    for (const sim::Region &region : runtime.memory.regions()) {
+      const auto name = names.find(region.address);
+      const bool isOnDevice = region.kind == sim::RegionKind::Device;
+      if (isOnDevice && previous.end() == region.address && previous.offset == region.offset)
+        places.rbegin()->second.size += region.size;
+      else if (name != names.end())
+        places[region.address] = {name->second, region.size, true, region.kind != sim::RegionKind::Registered};
+      else if (isOnDevice) // A kernel has got it from malloc.
+        places[region.address] = {"heap " + std::to_string(++heapCount), region.size, true, true};
+      previous = region;
+    }
   }
 
   /// The kernel can reach another module's variable only through a pointer, so that becomes a buffer.

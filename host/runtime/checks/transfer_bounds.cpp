@@ -38,4 +38,18 @@ sim::Region requireRegion(Runtime &runtime, const Command &command, uint64_t add
   throw Refusal{hipErrorInvalidValue};
 }
 
+void requireAccess(Runtime &runtime, const Command &command, uint64_t address, uint64_t bytes, bool isWritten) {
+  for (uint64_t at = address; at - address < bytes;) {
+    const Allocation *allocation = runtime.allocations.holding(at);
+    if (!allocation || !allocation->mapping) return;
+    const sim::Region region = runtime.memory.regionAt(at).value_or(allocation->region);
+    if (!region.devices || (isWritten && !region.writable)) {
+      report(runtime, at, std::min(address + bytes, region.end()) - at,
+             {describe(runtime, command), "", CallSite::here()});
+      throw Refusal{hipErrorInvalidValue};
+    }
+    at = region.end();
+  }
+}
+
 } // namespace regwave::hip

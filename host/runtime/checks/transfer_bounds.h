@@ -14,4 +14,7 @@ std::optional<sim::Region> regionOfTransfer(Runtime &runtime, const Task &task, 
 /// The same for a call that has yet to submit `command`. It refuses where that gives nothing.
 sim::Region requireRegion(Runtime &runtime, const Command &command, uint64_t address, uint64_t bytes);
 
+/// Refuses, after a finding, bytes of virtual memory that no device may read, or write.
+void requireAccess(Runtime &runtime, const Command &command, uint64_t address, uint64_t bytes, bool isWritten);
+
 } // namespace regwave::hip

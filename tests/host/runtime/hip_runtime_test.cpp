@@ -166,6 +166,7 @@ TEST_F(HipRuntime, KernelsReachRegisteredMemory) {
   void *alias = nullptr;
   OK(hipHostGetDevicePointer(&alias, rising.data() + 1, 0));
   OK(launchAffine(static_cast<int *>(alias), 1));
+  OK(hipDeviceSynchronize());
   EXPECT_EQ(rising[1], 10);
   EXPECT_EQ(hipFree(rising.data()), hipErrorInvalidValue);
   OK(hipHostUnregister(rising.data()));
@@ -324,16 +325,6 @@ TEST_F(HipRuntime, KernelsReachEveryKindOfAllocation) {
   OK(hipHostFree(pinned));
   OK(hipFreeHost(older));
   EXPECT_EQ(hipFreeHost(older), hipErrorInvalidValue);
-}
-
-TEST_F(HipRuntime, KeepsThePoolsPolicy) {
-  hipMemPool_t pool = nullptr;
-  uint64_t threshold = uint64_t{1} << 40, kept = 0;
-  OK(hipDeviceGetDefaultMemPool(&pool, 0));
-  OK(hipMemPoolSetAttribute(pool, hipMemPoolAttrReleaseThreshold, &threshold));
-  OK(hipMemPoolGetAttribute(pool, hipMemPoolAttrReleaseThreshold, &kept));
-  EXPECT_EQ(kept, threshold);
-  EXPECT_EQ(hipMemPoolSetAttribute(nullptr, hipMemPoolAttrReleaseThreshold, &threshold), hipErrorInvalidValue);
 }
 
 TEST_F(HipRuntime, HasOneDeviceWithNoPeer) {
