@@ -92,13 +92,7 @@ void submit(Runtime &runtime, const hipMemcpy3DParms &parameters, Asked asked, h
 
 /// Unlike the driver's forms, this one is checked even if it is empty.
 void submitChecked(Runtime &runtime, const hipMemcpy3DParms &parameters, Asked asked, hipStream_t stream) {
-  require(parameters.srcPtr.ptr && parameters.dstPtr.ptr);
-  for (const auto &[pitched, corner] :
-       {std::pair(parameters.srcPtr, parameters.srcPos), std::pair(parameters.dstPtr, parameters.dstPos)}) {
-    require(pitched.xsize <= pitched.pitch, hipErrorInvalidPitchValue);
-    require(pitched.pitch < INT_MAX && llvm::SaturatingAdd(corner.x, parameters.extent.width) <= pitched.pitch);
-  }
-  validate(parameters.kind);
+  validate(parameters);
   submit(runtime, parameters, asked, stream);
 }
 
@@ -144,6 +138,18 @@ hipMemcpy3DParms hip::parametersOf(const hip_Memcpy2D *given) {
        copy.WidthInBytes,
        copy.Height,
        1});
+}
+
+size_t hip::driverCopyBytes() { return hipMajor() < 6 ? sizeof(DriverCopy<unsigned>) : sizeof(DriverCopy<size_t>); }
+
+void hip::validate(const hipMemcpy3DParms &parameters) {
+  require(parameters.srcPtr.ptr && parameters.dstPtr.ptr);
+  for (const auto &[pitched, corner] :
+       {std::pair(parameters.srcPtr, parameters.srcPos), std::pair(parameters.dstPtr, parameters.dstPos)}) {
+    require(pitched.xsize <= pitched.pitch, hipErrorInvalidPitchValue);
+    require(pitched.pitch < INT_MAX && llvm::SaturatingAdd(corner.x, parameters.extent.width) <= pitched.pitch);
+  }
+  validate(parameters.kind);
 }
 
 Copy hip::copyOf(Runtime &runtime, const hipMemcpy3DParms &parameters) {

@@ -99,7 +99,7 @@ hipError_t hipEventSynchronize(hipEvent_t handle) {
 hipError_t hipEventQuery(hipEvent_t handle) {
   return api([&](Runtime &runtime) {
     Event &event = runtime.events[handle];
-    refuseWaitDuringCapture(runtime, event);
+    refuseQueryDuringCapture(runtime, event);
     require(runtime.queues.query({event.marker}), hipErrorNotReady);
   });
 }

@@ -145,6 +145,7 @@ hipError_t hipStreamAddCallback(hipStream_t stream, hipStreamCallback_t callback
 REGWAVE_EXPORT hipError_t hipLaunchHostFunc(hipStream_t stream, void (*function)(void *), void *data) {
   return api([&](Runtime &runtime) {
     require(function);
+    if (Stream &target = runtime.streams[stream]; target.capture) return captureHostFunction(target, function, data);
     runtime.streams.submit(runtime.streams[stream],
                            HostCall{[=] { function(data); }, reinterpret_cast<void *>(function)});
   });

@@ -17,6 +17,10 @@ Rows rowsAt(const hipPitchedPtr &pitched, hipPos corner = {});
 hipMemcpy3DParms parametersOf(const HIP_MEMCPY3D *copy);
 hipMemcpy3DParms parametersOf(const hip_Memcpy2D *copy);
 
+size_t driverCopyBytes();
+
+/// What ROCm checks in this form even if the box is empty.
+void validate(const hipMemcpy3DParms &parameters);
 /// Refuses arrays, and a box that leaves its rows or its allocation. The box may be empty.
 Copy copyOf(Runtime &runtime, const hipMemcpy3DParms &parameters);
 

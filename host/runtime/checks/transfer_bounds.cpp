@@ -1,5 +1,6 @@
 #include "host/runtime/checks/transfer_bounds.h"
 
+#include "host/runtime/graph/memory.h"
 #include "host/runtime/order/perform.h"
 #include "host/runtime/runtime.h"
 #include "simulator/fault.h"
@@ -34,7 +35,8 @@ std::optional<sim::Region> regionOfTransfer(Runtime &runtime, const Task &task, 
 sim::Region requireRegion(Runtime &runtime, const Command &command, uint64_t address, uint64_t bytes) {
   require(address);
   if (const std::optional<sim::Region> region = regionHolding(runtime.memory, address, bytes)) return *region;
-  report(runtime, address, bytes, {describe(runtime, command), "", CallSite::here()});
+  if (const std::optional<sim::Region> region = plannedRegion(runtime, address, bytes)) return *region;
+  if (!DescribingNode::isActive()) report(runtime, address, bytes, {describe(runtime, command), "", CallSite::here()});
   throw Refusal{hipErrorInvalidValue};
 }
 

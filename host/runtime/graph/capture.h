@@ -5,8 +5,12 @@
 
 namespace regwave::hip {
 
-/// For a stream that is being captured.
-void capture(Runtime &runtime, Stream &stream, Command command);
+/// These are for a stream that is being captured. The first returns false for a command that ROCm runs all the same,
+/// such as a callback or a wait for a value.
+bool capture(Runtime &runtime, Stream &stream, const Command &command);
+void captureHostFunction(Stream &stream, hipHostFn_t function, void *data);
+/// Makes a node that records the event in each launch.
+void captureEventRecord(Runtime &runtime, Stream &stream, hipEvent_t event);
 
 /// These return false, having done nothing, if no capture is concerned.
 bool recordInCapture(Runtime &runtime, Event &event, Stream &stream);
@@ -25,6 +29,9 @@ void refuseImplicitDuringCapture();
 void refuseDeviceWaitDuringCapture();
 void refuseWaitDuringCapture(Runtime &runtime, Stream &stream);
 void refuseWaitDuringCapture(Runtime &runtime, Event &event);
+void refuseQueryDuringCapture(Runtime &runtime, Event &event);
+
+/// For a stream that is about to be destroyed. If the capture began in it, that ends with no graph.
 void leaveCapture(Runtime &runtime, Stream &stream);
 
 } // namespace regwave::hip

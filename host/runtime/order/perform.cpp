@@ -1,6 +1,7 @@
 #include "host/runtime/order/perform.h"
 
 #include "host/runtime/checks/transfer_bounds.h"
+#include "host/runtime/graph/memory.h"
 #include "host/runtime/order/running_launch.h"
 #include "host/runtime/runtime.h"
 
@@ -86,6 +87,7 @@ struct Turn {
 
   // Both count as writing all of it, so any use that is not ordered between them is a finding.
   bool operator()(const Allocate &allocate) {
+    mapGraphMemory(runtime, allocate.address);
     touchAllocation(allocate.address);
     return true;
   }

@@ -101,10 +101,7 @@ Tasks Streams::before(const Stream &stream) {
 }
 
 TaskRef Streams::submit(Stream &stream, Command command, Tasks alsoAfter) {
-  if (stream.capture) {
-    capture(runtime, stream, std::move(command));
-    return nullptr;
-  }
+  if (stream.capture && capture(runtime, stream, command)) return nullptr;
   alsoAfter.append(before(stream));
   const auto *launch = std::get_if<KernelLaunch>(&command);
   // ROCm gives a device's cooperative launches one queue, so that each has the whole GPU.

@@ -8,3 +8,9 @@ add_custom_target(order_fixture DEPENDS ${fixtures})
 regwave_test(order_test SOURCES order_test.cpp NEEDS order_fixture regwave)
 
 regwave_test(hip_memory_test SOURCES memory_test.cpp LIBRARIES regwave_hip NEEDS host_fixtures)
+
+set(fixtures "")
+hip_fixture(graphs.hip graphs -O1 -std=c++20 -gline-tables-only --offload-arch=gfx942)
+add_custom_target(graphs_fixture DEPENDS ${fixtures})
+regwave_test(graph_test SOURCES graph_test.cpp graph_order_test.cpp LIBRARIES regwave_hip
+  NEEDS graphs_fixture host_fixtures regwave)

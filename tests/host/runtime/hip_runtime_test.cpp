@@ -216,32 +216,6 @@ TEST_F(HipRuntime, TimesOnlyRecordedEvents) {
   EXPECT_EQ(hipEventSynchronize(stop), hipErrorInvalidHandle);
 }
 
-TEST_F(HipRuntime, ReplaysWorkCapturedFromJoinedStreams) {
-  hipStream_t origin = nullptr, joined = nullptr;
-  hipEvent_t fork = nullptr;
-  hipGraph_t graph = nullptr;
-  hipGraphExec_t executable = nullptr;
-  OK(hipStreamCreate(&origin));
-  OK(hipStreamCreate(&joined));
-  OK(hipEventCreate(&fork));
-  OK(hipStreamBeginCapture(origin, hipStreamCaptureModeGlobal));
-  OK(launchAffine(buffer, 1, origin));
-  OK(hipEventRecord(fork, origin));
-  OK(hipStreamWaitEvent(joined, fork, 0));
-  OK(hipMemcpyAsync(buffer + 1, buffer, sizeof(int), hipMemcpyDeviceToDevice, joined));
-  EXPECT_EQ(hipStreamSynchronize(joined), hipErrorStreamCaptureUnsupported);
-  OK(hipStreamEndCapture(origin, &graph));
-  EXPECT_EQ(read(0, 2), (Ints{0, 1}));
-
-  OK(hipGraphInstantiate(&executable, graph, nullptr, nullptr, 0));
-  OK(hipGraphDestroy(graph));
-  OK(hipGraphLaunch(executable, joined));
-  OK(hipGraphLaunch(executable, joined));
-  EXPECT_EQ(read(0, 2), (Ints{24, 24}));
-  OK(hipStreamDestroy(joined));
-  EXPECT_EQ(launchAffine(buffer, 1, joined), hipErrorContextIsDestroyed);
-}
-
 TEST_F(HipRuntime, DescribesTheDevice) {
   hipDeviceProp_t device;
   int waveSize = 0;
@@ -300,7 +274,6 @@ TEST_F(HipRuntime, KeepsAStreamsFlagsAndPriority) {
   EXPECT_EQ(hipStreamDestroy(nullptr), hipErrorInvalidHandle);
   hipEvent_t event = nullptr;
   EXPECT_EQ(hipEventCreateWithFlags(&event, hipEventInterprocess), hipErrorInvalidValue);
-  EXPECT_EQ(hipGraphExecDestroy(nullptr), hipErrorInvalidHandle);
 }
 
 TEST_F(HipRuntime, KernelsReachEveryKindOfAllocation) {
