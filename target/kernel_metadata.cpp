@@ -106,7 +106,7 @@ Kernel readKernel(const Node &node) {
 std::vector<KernelMetadata> readKernelMetadata(std::string_view note, const std::string &context) {
   std::vector<KernelMetadata> kernels;
   for (const Node &node : parse(note, context)["amdhsa.kernels"].items())
-    kernels.push_back({readKernel(node), node[".symbol"].text()});
+    kernels.push_back({readKernel(node), node[".symbol"].text(), node[".uniform_work_group_size"].numberOrZero() != 0});
   return kernels;
 }
 

@@ -70,7 +70,8 @@ std::string describe(const Difference &difference, Launches launches, Launches b
 }
 
 RunSettings settingsFor(const Comparison &comparison, uint64_t limit) {
-  return {.threads = comparison.threads,
+  return {.devices = comparison.devices,
+          .threads = comparison.threads,
           .maxInstructions = comparison.maxInstructions ? comparison.maxInstructions : limit,
           .checks = comparison.checks,
           .digestMemory = true};

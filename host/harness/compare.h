@@ -21,6 +21,7 @@ struct Comparison {
   Path failureFolder = "regwave-failures"; ///< Gets each launch in which a mode first differs.
   std::string gpu{};                       ///< As in a Cell.
   std::string checks{};                    ///< As for parseChecks().
+  unsigned devices = 1;
 };
 
 /// A program in one mode for one target.

@@ -3,6 +3,7 @@
 #include "host/launch/images.h"
 #include "support/llvm_error.h"
 
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Support/Program.h"
 
@@ -43,11 +44,16 @@ SimulatedRun runRecorded(Command command, RunSettings settings, ProcessResult (*
   settings.supervisor = getpid();
   writeFile(settings.recordFile, "");
   command.environment.merge(settings.toEnvironment());
-  return {start(command), readRecords(settings.recordFile)};
+  SimulatedRun run{start(command), readRecords(settings.recordFile)};
+  // A program that exits with 0 has coped with the calls that were refused.
+  if (run.process.status != 0) llvm::append_range(run.records.failures, run.records.refusals);
+  return run;
 }
 
 SimulatedRun simulate(const Path &root, Command command, RunSettings settings,
                       ProcessResult (*start)(const Command &)) {
+  if (settings.devices > RunSettings::MaxDevices)
+    throw Error(Status::BadInput, "at most " + std::to_string(RunSettings::MaxDevices) + " devices can be simulated");
   const Gpu *wanted = settings.arch.empty() ? nullptr : &gpuNamed(settings.arch);
   const std::vector<DeviceImage> images = imagesInProgram(locate(command.program));
   if (!images.empty()) settings.arch = chooseImage(images, wanted, command.program).gpu.name;

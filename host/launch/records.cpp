@@ -64,6 +64,11 @@ bool read(json::ObjectMapper &fields, LaunchRecord &launch) {
          fields.map("workgroupSize", launch.workgroupSize) && fields.map("measuredSeconds", launch.measuredSeconds);
 }
 
+void withdraw(std::vector<FailureRecord> &failures, const std::string &message) {
+  const auto found = std::ranges::find(failures.rbegin(), failures.rend(), message, &FailureRecord::message);
+  if (found != failures.rend()) failures.erase(std::prev(found.base()));
+}
+
 bool read(const json::Value &record, json::Path path, Records &records) {
   json::ObjectMapper fields(record, path);
   std::string event;
@@ -76,9 +81,16 @@ bool read(const json::Value &record, json::Path path, Records &records) {
   if (uint64_t count = 0; event == "omitted") return fields.map("count", count) && (records.omittedFindings += count);
   int status = 0;
   std::string message;
-  if (!fields.map("status", status) || !fields.map("message", message)) return false;
-  records.failures.push_back({static_cast<Status>(status), message});
+  if (!fields.map("message", message)) return false;
+  if (event == "noticed") return withdraw(records.failures, message), true;
+  if (!fields.map("status", status)) return false;
+  (event == "refusal" ? records.refusals : records.failures).push_back({static_cast<Status>(status), message});
   return true;
+}
+
+void appendFailure(const std::string &file, llvm::StringRef event, const FailureRecord &failure) {
+  append(file,
+         json::Object{{"event", event}, {"status", static_cast<int>(failure.status)}, {"message", failure.message}});
 }
 
 } // namespace
@@ -107,9 +119,11 @@ void recordInterval(const std::string &file, std::span<const Activity> interval)
   append(file, json::Object{{"event", "interval"}, {"activities", std::move(activities)}});
 }
 
-void recordFailure(const std::string &file, const FailureRecord &failure) {
-  append(file, json::Object{
-                   {"event", "failure"}, {"status", static_cast<int>(failure.status)}, {"message", failure.message}});
+void recordFailure(const std::string &file, const FailureRecord &failure) { appendFailure(file, "failure", failure); }
+void recordRefusal(const std::string &file, const FailureRecord &refusal) { appendFailure(file, "refusal", refusal); }
+
+void recordNoticed(const std::string &file, const std::string &message) {
+  append(file, json::Object{{"event", "noticed"}, {"message", message}});
 }
 
 void recordFinding(const std::string &file, const sim::Finding &finding) {

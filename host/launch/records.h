@@ -32,6 +32,8 @@ struct Records {
   bool runtimeStarted = false;
   std::vector<LaunchRecord> launches;
   std::vector<FailureRecord> failures;
+  /// Calls that gave the program an error code. They are failures only if it does not cope.
+  std::vector<FailureRecord> refusals;
   std::vector<Interval> intervals;
   std::vector<sim::Finding> findings; ///< Of the checks. One that stopped the program is a failure too.
   uint64_t omittedFindings = 0;
@@ -41,6 +43,9 @@ void recordStart(const std::string &file);
 void recordLaunch(const std::string &file, const LaunchRecord &launch);
 void recordInterval(const std::string &file, std::span<const Activity> interval);
 void recordFailure(const std::string &file, const FailureRecord &failure);
+void recordRefusal(const std::string &file, const FailureRecord &refusal);
+/// Withdraws the last failure with that message: the program has looked at the error after all.
+void recordNoticed(const std::string &file, const std::string &message);
 void recordFinding(const std::string &file, const sim::Finding &finding);
 void recordOmittedFindings(const std::string &file, uint64_t count);
 

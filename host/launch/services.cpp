@@ -55,13 +55,19 @@ Services::Services(sim::Memory &memory)
   memory.adopt({addressOf(shared.get()), sizeof(Shared), sim::RegionKind::Launch});
 }
 
-Services::~Services() { memory.release(shared.get()); }
+Services::~Services() {
+  for (const auto &[_, slab] : slabs) memory.release(slab.data());
+  memory.release(shared.get());
+}
 
-void Services::offer(sim::Launch &launch, bool cooperative) {
+void Services::offer(sim::Launch &launch, bool cooperative, const GridPlace &place) {
   // Another launch may start while a cooperative one waits.
   if (cooperative)
-    shared->grid = {.count = 1,
-                    .workItems = launch.workgroupCount() * launch.workgroupSize(),
+    shared->grid = {.otherGrids = place.barrier,
+                    .id = place.index,
+                    .count = place.count,
+                    .workItemsBefore = place.workItemsBefore,
+                    .workItems = std::max(place.workItemsInAll, launch.workgroupCount() * launch.workgroupSize()),
                     .workgroups = static_cast<uint32_t>(launch.workgroupCount())};
   launch.services = {{"hidden_hostcall_buffer", addressOf(&shared->hostcall)},
                      {"hidden_heap_v1", addressOf(shared->heap)},

@@ -10,13 +10,20 @@
 
 namespace regwave {
 
+/// Where a grid stands among those of a cooperative launch on several devices. The default is for one that is alone.
+struct GridPlace {
+  uint64_t barrier = 0; ///< The address of a word that they share.
+  uint32_t index = 0, count = 1;
+  uint64_t workItemsBefore = 0, workItemsInAll = 0;
+};
+
 class Services {
 public:
   explicit Services(sim::Memory &memory);
   ~Services();
 
   /// Gives the launch its hidden arguments and its interrupt handler.
-  void offer(sim::Launch &launch, bool cooperative);
+  void offer(sim::Launch &launch, bool cooperative, const GridPlace &place = {});
 
   /// What kernels have got for their malloc, which fails past the limit.
   uint64_t heapBytes() const { return heapSize; }

@@ -3,7 +3,6 @@ include(Exports.cmake)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp api/*.cpp checks/*.cpp graph/*.cpp order/*.cpp)
 add_library(regwave_hip SHARED ${sources})
 target_link_libraries(regwave_hip PUBLIC regwave_hip_headers PRIVATE regwave_launch regwave_llvm)
-target_include_directories(regwave_hip PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 # CallSite::ofCall() follows the frame pointers.
 target_compile_options(regwave_hip PRIVATE -Wno-deprecated-declarations -fno-omit-frame-pointer)
 # The functions of api/ and graph/ only check and translate their arguments.
@@ -22,6 +21,5 @@ foreach(major IN LISTS other_majors)
 endforeach()
 
 regwave_hip_exports(regwave_hip "${REGWAVE_HIP_LIBRARY}")
-regwave_hip_error_names(error_names.inc "${REGWAVE_HIP_INCLUDE_DIR}/hip/hip_runtime_api.h")
 
 add_subdirectory(probe)

@@ -28,7 +28,7 @@ void Reports::note(const std::string &message) {
 void Reports::fail(Status status, const std::string &message) {
   if (!printed.insert(message).second) return;
   print(message);
-  recordFailure(recordFile, {status, message});
+  recordRefusal(recordFile, {status, message});
 }
 
 void Reports::add(const sim::Finding &finding) {

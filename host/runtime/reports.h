@@ -26,8 +26,9 @@ class Reports {
 public:
   explicit Reports(std::string recordFile) : recordFile(std::move(recordFile)) {}
 
-  /// These print each message once. A failure's status also becomes that of `regwave run`.
+  /// These print each message once.
   void note(const std::string &message);
+  /// For a call that is refused. If the program then exits with an error, `status` becomes that of `regwave run`.
   void fail(Status status, const std::string &message);
 
   void add(const sim::Finding &finding);

@@ -5,6 +5,7 @@
 #include "host/runtime/checks/signals.h"
 #include "host/runtime/lock.h"
 #include "host/runtime/unsupported.h"
+#include "host/runtime/visible_devices.h"
 
 #include "llvm/Demangle/Demangle.h"
 
@@ -17,6 +18,7 @@ namespace regwave::hip {
 namespace {
 
 constinit Runtime *theRuntime = nullptr;
+constinit thread_local bool hasSucceeded = true;
 
 void atExit() {
   std::ignore = api([](Runtime &runtime) {
@@ -57,10 +59,16 @@ void orEndProgram(llvm::function_ref<void()> work) {
 hipError_t api(llvm::function_ref<void(Runtime &)> body) {
   const Entry entry;
   try {
-    orEndProgram([&] { body(runtime()); });
+    orEndProgram([&] {
+      chooseVisibleDevices(runtime());
+      require(!runtime().devices.empty(), hipErrorNoDevice);
+      body(runtime());
+    });
+    hasSucceeded = true;
     if (hipMajor() < 7) lastError() = hipSuccess;
     return hipSuccess;
   } catch (const Refusal &refusal) {
+    hasSucceeded = false;
     if (refusal.code != hipErrorNotReady || hipMajor() < 7) lastError() = refusal.code;
     return refusal.code;
   }
@@ -70,6 +78,8 @@ hipError_t &lastError() {
   thread_local hipError_t last = hipSuccess;
   return last;
 }
+
+bool hasLastCallSucceeded() { return hasSucceeded; }
 
 unsigned &currentDevice() {
   thread_local unsigned device = 0;

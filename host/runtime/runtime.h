@@ -27,7 +27,7 @@ struct DeviceName {
 
 struct Device {
   uint32_t accessors; ///< A bit for itself, and for each peer whose kernels may use its memory.
-  unsigned flags = 0;
+  unsigned flags = hipDeviceScheduleSpin;
   uint32_t stackBytes = 1024;
   size_t firstHeapBytes = 8 << 20;
   uint64_t usedBytes = 0;
@@ -98,6 +98,7 @@ void orEndProgram(llvm::function_ref<void()> work);
 
 /// What hipGetLastError will return. Before HIP 7, a call that succeeds clears it.
 hipError_t &lastError();
+bool hasLastCallSucceeded();
 /// This thread's.
 unsigned &currentDevice();
 

@@ -1,43 +1,44 @@
+// The thread's last error, and whether the program has looked at it.
+#include "host/runtime/api/errors.h"
+
+#include "host/launch/records.h"
+#include "host/runtime/lock.h"
 #include "host/runtime/runtime.h"
 
 #include <utility>
 
+using namespace regwave;
 using namespace regwave::hip;
 
-hipError_t hipGetLastError() { return std::exchange(lastError(), hipSuccess); }
-hipError_t hipPeekAtLastError() { return lastError(); }
+namespace {
 
-const char *hipGetErrorName(hipError_t error) {
-  // Where two names share a code, the header gives the current one first.
-  static constexpr std::pair<hipError_t, const char *> Names[] = {
-#include "error_names.inc"
-  };
-  for (auto [code, name] : Names)
-    if (code == error) return name;
-  return "hipErrorUnknown";
+struct Unnoticed {
+  hipError_t code = hipSuccess;
+  std::string message;
+};
+[[clang::no_destroy]] thread_local Unnoticed unnoticed;
+
+hipError_t notice(hipError_t code) {
+  // If the codes differ, a later call has replaced the error, and the program can no longer see it.
+  if (std::exchange(unnoticed.code, hipSuccess) != code || code == hipSuccess) return code;
+  const Entry entry;
+  orEndProgram([] { recordNoticed(runtime().settings.recordFile, unnoticed.message); });
+  return code;
 }
 
-// HIP 5.2 describes an error by its name. Programs compare later versions' words for the common ones.
-const char *hipGetErrorString(hipError_t error) {
-  if (hipMajor() < 6) return hipGetErrorName(error);
-  switch (error) {
-  case hipSuccess: return "no error";
-  case hipErrorInvalidValue: return "invalid argument";
-  case hipErrorOutOfMemory: return "out of memory";
-  case hipErrorInvalidConfiguration: return "invalid configuration argument";
-  case hipErrorInvalidDevice: return "invalid device ordinal";
-  case hipErrorInvalidDeviceFunction: return "invalid device function";
-  case hipErrorInvalidHandle: return "invalid resource handle";
-  case hipErrorLaunchFailure: return "unspecified launch failure";
-  case hipErrorNotSupported: return "operation not supported";
-  default: return hipGetErrorName(error);
-  }
+} // namespace
+
+// The failure is recorded now and withdrawn later, because a program may end without its exit handlers.
+void hip::failUnlessNoticed(Runtime &runtime, hipError_t code, const Error &reason) {
+  if (unnoticed.code == code && unnoticed.message == reason.what()) return;
+  unnoticed = {code, reason.what()};
+  recordFailure(runtime.settings.recordFile, {reason.status, reason.what()});
 }
 
-REGWAVE_EXPORT hipError_t hipDrvGetErrorName(hipError_t error, const char **name) {
-  return query(name, 0, [&](Runtime &) { return hipGetErrorName(error); });
-}
+hipError_t hipPeekAtLastError() { return notice(lastError()); }
+hipError_t hipGetLastError() { return notice(std::exchange(lastError(), hipSuccess)); }
 
-REGWAVE_EXPORT hipError_t hipDrvGetErrorString(hipError_t error, const char **text) {
-  return query(text, 0, [&](Runtime &) { return hipGetErrorString(error); });
+// This keeps the older meaning in HIP 7 too: the result of the very last call.
+REGWAVE_EXPORT hipError_t hipExtGetLastError() {
+  return hipMajor() >= 7 && hasLastCallSucceeded() ? hipSuccess : hipGetLastError();
 }

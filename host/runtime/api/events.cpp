@@ -81,6 +81,7 @@ REGWAVE_EXPORT hipError_t hipEventRecordWithFlags(hipEvent_t event, hipStream_t 
 hipError_t hipStreamWaitEvent(hipStream_t streamHandle, hipEvent_t handle, unsigned flags) {
   return api([&](Runtime &runtime) {
     Event &event = runtime.events[handle];
+    require(runtime.streams.exists(streamHandle), hipErrorInvalidHandle);
     Stream &stream = runtime.streams[streamHandle];
     if (waitInCapture(runtime, stream, event)) return;
     require(flags == 0);

@@ -1,26 +1,16 @@
-// The ways to launch a kernel.
 #include "host/runtime/api/launches.h"
 
 #include "host/launch/arguments.h"
-#include "host/runtime/api/events.h"
+#include "host/runtime/api/modules.h"
 #include "host/runtime/limits.h"
 #include "host/runtime/order/running_launch.h"
 #include "host/runtime/runtime.h"
+#include "target/kernel_metadata.h"
 
 #include "llvm/Support/MathExtras.h"
 
-using namespace regwave;
-using namespace regwave::hip;
-
+namespace regwave::hip {
 namespace {
-
-/// `kernel<<<...>>>(arguments)` pushes, evaluates the arguments, which may launch too, and pops. The stack is plain
-/// data so that it still works in a destructor that runs after those of the thread's own variables.
-struct ConfigurationStack {
-  std::array<std::pair<Configuration, hipStream_t>, 64> entries;
-  size_t depth = 0;
-};
-thread_local ConfigurationStack configurations;
 
 /// `pointers` has the address of each argument.
 ArgumentValues argumentsAt(const Kernel &kernel, void **pointers) {
@@ -48,142 +38,109 @@ ArgumentValues argumentsIn(const Kernel &kernel, void **extra) {
   return unpackArguments(kernel, {buffer, *size});
 }
 
-/// The real runtime's answer to a launch that the simulator has refused.
+/// The real runtime's answer to a launch that the simulator has refused. The order of the tests is ROCm's.
 hipError_t codeFor(const sim::Launch &launch) {
+  const hipError_t badShape = hipMajor() == 6 ? hipErrorInvalidValue : hipErrorInvalidConfiguration;
   const auto [x, y, z] = launch.workgroup;
   const double size = static_cast<double>(x) * y * z;
   const ResourceUse &use = launch.kernel.resources;
-  if (size > Gpu::MaxWorkgroupSize) return hipMajor() == 6 ? hipErrorInvalidValue : hipErrorInvalidConfiguration;
+  const unsigned mostLds = launch.module.code().gpu->ldsPerWorkgroup;
+  for (unsigned axis = 0; axis < 3; ++axis)
+    if (uint64_t{launch.grid[axis]} * launch.workgroup[axis] > UINT32_MAX) return hipErrorInvalidConfiguration;
+  if (std::ranges::min(launch.grid) == 0 || size == 0) return badShape;
+  if (launch.dynamicLdsBytes > mostLds) return hipErrorInvalidValue;
+  if (size > Gpu::MaxWorkgroupSize) return badShape;
   if (size > use.maxWorkgroupSize) return hipErrorLaunchFailure;
-  if (uint64_t{launch.dynamicLdsBytes} + use.ldsBytes > launch.module.code().gpu->ldsPerWorkgroup)
-    return hipErrorInvalidValue;
-  return hipErrorInvalidConfiguration;
+  return launch.dynamicLdsBytes + use.ldsBytes > mostLds ? hipErrorInvalidValue : hipErrorInvalidConfiguration;
+}
+
+[[noreturn]] void refuse(Runtime &runtime, const Error &reason, hipError_t code) {
+  runtime.reports.fail(reason.status, reason.what());
+  throw LaunchRefusal{{code}, reason};
 }
 
 void validate(Runtime &runtime, const sim::Launch &launch) {
   try {
     sim::validate(launch);
   } catch (const Error &error) {
+    if (std::ranges::min(launch.grid) > 0) refuse(runtime, error, codeFor(launch));
     // Correct programs launch an empty grid for an empty input, and ignore the error.
-    launch.workgroupCount() ? runtime.reports.fail(error.status, error.what()) : runtime.reports.note(error.what());
-    throw Refusal{codeFor(launch)};
+    runtime.reports.note(error.what());
+    throw LaunchRefusal{{codeFor(launch)}, Error(Status::Success, error.what())};
   }
 }
 
-void requireStatedGrid(Runtime &runtime, const void *function, dim3 grid, hipError_t otherwise) {
-  if (!isPastMaxGrid(grid)) return;
-  runtime.reports.fail(Status::BadInput, "cannot launch " +
-                                             runtime.kernel(function, currentDevice()).second.readableName() +
-                                             ": the grid is past the limit of 2^31 - 1 x 65536 x 65536 workgroups");
-  throw Refusal{otherwise};
+bool takesPartialWorkgroups(const void *function, const sim::Launch &launch) {
+  [[clang::no_destroy]] static std::map<const void *, bool> known;
+  const auto [entry, isNew] = known.try_emplace(function);
+  if (isNew) entry->second = !hasUniformWorkgroups(launch.module.code(), launch.kernel);
+  return entry->second;
 }
 
-void requireRoomTogether(Runtime &runtime, const Kernel &kernel, const Configuration &configuration) {
-  const auto &[grid, workgroup, dynamicLdsBytes, isCooperative, remainder] = configuration;
-  const double size = static_cast<double>(workgroup.x) * workgroup.y * workgroup.z;
-  require(size <= Gpu::MaxWorkgroupSize, hipErrorInvalidConfiguration);
-  if (size == 0 || size > kernel.resources.maxWorkgroupSize) return; // No launch may have that size.
-  require(static_cast<double>(grid.x) * grid.y * grid.z <=
-              workgroupsOnCard(runtime.card(), kernel.resources, size, dynamicLdsBytes),
-          hipErrorCooperativeLaunchTooLarge);
+/// Turns a grid of work-items into workgroups. ROCm judges the workgroup as it was given, and then cuts it to the grid.
+void divideGrid(Runtime &runtime, KernelLaunch &launch, unsigned device) {
+  sim::Launch one = simulated(runtime, launch, device);
+  for (uint32_t &count : one.grid) count = std::min(count, 1u);
+  validate(runtime, one);
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    const uint32_t items = launch.grid[axis], size = std::min(launch.workgroup[axis], items);
+    launch.workgroup[axis] = size;
+    launch.grid[axis] = llvm::divideCeil(items, size);
+    launch.remainder[axis] = items % size;
+  }
+  if (launch.remainder != sim::Extent{} && !takesPartialWorkgroups(launch.function, one))
+    refuseLaunch(runtime, launch.function,
+                 "the grid ends in a partial workgroup, and it was not compiled with -fno-offload-uniform-block",
+                 hipErrorInvalidValue);
 }
 
-void submitLaunch(Runtime &runtime, KernelLaunch launch, hipStream_t stream, hipEvent_t start = nullptr,
-                  hipEvent_t stop = nullptr) {
-  if (start) recordEvent(runtime, start, stream);
-  runtime.streams.submit(runtime.streams[stream], std::move(launch));
-  if (stop) recordEvent(runtime, stop, stream);
+void requireRoomTogether(Runtime &runtime, const void *function, const sim::Launch &launch) {
+  const unsigned most =
+      workgroupsOnCard(runtime.card(), launch.kernel.resources, launch.workgroupSize(), launch.dynamicLdsBytes);
+  if (launch.workgroupCount() > most)
+    refuseLaunch(runtime, function, "a cooperative grid can have at most " + std::to_string(most) + " such workgroups",
+                 hipErrorCooperativeLaunchTooLarge);
 }
 
 } // namespace
 
-KernelLaunch hip::makeLaunch(Runtime &runtime, const void *function, const Configuration &configuration, void **values,
-                             void **extra) {
-  const auto &[grid, workgroup, dynamicLdsBytes, isCooperative, remainder] = configuration;
+void refuseLaunch(Runtime &runtime, const void *function, const std::string &reason, hipError_t code) {
+  refuse(runtime, Error(Status::BadInput, "cannot launch " + runtime.nameOfKernel(function) + ": " + reason), code);
+}
+
+void requireStatedGrid(Runtime &runtime, const void *function, dim3 grid, hipError_t otherwise) {
+  if (isPastMaxGrid(grid))
+    refuseLaunch(runtime, function, "the grid is past the limit of 2^31 - 1 x 65536 x 65536 workgroups", otherwise);
+}
+
+KernelLaunch makeLaunch(Runtime &runtime, const void *function, const Configuration &configuration, void **values,
+                        void **extra) {
+  const dim3 grid = configuration.grid, workgroup = configuration.workgroup;
+  const unsigned device = configuration.device.value_or(currentDevice());
+  if (deviceOfModuleKernel(function).value_or(device) != device)
+    refuseLaunch(runtime, function, "its module was loaded on another device", hipErrorInvalidDevice);
+  const Kernel &kernel = runtime.kernel(function, device).second;
   require(!values || !extra);
-  const Kernel &kernel = runtime.kernel(function, currentDevice()).second;
-  KernelLaunch launch{function,
-                      {grid.x, grid.y, grid.z},
-                      {workgroup.x, workgroup.y, workgroup.z},
-                      static_cast<uint32_t>(std::min<size_t>(dynamicLdsBytes, UINT32_MAX)),
-                      packArguments(kernel, extra ? argumentsIn(kernel, extra) : argumentsAt(kernel, values)),
-                      remainder,
-                      isCooperative};
-  if (isCooperative) requireRoomTogether(runtime, kernel, configuration);
+  KernelLaunch launch{.function = function,
+                      .grid = {grid.x, grid.y, grid.z},
+                      .workgroup = {workgroup.x, workgroup.y, workgroup.z},
+                      .dynamicLdsBytes =
+                          static_cast<uint32_t>(std::min<size_t>(configuration.dynamicLdsBytes, UINT32_MAX)),
+                      .isCooperative = configuration.isCooperative};
+  if (configuration.countsWorkItems) divideGrid(runtime, launch, device);
   // RDNA4 gives a wave its workgroup's y and z in 16 bits each. Other GPUs run grids past the stated limits.
   if (runtime.gpu().architecture == Architecture::Rdna4)
-    requireStatedGrid(runtime, function, {1, grid.y, grid.z}, hipErrorInvalidConfiguration);
-  validate(runtime, simulated(runtime, launch, currentDevice()));
+    requireStatedGrid(runtime, function, {1, launch.grid[1], launch.grid[2]}, hipErrorInvalidConfiguration);
+  const sim::Launch shape = simulated(runtime, launch, device);
+  validate(runtime, shape);
+  if (launch.isCooperative) requireRoomTogether(runtime, function, shape);
+  launch.arguments = packArguments(kernel, extra ? argumentsIn(kernel, extra) : argumentsAt(kernel, values));
   return launch;
 }
 
-hipError_t __hipPushCallConfiguration(dim3 grid, dim3 workgroup, size_t dynamicLdsBytes, hipStream_t stream) {
-  if (configurations.depth == configurations.entries.size()) return lastError() = hipErrorInvalidConfiguration;
-  configurations.entries[configurations.depth++] = {{grid, workgroup, dynamicLdsBytes}, stream};
-  return hipSuccess;
+unsigned deviceOfLaunchStream(Runtime &runtime, hipStream_t stream, hipError_t otherwise) {
+  require(runtime.streams.exists(stream), otherwise);
+  return runtime.streams[stream].device();
 }
 
-hipError_t __hipPopCallConfiguration(dim3 *grid, dim3 *workgroup, size_t *dynamicLdsBytes, hipStream_t *stream) {
-  if (configurations.depth == 0) return lastError() = hipErrorMissingConfiguration;
-  const auto &[top, topStream] = configurations.entries[--configurations.depth];
-  std::tie(*grid, *workgroup, *dynamicLdsBytes, *stream) =
-      std::tie(top.grid, top.workgroup, top.dynamicLdsBytes, topStream);
-  return hipSuccess;
-}
-
-hipError_t hipExtLaunchKernel(const void *function, dim3 grid, dim3 workgroup, void **arguments, size_t dynamicLdsBytes,
-                              hipStream_t stream, hipEvent_t start, hipEvent_t stop, int) {
-  return api([&](Runtime &runtime) {
-    submitLaunch(runtime, makeLaunch(runtime, function, {grid, workgroup, dynamicLdsBytes}, arguments), stream, start,
-                 stop);
-  });
-}
-
-hipError_t hipLaunchKernel(const void *function, dim3 grid, dim3 workgroup, void **arguments, size_t dynamicLdsBytes,
-                           hipStream_t stream) {
-  return hipExtLaunchKernel(function, grid, workgroup, arguments, dynamicLdsBytes, stream, nullptr, nullptr, 0);
-}
-
-hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned gridX, unsigned gridY, unsigned gridZ, unsigned x,
-                                 unsigned y, unsigned z, unsigned dynamicLdsBytes, hipStream_t stream, void **arguments,
-                                 void **extra) {
-  return api([&](Runtime &runtime) {
-    requireStatedGrid(runtime, function, {gridX, gridY, gridZ}, hipErrorInvalidValue);
-    const Configuration configuration{{gridX, gridY, gridZ}, {x, y, z}, dynamicLdsBytes};
-    submitLaunch(runtime, makeLaunch(runtime, function, configuration, arguments, extra), stream);
-  });
-}
-
-/// Unlike the other launches, this counts the grid in work-items.
-REGWAVE_EXPORT hipError_t hipExtModuleLaunchKernel(hipFunction_t function, uint32_t itemsX, uint32_t itemsY,
-                                                   uint32_t itemsZ, uint32_t x, uint32_t y, uint32_t z,
-                                                   size_t dynamicLdsBytes, hipStream_t stream, void **arguments,
-                                                   void **extra, hipEvent_t start, hipEvent_t stop, uint32_t) {
-  return api([&](Runtime &runtime) {
-    require(itemsX && itemsY && itemsZ && x && y && z, hipErrorInvalidConfiguration);
-    const dim3 workgroup(std::min(x, itemsX), std::min(y, itemsY), std::min(z, itemsZ));
-    const dim3 grid(llvm::divideCeil(itemsX, workgroup.x), llvm::divideCeil(itemsY, workgroup.y),
-                    llvm::divideCeil(itemsZ, workgroup.z));
-    const Configuration configuration{.grid = grid,
-                                      .workgroup = workgroup,
-                                      .dynamicLdsBytes = dynamicLdsBytes,
-                                      .remainder = {itemsX % workgroup.x, itemsY % workgroup.y, itemsZ % workgroup.z}};
-    submitLaunch(runtime, makeLaunch(runtime, function, configuration, arguments, extra), stream, start, stop);
-  });
-}
-
-hipError_t hipLaunchCooperativeKernel(const void *function, dim3 grid, dim3 workgroup, void **arguments,
-                                      unsigned dynamicLdsBytes, hipStream_t stream) {
-  return api([&](Runtime &runtime) {
-    const Configuration configuration{grid, workgroup, dynamicLdsBytes, /*isCooperative=*/true};
-    submitLaunch(runtime, makeLaunch(runtime, function, configuration, arguments), stream);
-  });
-}
-
-REGWAVE_EXPORT hipError_t hipModuleLaunchCooperativeKernel(hipFunction_t function, unsigned gridX, unsigned gridY,
-                                                           unsigned gridZ, unsigned x, unsigned y, unsigned z,
-                                                           unsigned dynamicLdsBytes, hipStream_t stream,
-                                                           void **arguments) {
-  return hipLaunchCooperativeKernel(static_cast<const void *>(function), {gridX, gridY, gridZ}, {x, y, z}, arguments,
-                                    dynamicLdsBytes, stream);
-}
+} // namespace regwave::hip

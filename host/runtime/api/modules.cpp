@@ -1,8 +1,9 @@
-// How code arrives: registered by the compiler's constructors, or loaded by the program as a module.
+// Code that the program loads while it runs.
+#include "host/runtime/api/modules.h"
+
 #include "host/runtime/runtime.h"
 #include "target/fat_binary.h"
 
-#include <algorithm>
 #include <cstring>
 #include <unistd.h>
 
@@ -11,19 +12,29 @@ using namespace regwave::hip;
 
 namespace {
 
-/// What clang puts in the .hipFatBinSegment section.
-struct FatBinaryWrapper {
-  static constexpr uint32_t Magic = 0x48495046; // "HIPF"
-
-  uint32_t magic, version;
-  const void *binary;
+/// What a module has beside its Binary, which has the same handle.
+struct Module {
+  unsigned device;
+  std::map<std::string, hipFunction_t> functions{};
+  std::vector<uint64_t> managedStorage{};
 };
 
-/// The first binary to define a name keeps it, unless it belonged to a library that has been closed.
-void bindName(Runtime &runtime, std::map<const void *, DeviceName> &names, const void *address,
-              const DeviceName &name) {
-  auto [entry, isNew] = names.insert({address, name});
-  if (!isNew && std::ranges::count(runtime.registered, entry->second.binary) == 0) entry->second = name;
+/// Keeps the handles of functions apart from the addresses of host stubs, which share their table.
+constexpr uint64_t AboveHostAddresses = uint64_t{1} << 62;
+
+[[clang::no_destroy]] std::map<hipModule_t, Module> modules;
+[[clang::no_destroy]] std::map<const void *, unsigned> devicesOfKernels;
+
+Module &moduleOf(hipModule_t handle) {
+  require(handle, hipErrorInvalidHandle);
+  const auto found = modules.find(handle);
+  require(found != modules.end(), hipErrorNotFound);
+  return found->second;
+}
+
+const sim::Module &imageOf(Runtime &runtime, hipModule_t handle) {
+  const unsigned device = moduleOf(handle).device;
+  return runtime.load(runtime.binaries[handle], device);
 }
 
 /// A program may try several modules in turn, so one that does not load is no reason to end it.
@@ -36,6 +47,25 @@ template <class Step> auto orRefuse(Runtime &runtime, hipError_t code, Step step
   }
 }
 
+/// For a `__managed__` variable x, the compiler emits a pointer x, and the first value in x.managed.
+void allocateManagedVariables(Runtime &runtime, hipModule_t handle) {
+  const sim::Module &image = imageOf(runtime, handle);
+  for (const CodeObject::Symbol &symbol : image.code().symbols) {
+    if (!symbol.name.ends_with(".managed") || symbol.size == 0) continue;
+    const std::string name = symbol.name.substr(0, symbol.name.rfind('.'));
+    const CodeObject::Symbol *pointer = image.code().findSymbol(name);
+    // Both tables of symbols list it.
+    if (!pointer || pointer->size != sizeof(uint64_t) || &symbol != image.code().findSymbol(symbol.name)) continue;
+    const uint64_t address =
+        runtime.allocations.allocate({.size = symbol.size, .kind = sim::RegionKind::Managed, .variable = name.c_str()})
+            .region.address;
+    moduleOf(handle).managedStorage.push_back(address);
+    std::memcpy(pointerTo(address), pointerTo(image.base() + symbol.address), symbol.size);
+    std::memcpy(pointerTo(image.base() + pointer->address), &address, sizeof address);
+    runtime.binaries[handle].addManagedVariable(name, {static_cast<char *>(pointerTo(address)), symbol.size});
+  }
+}
+
 hipModule_t loadModule(Runtime &runtime, std::string_view bytes, const std::string &origin) {
   orRefuse(runtime, hipErrorInvalidImage, [&] {
     if (findDeviceImages(bytes, origin).empty()) throw Error(Status::BadInput, origin + " holds no GPU code");
@@ -45,64 +75,22 @@ hipModule_t loadModule(Runtime &runtime, std::string_view bytes, const std::stri
     if (!runtime.isGpuKnown()) runtime.chosenGpu = &binary.preferredGpu();
     runtime.load(binary, currentDevice());
   });
-  return runtime.binaries.add(std::move(binary));
+  const hipModule_t handle = runtime.binaries.add(std::move(binary));
+  modules.insert({handle, {currentDevice()}});
+  allocateManagedVariables(runtime, handle);
+  return handle;
 }
 
 } // namespace
 
-REGWAVE_EXPORT hipModule_t __hipRegisterFatBinary(const FatBinaryWrapper *wrapper) {
-  hipModule_t handle = nullptr;
-  std::ignore = api([&](Runtime &runtime) {
-    if (wrapper->magic != FatBinaryWrapper::Magic || wrapper->version != 1)
-      throw Error(Status::BadInput, "the program registers GPU code that is not a HIP fat binary");
-    handle = runtime.binaries.add(Binary(wrapper->binary, program_invocation_name));
-    runtime.registered.push_back(&runtime.binaries[handle]);
-  });
-  return handle;
-}
-
-// Its names stay bound, because static destructors run after this and may still use them.
-REGWAVE_EXPORT void __hipUnregisterFatBinary(hipModule_t handle) {
-  std::ignore = api([&](Runtime &runtime) { std::erase(runtime.registered, &runtime.binaries[handle]); });
-}
-
-REGWAVE_EXPORT void __hipRegisterFunction(hipModule_t handle, const void *stub, char *, const char *name, unsigned,
-                                          void *, void *, dim3 *, dim3 *, int *) {
-  std::ignore =
-      api([&](Runtime &runtime) { bindName(runtime, runtime.functions, stub, {&runtime.binaries[handle], name}); });
-}
-
-REGWAVE_EXPORT void __hipRegisterVar(hipModule_t handle, void *shadow, char *, const char *name, int, size_t, int,
-                                     int) {
-  std::ignore =
-      api([&](Runtime &runtime) { bindName(runtime, runtime.variables, shadow, {&runtime.binaries[handle], name}); });
-}
-
-REGWAVE_EXPORT void __hipRegisterManagedVar(hipModule_t handle, void **pointer, const void *initialValue,
-                                            const char *name, size_t size, unsigned) {
-  std::ignore = api([&](Runtime &runtime) {
-    // Each translation unit that shares an inline or template variable registers it.
-    if (!runtime.variables.contains(*pointer)) {
-      const Allocation &storage = runtime.allocations.allocate({size, sim::RegionKind::Managed, 0, 0, false, name});
-      *pointer = std::memcpy(pointerTo(storage.region.address), initialValue, size);
-    }
-    Binary &binary = runtime.binaries[handle];
-    binary.addManagedVariable(name, {static_cast<char *>(*pointer), size});
-    runtime.variables.insert({*pointer, {&binary, name}});
-  });
-}
-
-hipError_t hipGetSymbolAddress(void **address, const void *symbol) {
-  return api([&](Runtime &runtime) { deref(address) = runtime.variable(symbol).data(); });
-}
-
-hipError_t hipGetSymbolSize(size_t *size, const void *symbol) {
-  return api([&](Runtime &runtime) { deref(size) = runtime.variable(symbol).size(); });
+std::optional<unsigned> hip::deviceOfModuleKernel(const void *function) {
+  const auto found = devicesOfKernels.find(function);
+  return found == devicesOfKernels.end() ? std::nullopt : std::optional(found->second);
 }
 
 hipError_t hipModuleLoad(hipModule_t *module, const char *path) {
   return api([&](Runtime &runtime) {
-    require(module && path);
+    require(module && path && *path);
     require(access(path, F_OK) == 0, hipErrorFileNotFound);
     *module = loadModule(runtime, orRefuse(runtime, hipErrorFileNotFound, [&] { return readFile(path); }), path);
   });
@@ -121,48 +109,48 @@ hipError_t hipModuleLoadDataEx(hipModule_t *module, const void *image, unsigned,
   return hipModuleLoadData(module, image);
 }
 
-hipError_t hipModuleUnload(hipModule_t module) {
+REGWAVE_EXPORT hipError_t hipModuleLoadFatBinary(hipModule_t *module, const void *bundle) {
+  return hipModuleLoadData(module, bundle);
+}
+
+hipError_t hipModuleUnload(hipModule_t handle) {
   return api([&](Runtime &runtime) {
-    runtime.queues.wait(runtime.streams.allWork());
-    const Binary *binary = &runtime.binaries[module];
-    std::erase_if(runtime.functions, [&](const auto &entry) { return entry.second.binary == binary; });
-    runtime.binaries.remove(module);
+    runtime.queues.wait(runtime.streams.workOfDevice(moduleOf(handle).device));
+    const Module &module = moduleOf(handle);
+    for (const auto &[_, function] : module.functions)
+      runtime.functions.erase(function), devicesOfKernels.erase(function);
+    for (const uint64_t address : module.managedStorage) runtime.allocations.release(address);
+    runtime.binaries.remove(handle);
+    modules.erase(handle);
   });
 }
 
-hipError_t hipModuleGetFunction(hipFunction_t *function, hipModule_t module, const char *name) {
+hipError_t hipModuleGetFunction(hipFunction_t *result, hipModule_t handle, const char *name) {
   return api([&](Runtime &runtime) {
-    require(function && name);
-    Binary &binary = runtime.binaries[module];
-    const Kernel *kernel = runtime.load(binary, currentDevice()).code().findKernel(name);
-    require(kernel, hipErrorNotFound);
-    runtime.functions.insert({kernel, {&binary, name}});
-    *function = reinterpret_cast<hipFunction_t>(const_cast<Kernel *>(kernel));
+    require(result && name && *name);
+    require(imageOf(runtime, handle).code().findKernel(name), hipErrorNotFound);
+    Module &module = moduleOf(handle);
+    hipFunction_t &function = module.functions[name];
+    if (!function) {
+      function = reinterpret_cast<hipFunction_t>(newHandle() | AboveHostAddresses);
+      runtime.functions.insert({function, {&runtime.binaries[handle], name}});
+      devicesOfKernels[function] = module.device;
+    }
+    *result = function;
   });
 }
 
-REGWAVE_EXPORT hipError_t hipGetFuncBySymbol(hipFunction_t *function, const void *stub) {
-  return api([&](Runtime &runtime) {
-    runtime.kernel(stub, currentDevice());
-    deref(function) = static_cast<hipFunction_t>(const_cast<void *>(stub));
-  });
+REGWAVE_EXPORT hipError_t hipModuleGetFunctionCount(unsigned *count, hipModule_t handle) {
+  return query(count, 0, [&](Runtime &runtime) { return imageOf(runtime, handle).code().kernels.size(); });
 }
 
-hipError_t hipModuleGetGlobal(hipDeviceptr_t *address, size_t *size, hipModule_t module, const char *name) {
+hipError_t hipModuleGetGlobal(hipDeviceptr_t *address, size_t *size, hipModule_t handle, const char *name) {
   return api([&](Runtime &runtime) {
-    require(name);
-    Binary &binary = runtime.binaries[module];
-    std::optional<std::span<char>> bytes = binary.findVariable(runtime.load(binary, currentDevice()), name);
+    require((address || size) && name && *name);
+    const sim::Module &image = imageOf(runtime, handle);
+    const std::optional<std::span<char>> bytes = runtime.binaries[handle].findVariable(image, name);
     require(bytes.has_value(), hipErrorNotFound);
     if (address) *address = bytes->data();
     if (size) *size = bytes->size();
   });
 }
-
-const char *hipKernelNameRefByPtr(const void *function, hipStream_t) {
-  const char *name = nullptr;
-  std::ignore = api([&](Runtime &runtime) { name = runtime.kernel(function, currentDevice()).second.name.c_str(); });
-  return name;
-}
-
-const char *hipKernelNameRef(hipFunction_t function) { return hipKernelNameRefByPtr(function, nullptr); }

@@ -3,8 +3,10 @@
 
 #include "host/runtime/limits.h"
 #include "host/runtime/runtime.h"
+#include "host/runtime/visible_devices.h"
 
 #include <algorithm>
+#include <cstring>
 
 using namespace regwave;
 using namespace regwave::hip;
@@ -13,13 +15,14 @@ namespace {
 
 void copyText(char *to, size_t capacity, const std::string &text) { std::snprintf(to, capacity, "%s", text.c_str()); }
 
-template <class Properties> Properties commonProperties(const Card &card) {
+template <class Properties> Properties commonProperties(const Card &card, unsigned index) {
   const Gpu &gpu = *card.gpu;
   Properties device{};
   const std::string name(gpu.name);
   copyText(device.name, sizeof device.name, "regwave simulator (" + name + ")");
   copyText(device.gcnArchName, sizeof device.gcnArchName, name);
   std::tie(device.major, device.minor) = versionOf(gpu);
+  device.pciBusID = pciBusOf(index);
 
   device.multiProcessorCount = card.computeUnits;
   device.clockRate = 1000 * card.clockMhz;
@@ -45,6 +48,9 @@ template <class Properties> Properties commonProperties(const Card &card) {
   // Either would tell a program that the host may use device memory.
   device.integrated = device.isLargeBar = static_cast<int>(card.integrated);
   device.directManagedMemAccessFromHost = device.concurrentKernels = device.cooperativeLaunch = 1;
+  // The grids of a launch on several devices may differ in every way.
+  device.cooperativeMultiDeviceLaunch = 1;
+  std::ranges::fill(device.multiDeviceOptions, 1);
   hipDeviceArch_t &has = device.arch;
   has.hasGlobalInt32Atomics = has.hasGlobalFloatAtomicExch = has.hasSharedInt32Atomics = 1;
   has.hasSharedFloatAtomicExch = has.hasFloatAtomicAdd = has.hasGlobalInt64Atomics = has.hasSharedInt64Atomics = 1;
@@ -53,16 +59,17 @@ template <class Properties> Properties commonProperties(const Card &card) {
   return device;
 }
 
-PropertiesOf5 propertiesOf5(const Card &card) {
-  auto device = commonProperties<PropertiesOf5>(card);
+PropertiesOf5 propertiesOf5(const Card &card, unsigned index) {
+  auto device = commonProperties<PropertiesOf5>(card, index);
   device.gcnArch =
       device.major * 100 + device.minor * 10 + std::stoi(std::string(1, card.gpu->name.back()), nullptr, 16);
   return device;
 }
 
-PropertiesSince6 propertiesSince6(const Card &card) {
+PropertiesSince6 propertiesSince6(const Card &card, unsigned index) {
   const Gpu &gpu = *card.gpu;
-  auto device = commonProperties<PropertiesSince6>(card);
+  auto device = commonProperties<PropertiesSince6>(card, index);
+  uuidOf(index).copy(device.uuid, sizeof device.uuid);
   device.sharedMemPerMultiprocessor = device.maxSharedMemoryPerMultiProcessor;
   device.sharedMemPerBlockOptin = device.sharedMemPerBlock;
   device.regsPerMultiprocessor = device.regsPerBlock;
@@ -79,35 +86,26 @@ PropertiesSince6 propertiesSince6(const Card &card) {
 // Later versions kept every attribute's number, and added these.
 constexpr int VirtualMemoryManagementSupported = hipDeviceAttributeMemoryPoolsSupported + 1;
 constexpr int HostRegisterSupported = hipDeviceAttributeMemoryPoolsSupported + 2;
+constexpr int MemoryPoolSupportedHandleTypes = hipDeviceAttributeMemoryPoolsSupported + 3;
 constexpr int WallClockRate = hipDeviceAttributeFineGrainSupport + 1;
 
 /// Those of features that the device lacks, such as images.
-constexpr hipDeviceAttribute_t ZeroAttributes[] = {hipDeviceAttributeAccessPolicyMaxWindowSize,
-                                                   hipDeviceAttributeComputePreemptionSupported,
-                                                   hipDeviceAttributeCooperativeMultiDeviceUnmatchedBlockDim,
-                                                   hipDeviceAttributeCooperativeMultiDeviceUnmatchedFunc,
-                                                   hipDeviceAttributeCooperativeMultiDeviceUnmatchedGridDim,
-                                                   hipDeviceAttributeCooperativeMultiDeviceUnmatchedSharedMem,
-                                                   hipDeviceAttributeLuidDeviceNodeMask,
-                                                   hipDeviceAttributeMaxSurface1D,
-                                                   hipDeviceAttributeMaxTexture1DLinear,
-                                                   hipDeviceAttributeMaxTexture1DMipmap,
-                                                   hipDeviceAttributeMaxTexture1DWidth,
-                                                   hipDeviceAttributeMaxTexture2DHeight,
-                                                   hipDeviceAttributeMaxTexture2DWidth,
-                                                   hipDeviceAttributeMaxTexture3DDepth,
-                                                   hipDeviceAttributeMaxTexture3DHeight,
-                                                   hipDeviceAttributeMaxTexture3DWidth,
-                                                   hipDeviceAttributeMaxTextureCubemap,
-                                                   hipDeviceAttributeMultiGpuBoardGroupID,
-                                                   hipDeviceAttributeReservedSharedMemPerBlock};
+constexpr hipDeviceAttribute_t ZeroAttributes[] = {
+    hipDeviceAttributeAccessPolicyMaxWindowSize, hipDeviceAttributeComputePreemptionSupported,
+    hipDeviceAttributeLuidDeviceNodeMask,        hipDeviceAttributeMaxSurface1D,
+    hipDeviceAttributeMaxTexture1DLinear,        hipDeviceAttributeMaxTexture1DMipmap,
+    hipDeviceAttributeMaxTexture1DWidth,         hipDeviceAttributeMaxTexture2DHeight,
+    hipDeviceAttributeMaxTexture2DWidth,         hipDeviceAttributeMaxTexture3DDepth,
+    hipDeviceAttributeMaxTexture3DHeight,        hipDeviceAttributeMaxTexture3DWidth,
+    hipDeviceAttributeMaxTextureCubemap,         hipDeviceAttributeMultiGpuBoardGroupID,
+    hipDeviceAttributeReservedSharedMemPerBlock};
 
-int attributeOf(const Card &card, hipDeviceAttribute_t attribute) {
-  const PropertiesSince6 device = propertiesSince6(card);
+int attributeOf(const PropertiesSince6 &device, hipDeviceAttribute_t attribute) {
   // clang-format off
   const std::pair<int, size_t> values[] = {
     {HostRegisterSupported, device.hostRegisterSupported},
-    {VirtualMemoryManagementSupported, false},
+    {MemoryPoolSupportedHandleTypes, hipMemHandleTypeNone},
+    {VirtualMemoryManagementSupported, true},
     {WallClockRate, 100'000},
     {hipDeviceAttributeAsicRevision, device.asicRevision},
     {hipDeviceAttributeAsyncEngineCount, device.asyncEngineCount},
@@ -123,6 +121,10 @@ int attributeOf(const Card &card, hipDeviceAttribute_t attribute) {
     {hipDeviceAttributeConcurrentManagedAccess, device.concurrentManagedAccess},
     {hipDeviceAttributeCooperativeLaunch, device.cooperativeLaunch},
     {hipDeviceAttributeCooperativeMultiDeviceLaunch, device.cooperativeMultiDeviceLaunch},
+    {hipDeviceAttributeCooperativeMultiDeviceUnmatchedBlockDim, true},
+    {hipDeviceAttributeCooperativeMultiDeviceUnmatchedFunc, true},
+    {hipDeviceAttributeCooperativeMultiDeviceUnmatchedGridDim, true},
+    {hipDeviceAttributeCooperativeMultiDeviceUnmatchedSharedMem, true},
     {hipDeviceAttributeDeviceOverlap, device.deviceOverlap},
     {hipDeviceAttributeDirectManagedMemAccessFromHost, device.directManagedMemAccessFromHost},
     {hipDeviceAttributeEccEnabled, device.ECCEnabled},
@@ -180,11 +182,12 @@ int attributeOf(const Card &card, hipDeviceAttribute_t attribute) {
   return 0;
 }
 
-hipError_t storeText(char *to, int capacity, int device, std::string (*text)(Runtime &)) {
+/// Unlike query(), this looks at the device first.
+hipError_t describe(int device, bool hasRoom, llvm::function_ref<void(Runtime &)> store) {
   return api([&](Runtime &runtime) {
     runtime.device(device);
-    require(to && capacity > 0);
-    copyText(to, capacity, text(runtime));
+    require(hasRoom);
+    store(runtime);
   });
 }
 
@@ -203,30 +206,57 @@ REGWAVE_EXPORT hipError_t chooseDeviceOf5(int *, const void *) __asm__("hipChoos
 REGWAVE_EXPORT hipError_t chooseDeviceSince6(int *, const void *) __asm__("hipChooseDeviceR0600");
 
 hipError_t getPropertiesOf5(PropertiesOf5 *properties, int device) {
-  return query(properties, device, [](Runtime &runtime) { return propertiesOf5(runtime.card()); });
+  return query(properties, device, [&](Runtime &runtime) { return propertiesOf5(runtime.card(), device); });
 }
 
 hipError_t getPropertiesSince6(PropertiesSince6 *properties, int device) {
-  return query(properties, device, [](Runtime &runtime) { return propertiesSince6(runtime.card()); });
+  return query(properties, device, [&](Runtime &runtime) { return propertiesSince6(runtime.card(), device); });
 }
 
-hipError_t chooseDeviceOf5(int *device, const void *wanted) { return hipGetDevice(wanted ? device : nullptr); }
+// The devices are all alike, and the first of equals is chosen.
+hipError_t chooseDeviceOf5(int *device, const void *wanted) { return hipDeviceGet(wanted ? device : nullptr, 0); }
 hipError_t chooseDeviceSince6(int *device, const void *wanted) { return chooseDeviceOf5(device, wanted); }
 
 hipError_t hipDeviceGetAttribute(int *value, hipDeviceAttribute_t attribute, int device) {
-  return query(value, device, [&](Runtime &runtime) { return attributeOf(runtime.card(), attribute); });
+  // These two are pointers to registers, which the simulator does not have.
+  if (attribute == hipDeviceAttributeHdpMemFlushCntl || attribute == hipDeviceAttributeHdpRegFlushCntl)
+    return describe(device, value, [&](Runtime &) { std::memset(value, 0, sizeof(void *)); });
+  return query(value, device,
+               [&](Runtime &runtime) { return attributeOf(propertiesSince6(runtime.card(), device), attribute); });
 }
 
 hipError_t hipDeviceComputeCapability(int *major, int *minor, hipDevice_t device) {
-  if (hipError_t error = hipDeviceGetAttribute(major, hipDeviceAttributeComputeCapabilityMajor, device)) return error;
-  return hipDeviceGetAttribute(minor, hipDeviceAttributeComputeCapabilityMinor, device);
+  return describe(device, major && minor,
+                  [&](Runtime &runtime) { std::tie(*major, *minor) = versionOf(runtime.gpu()); });
+}
+
+hipError_t hipDeviceTotalMem(size_t *size, hipDevice_t device) {
+  return describe(device, size, [&](Runtime &runtime) { *size = runtime.totalMemory(); });
 }
 
 hipError_t hipDeviceGetName(char *name, int capacity, hipDevice_t device) {
-  return storeText(name, capacity, device,
-                   [](Runtime &runtime) -> std::string { return propertiesOf5(runtime.card()).name; });
+  return describe(device, name && capacity > 0,
+                  [&](Runtime &runtime) { copyText(name, capacity, propertiesOf5(runtime.card(), device).name); });
 }
 
+hipError_t hipDeviceGetUuid(hipUUID *uuid, hipDevice_t device) {
+  return describe(device, uuid, [&](Runtime &) { uuidOf(device).copy(uuid->bytes, sizeof uuid->bytes); });
+}
+
+// What fits is stored even if the call fails.
 hipError_t hipDeviceGetPCIBusId(char *id, int capacity, int device) {
-  return storeText(id, capacity, device, [](Runtime &) -> std::string { return "0000:00:00.0"; });
+  return describe(device, id && capacity > 0, [&](Runtime &) {
+    require(std::snprintf(id, capacity, "0000:%02x:00.0", pciBusOf(device)) < capacity);
+  });
+}
+
+hipError_t hipDeviceGetByPCIBusId(int *device, const char *id) {
+  return query(device, 0, [&](Runtime &runtime) {
+    unsigned domain = 0, bus = 0, slot = 0, function = 0;
+    // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): so few digits cannot overflow.
+    require(id && std::sscanf(id, "%4x:%2x:%2x.%1x", &domain, &bus, &slot, &function) == 4);
+    for (unsigned index = 0; index < runtime.devices.size(); ++index)
+      if (bus == pciBusOf(index) && !domain && !slot && !function) return index;
+    throw Refusal{hipErrorInvalidValue};
+  });
 }

@@ -16,7 +16,7 @@ struct PropertiesOf5 {
   size_t totalConstMem;
   int major, minor, multiProcessorCount, l2CacheSize, maxThreadsPerMultiProcessor, computeMode, clockInstructionRate;
   hipDeviceArch_t arch;
-  int concurrentKernels, pciAddress[3];
+  int concurrentKernels, pciDomainID, pciBusID, pciDeviceID;
   size_t maxSharedMemoryPerMultiProcessor;
   int isMultiGpuBoard, canMapHostMemory, gcnArch;
   char gcnArchName[256];
@@ -28,7 +28,7 @@ struct PropertiesOf5 {
 };
 
 struct PropertiesSince6 {
-  char name[256], identifiers[28];
+  char name[256], uuid[16], luid[12];
   size_t totalGlobalMem, sharedMemPerBlock;
   int regsPerBlock, warpSize;
   size_t memPitch;

@@ -3,6 +3,8 @@
 #include "host/runtime/graph/capture.h"
 #include "host/runtime/runtime.h"
 
+#include "pipeline/hip_5_2/include/regwave/hip_5_2/later_types.h"
+
 #include "llvm/Support/MathExtras.h"
 
 #include <algorithm>
@@ -33,6 +35,18 @@ hipError_t writeValue(hipStream_t stream, void *pointer, unsigned bytes, uint64_
     require(requireRegion(runtime, write, write.to.start, bytes).size);
     runtime.streams.submit(writing, write);
   });
+}
+
+hipError_t submitOperation(hipStream_t stream, const hipStreamBatchMemOpParams &operation) {
+  const auto &wait = operation.waitValue;
+  const auto &write = operation.writeValue;
+  switch (operation.operation) {
+  case hipStreamMemOpWaitValue32: return waitForValue(stream, wait.address, 4, wait.value, wait.flags, UINT32_MAX);
+  case hipStreamMemOpWaitValue64: return waitForValue(stream, wait.address, 8, wait.value64, wait.flags, UINT64_MAX);
+  case hipStreamMemOpWriteValue32: return writeValue(stream, write.address, 4, write.value);
+  case hipStreamMemOpWriteValue64: return writeValue(stream, write.address, 8, write.value64);
+  default: return hipErrorInvalidValue;
+  }
 }
 
 } // namespace
@@ -81,9 +95,10 @@ hipError_t hipStreamDestroy(hipStream_t stream) {
 }
 
 hipError_t hipDeviceGetStreamPriorityRange(int *lowest, int *highest) {
-  if (lowest) *lowest = LowestPriority;
-  if (highest) *highest = HighestPriority;
-  return hipSuccess;
+  return api([&](Runtime &) {
+    if (lowest) *lowest = LowestPriority;
+    if (highest) *highest = HighestPriority;
+  });
 }
 
 hipError_t hipStreamGetFlags(hipStream_t handle, unsigned *flags) {
@@ -165,4 +180,16 @@ hipError_t hipStreamWriteValue32(hipStream_t stream, void *pointer, uint32_t val
 
 hipError_t hipStreamWriteValue64(hipStream_t stream, void *pointer, uint64_t value, unsigned) {
   return writeValue(stream, pointer, sizeof value, value);
+}
+
+REGWAVE_EXPORT hipError_t hipStreamBatchMemOp(hipStream_t stream, unsigned count, hipStreamBatchMemOpParams *operations,
+                                              unsigned flags) {
+  return api([&](Runtime &) {
+    constexpr unsigned MaxOperations = 256;
+    require(operations && count > 0 && count <= MaxOperations && flags == 0);
+    for (const hipStreamBatchMemOpParams &operation : std::span(operations, count)) {
+      const hipError_t error = submitOperation(stream, operation);
+      require(error == hipSuccess, error);
+    }
+  });
 }

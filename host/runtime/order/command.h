@@ -1,7 +1,7 @@
 // What a stream can be given to do. A command is a value: a graph keeps it, and may run it many times.
 #pragma once
 
-#include "simulator/launch.h"
+#include "host/launch/services.h"
 
 #include <hip/hip_runtime_api.h>
 
@@ -19,6 +19,7 @@ struct KernelLaunch {
   std::string arguments{};
   sim::Extent remainder{}; ///< As for sim::Launch.
   bool isCooperative = false;
+  GridPlace place{};
 };
 
 /// One end of a copy or fill. Each moves a box of rows, and a linear one is a box with one row.

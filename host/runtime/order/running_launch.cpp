@@ -64,7 +64,7 @@ sim::Launch simulated(Runtime &runtime, const KernelLaunch &command, unsigned de
 struct RunningLaunch::State {
   State(Runtime &runtime, const KernelLaunch &command, unsigned device)
       : runtime(runtime), settings(runtime.settings), launch(simulated(runtime, command, device)) {
-    runtime.servicesOf(device).offer(launch, command.isCooperative);
+    runtime.servicesOf(device).offer(launch, command.isCooperative, command.place);
     if (++runtime.launchCount == settings.savedLaunch) saved.emplace(runtime, launch, command.isCooperative);
     if (!(settings.measure && settings.sampleOnly)) start();
   }

@@ -43,6 +43,7 @@ public:
   /// The special handles stand for streams of the current device. A reference lasts until the thread next waits.
   Stream &operator[](hipStream_t handle);
   Stream &nullStream(unsigned device);
+  bool exists(hipStream_t handle) { return handle <= hipStreamPerThread || streams.find(handle); }
 
   /// What the stream's next task has to come after.
   Tasks before(const Stream &stream);

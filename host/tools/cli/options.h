@@ -8,6 +8,7 @@ namespace regwave::cli {
 void addJobsOption(Parser &parser, unsigned &jobs);
 void addFailuresOption(Parser &parser, std::string &folder);
 void addInstructionLimitOption(Parser &parser, uint64_t &limit);
+void addDevicesOption(Parser &parser, unsigned &devices);
 void addJsonOption(Parser &parser, bool &json);
 
 constexpr const char *DefaultFailureFolder = "regwave-failures";

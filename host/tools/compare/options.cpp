@@ -6,6 +6,7 @@ void addComparisonOptions(Parser &parser, ComparisonOptions &options) {
   parser.compilerAndProgramArguments(options.compilerArguments, options.programArguments);
   addMatrixOptions(parser, options, DefaultTarget);
   addFailuresOption(parser, options.failures);
+  addDevicesOption(parser, options.devices);
   parser.count("--threads", options.threads, "Simulator threads (default: 1, which keeps atomics in one order)");
   addCheckOption(parser, options.checks);
   addInstructionLimitOption(parser, options.maxInstructions);
@@ -19,7 +20,8 @@ Comparison comparisonOf(const ComparisonOptions &options) {
           .threads = options.threads,
           .maxInstructions = options.maxInstructions,
           .failureFolder = options.failures,
-          .checks = checkList(options.checks)};
+          .checks = checkList(options.checks),
+          .devices = options.devices};
 }
 
 Provenance provenanceOf(const Compiler &compiler, const ComparisonOptions &options) {

@@ -10,7 +10,7 @@ namespace regwave::cli {
 struct ComparisonOptions : MatrixOptions {
   Strings compilerArguments, programArguments, checks;
   std::string failures = DefaultFailureFolder;
-  unsigned threads = 1;
+  unsigned devices = 1, threads = 1;
   uint64_t maxInstructions = 0;
 };
 

@@ -32,6 +32,7 @@ void addOptions(Parser &parser, Options &options) {
 
 int run(const Options &options) {
   const auto [process, records] = runProgram(options.command, {.arch = options.arch,
+                                                               .devices = options.devices,
                                                                .threads = options.threads,
                                                                .maxInstructions = options.maxInstructions,
                                                                .checks = checkList(options.checks),

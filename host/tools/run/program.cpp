@@ -1,5 +1,7 @@
 #include "host/tools/run/program.h"
 
+#include "host/tools/cli/options.h"
+
 #include "llvm/Support/raw_ostream.h"
 
 #include <cstring>
@@ -9,6 +11,7 @@ namespace regwave::cli {
 void addProgramOptions(Parser &parser, ProgramOptions &options) {
   parser.program(options.command);
   parser.text("--arch", "GPU", options.arch, "The GPU to simulate (default: what the program holds)");
+  addDevicesOption(parser, options.devices);
 }
 
 SimulatedRun runProgram(const Strings &command, const RunSettings &settings) {

@@ -10,6 +10,7 @@ namespace regwave::cli {
 struct ProgramOptions {
   Strings command;
   std::string arch;
+  unsigned devices = 1;
 };
 
 void addProgramOptions(Parser &parser, ProgramOptions &options);

@@ -49,6 +49,7 @@ void printTimes(const std::vector<LaunchRecord> &launches) {
 int run(const Options &options) {
   RunSettings settings;
   settings.arch = options.arch.empty() && !options.card.empty() ? cardNamed(options.card).gpu->name : options.arch;
+  settings.devices = options.devices;
   settings.card = options.card;
   settings.maxInstructions = options.maxInstructions;
   settings.measure = settings.modelEvents = true;

@@ -14,3 +14,11 @@ hip_fixture(graphs.hip graphs -O1 -std=c++20 -gline-tables-only --offload-arch=g
 add_custom_target(graphs_fixture DEPENDS ${fixtures})
 regwave_test(graph_test SOURCES graph_test.cpp graph_order_test.cpp LIBRARIES regwave_hip
   NEEDS graphs_fixture host_fixtures regwave)
+
+set(fixtures "")
+hip_fixture(devices.hip devices -O1 -fno-offload-uniform-block --offload-arch=gfx942)
+hip_fixture(managed_module.hip managed_module.co --genco -nogpuinc -nogpulib --offload-arch=gfx90a)
+add_custom_target(device_fixtures DEPENDS ${fixtures})
+regwave_test(devices_test SOURCES devices_test.cpp NEEDS device_fixtures regwave)
+regwave_test(device_calls_test SOURCES device_calls_test.cpp LIBRARIES regwave_hip NEEDS device_fixtures host_fixtures)
+target_compile_options(device_calls_test PRIVATE -Wno-deprecated-declarations)

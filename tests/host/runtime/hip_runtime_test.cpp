@@ -90,7 +90,7 @@ TEST_F(HipRuntime, EachModuleHasItsOwnVariables) {
 
   OK(hipModuleUnload(second));
   EXPECT_EQ(launchAffine(buffer, 1), hipErrorInvalidDeviceFunction);
-  EXPECT_EQ(hipModuleUnload(second), hipErrorInvalidHandle);
+  EXPECT_EQ(hipModuleUnload(second), hipErrorNotFound);
 }
 
 TEST_F(HipRuntime, RefusesBadModules) {
@@ -102,7 +102,8 @@ TEST_F(HipRuntime, RefusesBadModules) {
   EXPECT_EQ(hipModuleLoadData(&other, "This text is long enough for any header, and is not a code object."),
             hipErrorInvalidImage);
   EXPECT_EQ(hipModuleGetFunction(&affine, module, "absent"), hipErrorNotFound);
-  EXPECT_EQ(hipModuleGetGlobal(nullptr, nullptr, module, "affine"), hipErrorNotFound);
+  size_t size = 0;
+  EXPECT_EQ(hipModuleGetGlobal(nullptr, &size, module, "affine"), hipErrorNotFound);
 }
 
 TEST_F(HipRuntime, CopiesAndFillsStayInsideTheirAllocation) {

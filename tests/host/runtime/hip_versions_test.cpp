@@ -45,6 +45,7 @@ TEST_P(HipVersion, AnswersAsThatVersionDoes) {
 
   EXPECT_EQ(call("hipSetDevice@hip_4.2", 1), hipErrorInvalidDevice);
   EXPECT_EQ(call("hipSetDevice@hip_4.2", 0), hipSuccess);
+  EXPECT_EQ(call("hipExtGetLastError@hip_6.0"), hipSuccess);
   EXPECT_EQ(call("hipGetLastError@hip_4.2"), major == 7 ? hipErrorInvalidDevice : hipSuccess);
 
   void *buffer = nullptr;
@@ -93,6 +94,9 @@ TEST_P(HipVersion, HasTheCallsOfLaterVersions) {
   EXPECT_EQ(call("hipDeviceSetLimit@hip_5.3", hipLimitMallocHeapSize, size_t{1} << 40), hipErrorInvalidValue);
   EXPECT_EQ(call("hipDeviceGetLimit@hip_4.2", &heap, hipLimitMallocHeapSize), hipSuccess);
   EXPECT_EQ(heap, size_t{1} << 30);
+  void *entry = nullptr;
+  EXPECT_EQ(call("hipGetDriverEntryPoint_spt@hip_7.1", "hipMemcpy", &entry, uint64_t{0}, nullptr), hipSuccess);
+  EXPECT_EQ(entry, dlsym(library, "hipMemcpy_spt"));
   EXPECT_EQ(call("hipLibraryUnload@hip_7.2", nullptr), hipErrorNotSupported);
 }
 
@@ -113,10 +117,13 @@ TEST_P(HipVersion, LaunchesAGridOfWorkItems) {
                 affine, items, 1, 1, size, 1, 1, size_t{0}, nullptr, arguments, nullptr, nullptr, nullptr, 0);
   };
   EXPECT_EQ(launch(6, 2), hipSuccess);
+  EXPECT_EQ(call("hipDeviceSynchronize@hip_4.2"), hipSuccess);
   EXPECT_EQ(values[5], 8);
   EXPECT_EQ(values[6], 0);
   EXPECT_EQ(launch(7, 2), hipErrorInvalidValue);
-  EXPECT_EQ(launch(2048, 2048), major == 6 ? hipErrorInvalidValue : hipErrorInvalidConfiguration);
+  // The workgroup is judged before it is cut to the grid.
+  for (const auto &[items, size] : {std::pair{2048, 2048}, {1, 2048}, {0, 1}})
+    EXPECT_EQ(launch(items, size), major == 6 ? hipErrorInvalidValue : hipErrorInvalidConfiguration);
 }
 
 class Packaging : public ::testing::Test {

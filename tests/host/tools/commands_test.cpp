@@ -126,16 +126,16 @@ TEST(Run, EndsAnEndlessLoop) {
 
 TEST(Run, NamesAnUnimplementedInstruction) { EXPECT_TRUE(ends(run("unimplemented"), 3, "s_setvskip")); }
 
-TEST(Run, FailsALaunchPastItsBoundEvenIfTheProgramIgnoresIt) {
+TEST(Run, ExplainsALaunchThatTheProgramSeesRefused) {
   const ProcessResult result = run("past-bound");
-  EXPECT_TRUE(ends(result, 2, "launch bound of 64"));
+  EXPECT_TRUE(ends(result, 0, "launch bound of 64"));
   EXPECT_EQ(result.out, "hipErrorLaunchFailure\n");
   EXPECT_TRUE(ends(run("empty-grid"), 0, "hipErrorInvalidConfiguration"));
 }
 
 TEST(Run, NamesAnUnsupportedCallOnce) {
   const ProcessResult result = run("unsupported");
-  EXPECT_EQ(result.status, 3);
+  EXPECT_EQ(result.status, 0);
   EXPECT_EQ(result.out, "hipErrorNotSupported\nhipErrorNotSupported\n");
   EXPECT_EQ(result.err, "regwave: hipIpcCloseMemHandle is not supported\n");
 }
