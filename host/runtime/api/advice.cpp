@@ -45,10 +45,15 @@ Allocation *holderOf(Runtime &runtime, const void *start, size_t size) {
 
 bool isOnDevice(const Allocation *allocation) { return allocation && allocation->region.kind == RegionKind::Device; }
 
-/// Refuses device memory, whose pages cannot move.
+bool canMove(const Allocation *allocation) {
+  return !allocation || allocation->region.kind == RegionKind::Managed ||
+         allocation->region.kind == RegionKind::Registered;
+}
+
+/// Refuses memory whose pages cannot move.
 Runs runsOf(Allocation *allocation, const void *start, size_t size) {
   static Placement &ordinary = *new Placement;
-  require(!isOnDevice(allocation));
+  require(canMove(allocation));
   if (allocation && !allocation->placement) allocation->placement = std::make_shared<Placement>();
   return (allocation ? *allocation->placement : ordinary).runsOf(addressOf(start), size);
 }
@@ -72,9 +77,9 @@ int commonValue(Runs runs, int Hints::*field, int otherwise) {
   return std::ranges::all_of(runs, [&](const auto &run) { return run.second.*field == first; }) ? first : otherwise;
 }
 
-/// Only managed and ordinary memory take it from advice.
+/// Memory that can move takes it from advice instead.
 std::optional<int> fixedCoherence(const Allocation *allocation) {
-  if (!allocation || allocation->region.kind == RegionKind::Managed) return std::nullopt;
+  if (canMove(allocation)) return std::nullopt;
   const bool isCoarse = isOnDevice(allocation) ? !(allocation->flags & hipDeviceMallocFinegrained)
                                                : (allocation->flags & hipHostMallocNonCoherent) != 0;
   return isCoarse ? hipMemRangeCoherencyModeCoarseGrain : hipMemRangeCoherencyModeFineGrain;
@@ -140,7 +145,7 @@ hipError_t hipMemPrefetchAsync(const void *start, size_t size, int device, hipSt
     const bool isToGpu = device != hipCpuDeviceId;
     if (isToGpu) runtime.device(device);
     require(allocation || !isToGpu, hipErrorNotSupported);
-    if (!isOnDevice(allocation))
+    if (canMove(allocation))
       for (auto &[_, hints] : runsOf(allocation, start, size)) hints.lastPrefetch = device;
     // It takes a place in the stream. The null stream here is that of the destination.
     if (!given.capture)

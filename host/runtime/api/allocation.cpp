@@ -47,6 +47,16 @@ void allocateRows(Runtime &runtime, void **pointer, size_t *pitch, size_t width,
   allocate(runtime, pointer, {llvm::SaturatingMultiply(*pitch, rows)});
 }
 
+/// False if no registered memory starts there.
+bool unregister(Runtime &runtime, uint64_t address) {
+  const Allocation *allocation = runtime.allocations.startingAt(address);
+  if (!allocation || allocation->region.kind != RegionKind::Registered) return false;
+  // ROCm waits only for the device that registered it. But no guard of `sync` may stay on the program's own memory.
+  runtime.queues.wait(runtime.streams.allWork());
+  runtime.allocations.release(address);
+  return true;
+}
+
 } // namespace
 
 // Like the real runtime, hipFree and hipHostFree each take the other's memory.
@@ -145,23 +155,22 @@ hipError_t hipFree(void *pointer) {
 hipError_t hipHostFree(void *pointer) { return hipFree(pointer); }
 hipError_t hipFreeHost(void *pointer) { return hipFree(pointer); }
 
+// ROCm lets a program register an address again, as one does that has freed memory without unregistering it.
 hipError_t hipHostRegister(void *start, size_t size, unsigned flags) {
   constexpr unsigned KnownFlags =
       hipHostRegisterPortable | hipHostRegisterMapped | hipHostRegisterIoMemory | hipHostRegisterReadOnly;
+  const unsigned uncachedFlag = hipMajor() >= 7 ? 1u << 31 : 0;
   return unsafeApi([&](Runtime &runtime) {
-    require(start && size && !(flags & ~KnownFlags));
+    require(start && size && !(flags & ~(KnownFlags | uncachedFlag)));
+    unregister(runtime, addressOf(start));
     runtime.allocations.registerMemory(addressOf(start), size, currentDevice(), flags);
   });
 }
 
-// ROCm waits only for the device that registered it. But no guard of `sync` may stay on the program's own memory.
 hipError_t hipHostUnregister(void *start) {
   return unsafeApi([&](Runtime &runtime) {
     require(start);
-    const Allocation *allocation = runtime.allocations.startingAt(addressOf(start));
-    require(allocation && allocation->region.kind == RegionKind::Registered, hipErrorHostMemoryNotRegistered);
-    runtime.queues.wait(runtime.streams.allWork());
-    runtime.allocations.release(addressOf(start));
+    require(unregister(runtime, addressOf(start)), hipErrorHostMemoryNotRegistered);
   });
 }
 

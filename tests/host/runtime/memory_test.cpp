@@ -174,6 +174,16 @@ TEST_F(HipMemory, RefusesBadFlagsAndRanges) {
   INVALID(hipStreamAttachMemAsync(nullptr, managed, 0, hipMemAttachSingle));
 }
 
+TEST_F(HipMemory, RegisteringAnAddressAgainReplacesItsRange) {
+  size_t size = 0;
+  OK(hipHostRegister(ordinary.data(), 4, 0));
+  OK(hipHostRegister(ordinary.data(), 8, 0));
+  OK(hipMemPtrGetInfo(ordinary.data(), &size));
+  EXPECT_EQ(size, 8u);
+  OK(hipHostUnregister(ordinary.data()));
+  EXPECT_EQ(hipHostUnregister(ordinary.data()), hipErrorHostMemoryNotRegistered);
+}
+
 TEST_F(HipMemory, FreeingTwiceIsAFinding) {
   OK(hipFree(device));
   EXPECT_THAT(findingOf([&] { return hipFree(device); }), HasSubstr("bounds: a free at"));
@@ -222,7 +232,7 @@ TEST_F(HipMemory, RemembersAdviceForWholePages) {
   EXPECT_EQ(get(hipMemRangeAttributeAccessedBy, 2), Ints{hipCpuDeviceId});
   EXPECT_EQ(get(hipMemRangeAttributeLastPrefetchLocation, 1), Ints{hipCpuDeviceId});
   EXPECT_EQ(get(hipMemRangeAttributeCoherencyMode, 2), Ints{hipMemRangeCoherencyModeIndeterminate});
-  INVALID(hipMemAdvise(device, 4, hipMemAdviseSetReadMostly, 0));
+  for (const int *fixed : {device, pinned}) INVALID(hipMemAdvise(fixed, 4, hipMemAdviseSetReadMostly, 0));
 }
 
 class HipPool : public HipMemory {
