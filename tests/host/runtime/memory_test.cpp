@@ -29,6 +29,7 @@ class HipMemory : public ::testing::Test {
 protected:
   static void SetUpTestSuite() {
     setenv("REGWAVE_DEVICES", "2", 1);
+    setenv("REGWAVE_ARCH", "gfx90a", 1);
     GTEST_FLAG_SET(death_test_style, "threadsafe");
   }
 
