@@ -29,6 +29,7 @@
 #include "pipeline/framework/legacy_adapters.h"
 #include "pipeline/framework/liveness.h"
 #include "pipeline/framework/machine_analyses.h"
+#include "pipeline/framework/opcode_name.h"
 #include "pipeline/regalloc/options.h"
 #include "pipeline/regalloc/tuples.h"
 #include "pipeline/repairs/allocation/fallback.h"
@@ -201,6 +202,32 @@ bool dropDeadCopies(MachineFunction &function, MachineAnalyses &) {
   return changed;
 }
 
+/// An index that differs by lane is served by a loop, which at -O0 copies the vector at its top, and back for the lanes
+/// that it has served. Greedy would take the first register for free in between, though the other lanes still need it.
+bool keepValuesOfWaitingLanes(MachineFunction &function, MachineAnalyses &) {
+  const MachineRegisterInfo &registers = function.getRegInfo();
+  bool changed = false;
+  for (MachineBasicBlock &block : function) {
+    if (!block.isSuccessor(&block)) continue;
+    const auto narrowing =
+        find_if(block, [](const MachineInstr &each) { return nameOf(each).starts_with("S_AND_SAVEEXEC_B"); });
+    if (narrowing == block.end() || narrowing->isTerminator()) continue;
+    for (const MachineInstr &copy : make_range(block.begin(), narrowing)) {
+      const Register carried = copy.isCopy() ? copy.getOperand(1).getReg() : Register();
+      if (!carried.isVirtual() ||
+          !registers.getTargetRegisterInfo()->isDivergentRegClass(registers.getRegClass(carried)))
+        continue;
+      const auto writesBack = [&](const MachineInstr &later) { return later.definesRegister(carried, nullptr); };
+      if (std::none_of(narrowing, block.end(), writesBack)) continue;
+      BuildMI(block, std::next(narrowing), DebugLoc(), function.getSubtarget().getInstrInfo()->get(TargetOpcode::KILL))
+          .addReg(carried);
+      registers.clearKillFlags(carried);
+      changed = true;
+    }
+  }
+  return changed;
+}
+
 /// At -O0 the legacy pipeline never rewrites what greedy or basic assigns, and crashes further on.
 bool refuseUnrewrittenAllocator(MachineFunction &, MachineAnalyses &) {
   reportFatalUsageError("at -O0 the legacy pass manager has only the fast allocator; type -O1 or higher, or choose "
@@ -219,13 +246,15 @@ constexpr Pass ForgetReleasedSgprs{"regwave-forget-released-sgprs", Stage::After
 
 constinit const Pass ReleaseReservedRegisters{"regwave-release-reserved-regs", Stage::BeforeVgprAllocation,
                                               releaseReservedRegisters};
+constinit const Pass KeepValuesOfWaitingLanes{"regwave-keep-waiting-lanes", Stage::BeforeAllocation,
+                                              keepValuesOfWaitingLanes};
 constinit const Pass RestoreExecEarly{"regwave-restore-exec-early", Stage::BeforeVgprAllocation, restoreExecEarly};
 
 std::span<const Pass *const> allAllocatorRepairs() {
   static constexpr const Pass *Repairs[] = {
       &GuardSubregisters,        &GuardScalarTuples,    &RestoreUndefinedScalars, &ForgetReleasedSgprs,
       &ReleaseReservedRegisters, &GuardVectorTuples,    &RestoreExecEarly,        &FallBackForSgprs,
-      &FallBackForVgprs,         &SeparateCrowdedParts, &DropDeadCopies};
+      &FallBackForVgprs,         &SeparateCrowdedParts, &DropDeadCopies,          &KeepValuesOfWaitingLanes};
   return Repairs;
 }
 
@@ -238,6 +267,7 @@ std::vector<const Pass *> allocatorRepairsFor(const Allocators &allocators, bool
   if (optimizes && any_of(allocators, isFast))
     repairs.insert(repairs.end(), {&GuardSubregisters, &RestoreUndefinedScalars});
   if (!optimizes && !all_of(allocators, isFast)) repairs.push_back(&DropDeadCopies);
+  if (!optimizes && !isFast(vgpr)) repairs.push_back(&KeepValuesOfWaitingLanes);
   if (fallsBack(sgpr)) repairs.push_back(&FallBackForSgprs);
   if (optimizes && isFast(sgpr)) repairs.push_back(&GuardScalarTuples);
   if (sgpr == Allocator::Fast) repairs.push_back(&ForgetReleasedSgprs);

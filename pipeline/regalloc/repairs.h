@@ -16,8 +16,9 @@ namespace regwave {
 /// Follows a fast whole-wave phase in any pipeline that uses live intervals.
 extern const Pass ReleaseReservedRegisters;
 
-/// Precedes a greedy VGPR phase at -O0.
+/// Both precede a greedy VGPR phase at -O0.
 extern const Pass RestoreExecEarly;
+extern const Pass KeepValuesOfWaitingLanes;
 
 std::span<const Pass *const> allAllocatorRepairs();
 

@@ -64,12 +64,14 @@ public:
     return managers.machineFunctions.getResult<LiveIntervalsAnalysis>(each);
   }
 
+  void forgetAnalysesOf(MachineFunction &each) { managers.machineFunctions.clear(each, each.getName()); }
+
   /// `guard` may be null.
   bool failsOnCopy(const LiveIntervals &intervals, const Pass *guard, StringRef passes) {
     const remat::FunctionCopy copy(function, intervals);
     copy.matchIntervals(intervalsOf(*copy.function));
     if (guard) {
-      managers.machineFunctions.clear(*copy.function, function.getName());
+      forgetAnalysesOf(*copy.function);
       runOn(*copy.function, *guard);
     }
     return failsInIsolation(function.getFunction(), [&] { run(*copy.function, passes); });
@@ -85,7 +87,7 @@ private:
     MachineFunctionPassManager passes;
     if (Error error = builder.parsePassPipeline(passes, text)) reportFatalUsageError(std::move(error));
     passes.run(each, managers.machineFunctions);
-    managers.machineFunctions.clear(each, each.getName());
+    forgetAnalysesOf(each);
   }
 
   MachineFunction &function;
@@ -137,7 +139,11 @@ bool fallBackForVgprs(MachineFunction &function, MachineAnalyses &analyses) {
   Allocation allocation(function);
   const Pass *guard = optimizes(function) || !isStock() ? &GuardVectorTuples : nullptr;
   if (!allocation.failsOnCopy(allocation.intervalsOf(function), guard, FastVgprs)) return false;
-  if (!optimizes(function)) runOn(function, RestoreExecEarly);
+  if (!optimizes(function)) {
+    allocation.forgetAnalysesOf(function);
+    runOn(function, KeepValuesOfWaitingLanes);
+    runOn(function, RestoreExecEarly);
+  }
   // The pipeline marks them only after this pass.
   if (!isStock()) repairs::markBlockPrologues(function, analyses);
   separateCrowdedParts(function, allocation.intervalsOf(function));
