@@ -37,15 +37,20 @@ void suspectEarlyTime(Runtime &runtime, hipEvent_t event, const Task &marker) {
                             {"the host asks for its time", "", CallSite::here()}}});
 }
 
-} // namespace
-
-void hip::recordEvent(Runtime &runtime, hipEvent_t handle, hipStream_t streamHandle) {
+void record(Runtime &runtime, hipEvent_t handle, hipStream_t streamHandle) {
   Event &event = runtime.events[handle];
   Stream &stream = runtime.streams[streamHandle];
   if (recordInCapture(runtime, event, stream)) return;
   require(event.device == stream.device(), hipErrorInvalidHandle);
   runtime.reports.confirm(addressOf(handle));
   event.marker = runtime.streams.submit(stream, Marker{});
+}
+
+} // namespace
+
+void hip::recordEvent(Runtime &runtime, hipEvent_t event, hipStream_t handle) {
+  if (Stream &stream = runtime.streams[handle]; stream.capture) return captureEventRecord(runtime, stream, event);
+  record(runtime, event, handle);
 }
 
 hipError_t hipEventCreateWithFlags(hipEvent_t *event, unsigned flags) {
@@ -71,11 +76,15 @@ hipError_t hipEventDestroy(hipEvent_t event) {
 }
 
 hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream) {
-  return api([&](Runtime &runtime) { recordEvent(runtime, event, stream); });
+  return api([&](Runtime &runtime) { record(runtime, event, stream); });
 }
 
 REGWAVE_EXPORT hipError_t hipEventRecordWithFlags(hipEvent_t event, hipStream_t stream, unsigned flags) {
-  return flags > 1 ? lastError() = hipErrorInvalidValue : hipEventRecord(event, stream);
+  return api([&](Runtime &runtime) {
+    constexpr unsigned External = 1;
+    require(flags <= External);
+    (flags == External ? recordEvent : record)(runtime, event, stream);
+  });
 }
 
 hipError_t hipStreamWaitEvent(hipStream_t streamHandle, hipEvent_t handle, unsigned flags) {

@@ -7,6 +7,8 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SmallPtrSet.h"
 
+#include <list>
+
 namespace regwave::hip {
 
 Graphs &graphs() {
@@ -84,15 +86,19 @@ void Graphs::destroy(hipGraph_t graph) {
   graphs.remove(graph);
 }
 
-NodeList Graphs::sorted(hipGraph_t graph) {
+NodeList Graphs::sorted(hipGraph_t graph, bool isDepthFirst) {
   const NodeList &all = graphs[graph].nodes;
   NodeList order;
-  for (hipGraphNode_t node : all)
-    if (nodes[node].dependencies.empty()) order.push_back(node);
+  std::list<hipGraphNode_t> ready;
+  llvm::copy_if(all, std::back_inserter(ready), [&](hipGraphNode_t node) { return nodes[node].dependencies.empty(); });
   llvm::DenseMap<const void *, size_t> metDependencies;
-  for (size_t next = 0; next < order.size(); ++next)
-    for (hipGraphNode_t dependent : nodes[order[next]].dependents)
-      if (++metDependencies[dependent] == nodes[dependent].dependencies.size()) order.push_back(dependent);
+  while (!ready.empty()) {
+    order.push_back(ready.front());
+    ready.pop_front();
+    const auto place = isDepthFirst ? ready.begin() : ready.end();
+    for (hipGraphNode_t dependent : nodes[order.back()].dependents)
+      if (++metDependencies[dependent] == nodes[dependent].dependencies.size()) ready.insert(place, dependent);
+  }
   require(order.size() == all.size());
   return order;
 }

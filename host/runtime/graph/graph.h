@@ -59,8 +59,9 @@ struct Graphs {
   hipGraph_t clone(hipGraph_t graph, bool isOwned);
   void destroy(hipGraph_t graph);
 
-  /// Each node after its dependencies, breadth first. Refuses a cycle.
-  NodeList sorted(hipGraph_t graph);
+  /// Each node after its dependencies. Refuses a cycle. ROCm lists and pairs nodes breadth first, and submits them
+  /// depth first.
+  NodeList sorted(hipGraph_t graph, bool isDepthFirst = false);
   bool hasMemoryNodes(hipGraph_t graph);
 
   /// These refuse a node of another graph or type.

@@ -26,7 +26,7 @@ struct Step {
 Indices addSteps(std::vector<Step> &steps, hipGraph_t graph, const Indices &before) {
   llvm::DenseMap<const void *, size_t> stepOf;
   Indices leaves;
-  for (hipGraphNode_t handle : graphs().sorted(graph)) {
+  for (hipGraphNode_t handle : graphs().sorted(graph, /*isDepthFirst=*/true)) {
     const Node &node = graphs().nodes[handle];
     Indices after = node.dependencies.empty() ? before : Indices();
     for (hipGraphNode_t dependency : node.dependencies) after.push_back(stepOf[dependency]);

@@ -231,6 +231,16 @@ TEST_F(Graphs, CaptureFollowsForksAndChosenDependencies) {
   EXPECT_EQ(run(), (Pair{10, 10}));
 }
 
+TEST_F(Graphs, TheEventsOfACapturedLaunchAreRecordedInEachRun) {
+  OK(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
+  OK(hipExtLaunchKernel(affine.func, 1, 1, arguments, 0, stream, nullptr, event, 0));
+  OK(hipStreamEndCapture(stream, &graph));
+  float milliseconds = 1;
+  EXPECT_EQ(hipEventElapsedTime(&milliseconds, event, event), hipErrorInvalidHandle);
+  EXPECT_EQ(run(), (Pair{8, 0}));
+  OK(hipEventElapsedTime(&milliseconds, event, event));
+}
+
 TEST_F(Graphs, TheModeOfACaptureSaysWhichThreadsItBinds) {
   auto allocate = [&] { return hipMalloc(&values, 4); };
   auto end = [&] { return hipStreamEndCapture(stream, &graph); };
