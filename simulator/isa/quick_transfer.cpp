@@ -189,12 +189,13 @@ template <AccessKind Kind, unsigned Bytes>
 }
 
 void logTouches(TouchMarks &marks, const Transfer &transfer, u64 exec, u64 base, const Resolved &resolved) {
-  TouchMarks::Joiner joiner(marks, plainTouch(transfer.kind));
+  const Touch touch = plainTouch(transfer.kind);
+  const unsigned slot = transfer.kind == AccessKind::Load ? transfer.result : transfer.data;
   forStrips(exec, [&](unsigned first, u32 lanes) {
     const u32 *offsets = &resolved.offsets[first];
     if (lanes == AllOfStrip && (resolved.consecutive >> first & AllOfStrip) == AllOfStrip)
-      return joiner.add(base + offsets[0], StripLanes * transfer.bytes);
-    for (; lanes; lanes &= lanes - 1) joiner.add(base + offsets[std::countr_zero(lanes)], transfer.bytes);
+      return marks.extend(slot, touch, base + offsets[0], StripLanes * transfer.bytes);
+    for (; lanes; lanes &= lanes - 1) marks.add(touch, base + offsets[std::countr_zero(lanes)], transfer.bytes);
   });
 }
 

@@ -55,7 +55,7 @@ template <AccessKind Kind, bool IsPair>
     if (!isAllZero(wrong)) return false;
     prefetchAfter(hint.bytesAt(address), 4 * Lanes);
     moveRow<Lanes>(wave, Kind, transfer, hint.bytesAt(address));
-    if (hint.isLogged) wave.workgroup->marks->add(plainTouch(Kind), address, 4 * Lanes);
+    if (hint.isLogged) wave.workgroup->marks->extend(hintSlot, plainTouch(Kind), address, 4 * Lanes);
     return true;
   });
 }

@@ -197,13 +197,12 @@ void logTouches(Workgroup &workgroup, Touch touch, const Region &region, unsigne
   const TouchLog *log = workgroup.state.touches;
   if (!workgroup.marks || !log->wants(region, touch == Touch::Read)) return;
   const bool isAnnounced = mayRaiseFlag(touch) && region.view == HostView::Watched && log->beforeFlag;
-  TouchMarks::Joiner joiner(*workgroup.marks, touch);
   u64 announcedPage = 0;
   forEachLane(lanes, [&](unsigned lane) {
     const u64 address = addresses[lane];
     if (isAnnounced && std::exchange(announcedPage, address / PageBytes) != address / PageBytes)
       log->beforeFlag(region, address);
-    joiner.add(address, bytes);
+    workgroup.marks->add(touch, address, bytes);
   });
 }
 

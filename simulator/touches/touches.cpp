@@ -4,15 +4,22 @@
 
 namespace regwave::sim {
 
-void TouchMarks::add(Touch touch, uint64_t first, uint64_t bytes) {
-  constexpr uint64_t GoldenRatio = 0x9e3779b97f4a7c15;
-  const uint64_t end = first + bytes;
-  for (uint64_t block = first / 64 * 64; block < end;) {
-    const uint64_t address = block / PageBytes * PageBytes, key = address + static_cast<unsigned>(touch);
-    Page &page = recent[key * GoldenRatio >> 58];
+void TouchMarks::addRange(Touch touch, uint64_t first, uint64_t end) {
+  constexpr size_t MaxLongRuns = 1 << 16;
+  if (end - first >= 2 * PageBytes && longRuns.size() < MaxLongRuns) {
+    const uint64_t firstWhole = (first + PageBytes - 1) / PageBytes * PageBytes,
+                   endOfWhole = end / PageBytes * PageBytes;
+    longRuns.push_back({touch, firstWhole, endOfWhole});
+    addRange(touch, first, firstWhole);
+    return addRange(touch, endOfWhole, end);
+  }
+  while (first < end) {
+    const uint64_t key = keyOf(touch, first), endInPage = std::min(end, (first / PageBytes + 1) * PageBytes);
+    Page &page = recent[slotOf(key)];
     if (page.key != key) page = {key, &pages[key]};
-    for (; block < std::min(end, address + PageBytes); block += 64)
-      (*page.mask)[block % PageBytes / 64] |= bitsWithin(block, first, end);
+    for (uint64_t block = first / 64 * 64; block < endInPage; block += 64)
+      (*page.mask)[block % PageBytes / 64] |= bitsWithin(block, first, endInPage);
+    first = endInPage;
   }
 }
 
@@ -23,18 +30,30 @@ TouchMarks &TouchLog::marksOf(unsigned thread) {
 }
 
 Touches TouchLog::take() {
-  std::vector<TouchMarks::Page> pages;
-  for (TouchMarks &each : marks)
-    for (auto &[key, mask] : each.pages) pages.push_back({key, &mask});
-  std::ranges::sort(pages, {}, &TouchMarks::Page::key);
+  struct Piece {
+    uint64_t key, bytes;
+    PageMask *mask; ///< Null for whole pages.
+  };
+  std::vector<Piece> pieces;
+  for (TouchMarks &each : marks) {
+    for (const auto &[touch, first, end] : each.runs) each.addRange(touch, first, end);
+    for (const auto &[touch, first, end] : each.longRuns)
+      pieces.push_back({TouchMarks::keyOf(touch, first), end - first, nullptr});
+    for (auto &[key, mask] : each.pages) pieces.push_back({key, 0, &mask});
+  }
+  std::ranges::sort(pieces, {}, [](const Piece &piece) { return std::pair(piece.key, piece.mask != nullptr); });
 
   Touches touches;
-  for (size_t i = 0; i < pages.size(); ++i) {
-    const auto &[key, mask] = pages[i];
-    if (i + 1 < pages.size() && pages[i + 1].key == key)
-      std::ranges::transform(*mask, *pages[i + 1].mask, pages[i + 1].mask->begin(), std::bit_or());
-    else
-      touches.sets[key % PageBytes].appendPage(key / PageBytes * PageBytes, *mask);
+  for (size_t i = 0; i < pieces.size(); ++i) {
+    const auto &[key, bytes, mask] = pieces[i];
+    ByteSet &set = touches.sets[key % PageBytes];
+    const uint64_t address = key / PageBytes * PageBytes;
+    if (!mask)
+      set.append(address, bytes);
+    else if (i + 1 < pieces.size() && pieces[i + 1].key == key)
+      std::ranges::transform(*mask, *pieces[i + 1].mask, pieces[i + 1].mask->begin(), std::bit_or());
+    else if (set.empty() || set.spans().back().end <= address)
+      set.appendPage(address, *mask);
   }
   marks.clear();
   return touches;

@@ -33,40 +33,47 @@ struct Touches {
 /// What one thread has seen, as a mask for each page.
 class TouchMarks {
 public:
-  void add(Touch touch, uint64_t first, uint64_t bytes);
+  /// For scattered accesses.
+  void add(Touch touch, uint64_t first, uint64_t bytes) {
+    const Page &page = recent[slotOf(keyOf(touch, first))];
+    if (page.key != keyOf(touch, first) || first % 64 + bytes >= 64) return addRange(touch, first, first + bytes);
+    (*page.mask)[first % PageBytes / 64] |= ((uint64_t{1} << bytes) - 1) << first % 64;
+  }
 
-  /// Joins the neighbouring accesses of a wave's lanes before it marks them.
-  class Joiner {
-  public:
-    Joiner(TouchMarks &marks, Touch touch) : marks(marks), touch(touch) {}
-    ~Joiner() { flush(); }
-
-    void add(uint64_t address, uint64_t bytes) {
-      if (address < first || address > end) flush(), first = end = address;
-      end = std::max(end, address + bytes);
+  /// For an instruction that tends to go on where it left off. `slot` is any number that stands for the instruction.
+  void extend(unsigned slot, Touch touch, uint64_t first, uint64_t bytes) {
+    Run &run = runs[slot % runs.size()];
+    if (run.touch != touch || first < run.first || first > run.end) {
+      addRange(run.touch, run.first, run.end);
+      run = {touch, first, first};
     }
-
-  private:
-    void flush() {
-      if (first != end) marks.add(touch, first, end - first);
-    }
-
-    TouchMarks &marks;
-    const Touch touch;
-    uint64_t first = 0, end = 0;
-  };
+    run.end = std::max(run.end, first + bytes);
+  }
 
 private:
   friend class TouchLog;
 
-  /// A key is a page's address plus the touch.
   struct Page {
     uint64_t key = 0;
     PageMask *mask = nullptr;
   };
 
+  struct Run {
+    Touch touch = Touch::Read;
+    uint64_t first = 0, end = 0;
+  };
+
+  static uint64_t keyOf(Touch touch, uint64_t address) {
+    return address / PageBytes * PageBytes + static_cast<unsigned>(touch);
+  }
+  static unsigned slotOf(uint64_t key) { return key * 0x9e3779b97f4a7c15 >> 58; }
+
+  void addRange(Touch touch, uint64_t first, uint64_t end);
+
+  std::array<Run, 8> runs;
   std::array<Page, 64> recent;
   std::unordered_map<uint64_t, PageMask> pages;
+  std::vector<Run> longRuns;
 };
 
 /// Gathers the marks of a launch's threads.

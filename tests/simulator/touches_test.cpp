@@ -22,13 +22,14 @@ TEST(ByteSet, AgreesWithAPlainSet) {
     TouchLog log;
     std::set<u64> plain;
     for (unsigned count = random() % 6; count--;) {
-      const u64 first = PageBytes + random() % (3 * PageBytes), bytes = 1 + random() % (1 << random() % 13);
-      log.marksOf(random() % 2).add(Touch::Write, first, bytes);
+      const u64 first = PageBytes + random() % (3 * PageBytes), bytes = 1 + random() % (1 << random() % 15);
+      TouchMarks &marks = log.marksOf(random() % 2);
+      random() % 2 ? marks.add(Touch::Write, first, bytes) : marks.extend(random(), Touch::Write, first, bytes);
       for (u64 address = first; address < first + bytes; ++address) plain.insert(address);
     }
     return std::pair(log.take()[Touch::Write], plain);
   };
-  for (int trial = 0; trial < 200; ++trial) {
+  for (int trial = 0; trial < 100; ++trial) {
     const auto [a, plainA] = make();
     const auto [b, plainB] = make();
     ASSERT_EQ(bytesOf(a), plainA);
