@@ -71,7 +71,7 @@ bool Memory::mapPages(Entry entry, int file, uint64_t fileOffset) {
   Region &region = entry.region;
   errno = ENOMEM;
   if (region.size > Capacity - allocated) return false;
-  if (region.view == HostView::Watched && watched == MaxWatched) region.view = HostView::Direct;
+  if (watched == MaxWatched) region.view = HostView::Direct;
   const bool isWatched = region.view == HostView::Watched;
   region.offset = region.view == HostView::Direct ? 0 : SecondArenaOffset;
   // With the gap mapped too, Linux joins neighbours into one mapping.

@@ -48,7 +48,7 @@ struct Region {
 class Memory {
 public:
   static constexpr uint64_t Capacity = uint64_t{3} << 40;
-  /// Each takes two of the 65,530 mappings that Linux allows. Later ones are Direct.
+  /// Each takes two of the 65,530 mappings that Linux allows. While so many live, all new regions are Direct.
   static constexpr unsigned MaxWatched = 16384;
 
   Memory() = default;

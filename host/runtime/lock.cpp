@@ -1,26 +1,37 @@
 #include "host/runtime/lock.h"
 
-#include <mutex>
+#include <atomic>
+#include <linux/futex.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 namespace regwave::hip {
 namespace {
 
-// Programs call HIP from static destructors.
-[[clang::no_destroy]] constinit std::mutex mutex;
-constinit thread_local bool isHeldByThisThread = false;
+// A mutex cannot tell a signal handler whether the thread that it has interrupted is the owner.
+constinit std::atomic<uint32_t> owner = 0, waiters = 0;
+
+uint32_t thisThread() {
+  static constinit std::atomic<uint32_t> threads = 0;
+  static constinit thread_local uint32_t number = 0;
+  return number ? number : number = ++threads;
+}
 
 } // namespace
 
 void RuntimeLock::lock() {
-  mutex.lock();
-  isHeldByThisThread = true;
+  for (uint32_t seen = 0; !owner.compare_exchange_strong(seen, thisThread()); seen = 0) {
+    ++waiters;
+    syscall(SYS_futex, &owner, FUTEX_WAIT_PRIVATE, seen, nullptr);
+    --waiters;
+  }
 }
 
 void RuntimeLock::unlock() {
-  isHeldByThisThread = false;
-  mutex.unlock();
+  owner = 0;
+  if (waiters) syscall(SYS_futex, &owner, FUTEX_WAKE_PRIVATE, 1);
 }
 
-bool RuntimeLock::isHeld() { return isHeldByThisThread; }
+bool RuntimeLock::isHeld() { return owner == thisThread(); }
 
 } // namespace regwave::hip

@@ -6,7 +6,7 @@ namespace regwave::hip {
 struct RuntimeLock {
   static void lock();
   static void unlock();
-  /// By this thread. It comes back into the runtime when it touches guarded memory from there.
+  /// By this thread. A signal handler may ask.
   static bool isHeld();
 };
 

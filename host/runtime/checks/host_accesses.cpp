@@ -31,9 +31,19 @@ void addGuard(Work &work, Range pages, Guard::Kind kind) {
     work.guards.push_back({pages, kind});
 }
 
+/// The C library maps a large block, such as a vector's, apart from all else, with two words before it: 0, and the size
+/// of the mapping plus 2.
+bool hasPagesToItself(const sim::Region &region) {
+  const Range pages = pagesOf({region.address, region.end()});
+  if (region.address - pages.first != 2 * sizeof(uint64_t)) return false;
+  const auto *header = static_cast<const uint64_t *>(pointerTo(pages.first));
+  return header[0] == 0 && header[1] == pages.end - pages.first + 2;
+}
+
 void addBytes(Work &work, const sim::Region &region, Range bytes, Guard::Kind kind) {
   const Range pages = pagesOf(bytes);
-  if (region.kind != sim::RegionKind::Registered) return addGuard(work, pages, kind);
+  work.watched = {std::min(work.watched.first, bytes.first), std::max(work.watched.end, bytes.end)};
+  if (region.kind != sim::RegionKind::Registered || hasPagesToItself(region)) return addGuard(work, pages, kind);
   const uint64_t firstWhole = std::min(llvm::alignTo(region.address, PageBytes), region.end());
   const uint64_t endOfWhole = std::max(llvm::alignDown(region.end(), PageBytes), firstWhole);
   addGuard(work, {std::max(pages.first, firstWhole), std::min(pages.end, endOfWhole)}, kind);
@@ -80,12 +90,12 @@ void HostAccesses::beginTurn() {
 
 void HostAccesses::closeEarly(uint64_t page) {
   if (std::ranges::none_of(inSystemCalls, [&](Range pages) { return pages.first <= page && page < pages.end; }))
-    guards.change(page, Guard::Kind::AgainstAll);
+    guards.close(page);
 }
 
 void HostAccesses::endTurn(Work &work) {
-  isInTurn = false;
   for (const sim::Touch touch : {Read, Write, LoneWrite, Update}) findGuards(work, touch);
+  isInTurn = false;
   givenUp.clear();
   if (work.guards.empty() && work.edges.empty() && !guards.any() && !guardsRegistered && edgeCopies.empty()) return;
   watchNewLibraries();
@@ -135,7 +145,8 @@ void HostAccesses::learnFlagsWithin(Range bytes) {
 
 void HostAccesses::reportConflicts(const Access &access, bool flagsConflict, const CallSite *site) {
   bool hasReported = false;
-  for (Work &work : pending)
+  for (Work &work : pending) {
+    if (access.bytes.first >= work.watched.end || access.bytes.end <= work.watched.first) continue;
     for (const sim::Touch touch : {Write, LoneWrite, Update, Read}) {
       if (work.isReported || (touch == Read && !access.isWrite) || (sim::mayRaiseFlag(touch) && !flagsConflict))
         continue;
@@ -145,6 +156,7 @@ void HostAccesses::reportConflicts(const Access &access, bool flagsConflict, con
       runtime.reports.add(unordered(runtime, *address, work, touch, {action, "", site ? *site : CallSite::here()}));
       hasReported = work.isReported = true;
     }
+  }
   if (hasReported) refreshGuards();
 }
 
@@ -163,7 +175,7 @@ bool HostAccesses::showOldFlag(uint64_t address) {
     return false;
   }
 
-  guards.change(page.first, Guard::Kind::None);
+  guards.open(page.first);
   const size_t shownBefore = oldBytes.size();
   for (uint64_t at = address; at < std::min(address + sizeof(uint64_t), page.end) && oldest->mayHaveRaised(at); ++at)
     if (char &byte = *region->bytesAt(at), old = oldPage->second[at - page.first]; byte != old)
@@ -192,14 +204,14 @@ bool HostAccesses::beginStep(const Access &access) {
     refreshGuards();
     return false;
   }
-  guards.change(page.first, Guard::Kind::None);
+  guards.open(page.first);
   return true;
 }
 
 void HostAccesses::endStep() {
   for (const auto &[place, old, current] : std::exchange(oldBytes, {}))
     if (*place == old) *place = current;
-  refreshGuards();
+  guards.reclose();
 }
 
 void HostAccesses::beginSystemCall(const Access &access) {

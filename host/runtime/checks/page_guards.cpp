@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <sys/mman.h>
-#include <vector>
 
 namespace regwave::hip {
 namespace {
@@ -59,14 +58,29 @@ void PageGuards::set(std::span<const Guard> guards) {
         bounds[i] < bounds[i + 1] && kind != kindAt(kinds, bounds[i]))
       protect({bounds[i], bounds[i + 1]}, kind);
   kinds = std::move(wanted);
+  opened.clear();
 }
 
 void PageGuards::change(uint64_t page, Guard::Kind kind) {
   const uint64_t end = page + sim::PageBytes;
-  if (kindAt(kinds, page) == kind || (kind != None && kinds.size() >= 4 * MaxRanges)) return;
+  if (kindAt(kinds, page) == kind) return;
   kinds.emplace(end, kindAt(kinds, end));
   kinds[page] = kind;
   protect({page, end}, kind);
+}
+
+void PageGuards::close(uint64_t page) {
+  if (kinds.size() < 4 * MaxRanges) change(page, AgainstAll);
+}
+
+void PageGuards::open(uint64_t page) {
+  if (const Guard::Kind kind = kindAt(kinds, page); kind != None) opened.emplace_back(page, kind);
+  change(page, None);
+}
+
+void PageGuards::reclose() {
+  for (const auto &[page, kind] : opened) change(page, kind);
+  opened.clear();
 }
 
 bool PageGuards::stop(uint64_t address, bool isWrite) const {

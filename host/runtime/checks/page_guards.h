@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <span>
+#include <vector>
 
 namespace regwave::hip {
 
@@ -28,8 +29,10 @@ public:
 
   /// Opens all other pages.
   void set(std::span<const Guard> guards);
-  /// Changes one page until the next set().
-  void change(uint64_t page, Guard::Kind kind);
+  /// These change one page until the next set(). An opened one also until reclose().
+  void close(uint64_t page);
+  void open(uint64_t page);
+  void reclose();
 
   bool stop(uint64_t address, bool isWrite) const;
   bool any() const { return !kinds.empty(); }
@@ -40,9 +43,11 @@ private:
   /// Each kind holds from its address to the next.
   using Kinds = std::map<uint64_t, Guard::Kind>;
 
+  void change(uint64_t page, Guard::Kind kind);
   void protect(Range pages, Guard::Kind kind);
 
   Kinds kinds;
+  std::vector<std::pair<uint64_t, Guard::Kind>> opened;
   uint64_t changes = 0;
 };
 

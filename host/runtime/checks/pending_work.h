@@ -21,6 +21,7 @@ struct Work {
   sim::Touches touches;
   /// What the pages in which it may have raised flags held before, by their addresses.
   std::map<uint64_t, Page> oldPages{};
+  Range watched{UINT64_MAX, 0}; ///< Holds all that it has touched of what the host can.
   std::vector<Guard> guards{};
   /// Its parts of registered memory that share a page with other data of the program, and so cannot be guarded.
   std::vector<Range> edges{};

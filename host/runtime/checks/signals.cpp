@@ -1,6 +1,7 @@
 #include "host/runtime/checks/signals.h"
 
 #include "host/runtime/checks/host_bounds.h"
+#include "host/runtime/checks/step.h"
 #include "host/runtime/checks/system_calls.h"
 #include "host/runtime/lock.h"
 #include "host/runtime/runtime.h"
@@ -20,56 +21,6 @@ constinit std::atomic<uint64_t> lowestRegistered = UINT64_MAX, endOfRegistered =
 
 bool isShared(int number) { return number == SIGSEGV || number == SIGTRAP || number == SIGABRT; }
 
-sigset_t withoutOurs(sigset_t set) {
-  sigdelset(&set, SIGSEGV);
-  sigdelset(&set, SIGTRAP);
-  return set;
-}
-
-/// The instruction at which a thread was stopped.
-struct Interrupted {
-  static constexpr greg_t TrapFlag = 0x100, WriteFault = 2;
-
-  ucontext_t &context;
-
-  bool isWrite() const { return context.uc_mcontext.gregs[REG_ERR] & WriteFault; }
-
-  /// It has the prefix `lock`, or is an exchange.
-  bool isAtomic() const {
-    const auto *code = reinterpret_cast<const uint8_t *>(context.uc_mcontext.gregs[REG_RIP]);
-    while (*code == 0x66 || (*code & 0xf0) == 0x40) ++code;
-    return *code == 0xf0 || *code == 0x86 || *code == 0x87;
-  }
-
-  void trapAfterIt(bool wanted) const {
-    greg_t &flags = context.uc_mcontext.gregs[REG_EFL];
-    flags = wanted ? flags | TrapFlag : flags & ~TrapFlag;
-  }
-};
-
-/// One instruction that runs with a guarded page open. The thread keeps the runtime's lock, and takes no other signal.
-struct Step {
-  bool isOn = false, tookLock = false;
-  sigset_t blockedBefore{};
-
-  void begin(const Interrupted &thread, bool hasTakenLock) {
-    if (std::exchange(isOn, true)) return; // It touches a second page.
-    tookLock = hasTakenLock;
-    blockedBefore = thread.context.uc_sigmask;
-    sigfillset(&thread.context.uc_sigmask);
-    thread.context.uc_sigmask = withoutOurs(thread.context.uc_sigmask);
-    thread.trapAfterIt(true);
-  }
-
-  void end(const Interrupted &thread) {
-    isOn = false;
-    thread.trapAfterIt(false);
-    thread.context.uc_sigmask = blockedBefore;
-    runtime().sync.hostAccesses().endStep();
-    if (tookLock) RuntimeLock::unlock();
-  }
-};
-
 constinit thread_local Step step;
 
 /// Another thread may have lifted the guard while this one waited for the lock. If not, the fault will come again.
@@ -81,6 +32,8 @@ bool isWorthRetrying(uint64_t address, const PageGuards &guards) {
 /// False if the fault is the program's own.
 bool handleFault(uint64_t address, const Interrupted &thread) {
   if (!mayBeWatched(address, 1)) return false;
+  // The runtime may be half-way through anything, if this is one of the program's signal handlers.
+  if (RuntimeLock::isHeld() && !step.hasLock() && step.beginUnjudged(thread, address)) return true;
   const bool takesLock = !RuntimeLock::isHeld();
   if (takesLock) RuntimeLock::lock();
   HostAccesses &host = runtime().sync.hostAccesses();
@@ -115,6 +68,10 @@ void passOn(int number, siginfo_t *info, void *context) {
     return;
   }
   if (action.sa_flags & SA_RESETHAND) programActions[number] = {};
+  sigset_t blocked;
+  sigorset(&blocked, &static_cast<ucontext_t *>(context)->uc_sigmask, &action.sa_mask);
+  blocked = withoutStepSignals(blocked);
+  pthread_sigmask(SIG_SETMASK, &blocked, nullptr);
   action.sa_flags &SA_SIGINFO ? action.sa_sigaction(number, info, context) : action.sa_handler(number);
 }
 
@@ -122,18 +79,18 @@ void onSignal(int number, siginfo_t *info, void *context) {
   const int failure = errno;
   const Interrupted thread{*static_cast<ucontext_t *>(context)};
   const bool isHandled = number == SIGSEGV && info->si_code > 0 && handleFault(addressOf(info->si_addr), thread);
-  const bool endsStep = !isHandled && step.isOn;
+  const bool endsStep = !isHandled && step.isOn();
   if (endsStep) step.end(thread);
   errno = failure;
   if (!isHandled && !(endsStep && number == SIGTRAP)) passOn(number, info, context);
 }
 
-/// With the program's stack and blocked signals, which its handler will expect.
+/// On the stack that the program's handler expects.
 void install(int number) {
   const Action &wanted = programActions[number];
   Action ours{};
   ours.sa_sigaction = onSignal;
-  ours.sa_mask = withoutOurs(wanted.sa_mask);
+  ours.sa_mask = allButStepSignals();
   ours.sa_flags = SA_SIGINFO | SA_NODEFER | SA_RESTART | (wanted.sa_flags & SA_ONSTACK);
   sigaction(number, &ours, nullptr);
 }
@@ -141,7 +98,7 @@ void install(int number) {
 int programSigaction(int number, const Action *given, Action *old) {
   Action wanted = given ? *given : Action{};
   if (!isShared(number)) {
-    wanted.sa_mask = withoutOurs(wanted.sa_mask);
+    wanted.sa_mask = withoutStepSignals(wanted.sa_mask);
     return sigaction(number, given ? &wanted : nullptr, old);
   }
   if (old) *old = programActions[number];
@@ -159,7 +116,7 @@ template <auto Real, int Flags> sighandler_t programSignal(int number, sighandle
 
 template <auto Real> int programMask(int how, const sigset_t *given, sigset_t *old) {
   if (!given || how == SIG_UNBLOCK) return Real(how, given, old);
-  const sigset_t allowed = withoutOurs(*given);
+  const sigset_t allowed = withoutStepSignals(*given);
   return Real(how, &allowed, old);
 }
 

@@ -2,11 +2,11 @@
 #include "tests/host/runtime/scenario.h"
 
 #include <atomic>
-#include <cassert>
 #include <csetjmp>
 #include <csignal>
 #include <thread>
 #include <unistd.h>
+#include <vector>
 
 extern "C" hipError_t hipMemsetAsync_spt(void *, int, size_t, hipStream_t);
 
@@ -82,6 +82,14 @@ SCENARIO(readRegistered) {
   set<<<1, 64>>>(values + 1024, 4);
   if (repaired) OK(hipStreamSynchronize(nullptr));
   EXPECT(at(values + 1030) == 4);
+}
+
+SCENARIO(readRegisteredVector) {
+  std::vector<int> values(1 << 20);
+  OK(hipHostRegister(values.data(), values.size() * sizeof(int), 0));
+  set<<<1, 64>>>(values.data(), 3);
+  if (repaired) OK(hipDeviceSynchronize());
+  EXPECT(at(values.data()) == 3);
 }
 
 SCENARIO(writeSmallRegistered) {
@@ -401,6 +409,37 @@ SCENARIO(ownSignalHandlers) {
   int *volatile nowhere = nullptr;
   if (!sigsetjmp(recovery, 1)) at(nowhere) = 1;
   EXPECT(traps == 1 && at(values + 64) + at(values + 65) == 5);
+}
+
+SCENARIO(timerSharesAPage) {
+  static int *values = pinned(1024);
+  std::signal(SIGALRM, [](int) { at(values + 512) += 1; });
+  ualarm(200, 200);
+  int rounds = 0;
+  for (; at(values + 512) < 200; ++rounds) {
+    count<<<1, 1>>>(values);
+    if (rounds % 3 == 0) OK(hipDeviceSynchronize());
+  }
+  ualarm(0, 0);
+  EXPECT(readBack(values) == rounds);
+}
+
+SCENARIO(threadsShareAPage) {
+  int *values = managed(4 * 64);
+  std::vector<std::thread> threads;
+  for (int *own = values; own < values + 4 * 64; own += 64)
+    threads.emplace_back([own, stream = newStream()] {
+      for (int round = 0; round < 50; ++round) {
+        set<<<1, 64, 0, stream>>>(own, round);
+        OK(hipStreamSynchronize(stream));
+        EXPECT(at(own + round) == round);
+      }
+    });
+  for (std::thread &thread : threads) thread.join();
+}
+
+SCENARIO(manyAllocations) {
+  for (int i = 0; i < 40'000; ++i) onDevice(1), managed(1);
 }
 
 SCENARIO(ownCrash) {

@@ -35,6 +35,7 @@ const Faulty FaultyPrograms[] = {
     {"readPinned", {"sync: ", "a copy writes it in stream 1", "the host reads it"}},
     {"reuseSource", {"sync: ", "a copy reads it", "the host writes it"}},
     {"readRegistered", {"sync: ", "byte 4120 of a 8192-byte registered host range", "the host reads it"}},
+    {"readRegisteredVector", {"sync: ", "byte 0 of a 4194304-byte registered", "the host reads it"}},
     {"writeSmallRegistered", {"sync: ", "byte 12 of a 256-byte registered", "a copy reads it", "the host writes it"}},
     {"readNeighbourFirst", {"sync: ", "byte 40 of"}},
     {"readTotalOnce", {"sync: ", "kernel count(int*) writes it", "the host reads it"}},
@@ -76,7 +77,8 @@ INSTANTIATE_TEST_SUITE_P(Order, ValidProgram,
                          ::testing::Values("kernelWaitsForHost", "kernelWaitsForStream", "streamWaitsForValue",
                                            "hostPollsFlag", "hostAndKernelTakeTurns", "streamsShareBuffer",
                                            "hostPollsStream", "ordinarySourceIsCopiedAside", "hostFunctionsAreInOrder",
-                                           "systemCallsShareAPage", "ownSignalHandlers"),
+                                           "systemCallsShareAPage", "ownSignalHandlers", "timerSharesAPage",
+                                           "threadsShareAPage"),
                          [](const auto &test) { return test.param; });
 
 // gfx1100 does not mark a volatile store.
@@ -96,6 +98,8 @@ TEST(Order, AFindingNamesTheLineOfEachSide) {
   EXPECT_THAT(result.err, HasSubstr(lineOf("The second side")));
   EXPECT_THAT(readFile(folder / "findings.json"), HasSubstr(R"("stream": "the null stream")"));
 }
+
+TEST(Order, AllocationsMayOutnumberTheMappingsThatLinuxAllows) { expectClean(runScenario({"manyAllocations"})); }
 
 TEST(Order, TheCheckCanBeLeftOut) { expectClean(runScenario({"twoStreams"}, {"--check", "bounds"})); }
 
