@@ -82,11 +82,17 @@ REGWAVE_EXPORT void __hipRegisterManagedVar(hipModule_t handle, void **pointer, 
 }
 
 hipError_t hipGetSymbolAddress(void **address, const void *symbol) {
-  return api([&](Runtime &runtime) { deref(address) = runtime.variable(symbol).data(); });
+  return api([&](Runtime &runtime) {
+    require(address);
+    *address = runtime.variable(symbol).data();
+  });
 }
 
 hipError_t hipGetSymbolSize(size_t *size, const void *symbol) {
-  return api([&](Runtime &runtime) { deref(size) = runtime.variable(symbol).size(); });
+  return api([&](Runtime &runtime) {
+    require(size);
+    *size = runtime.variable(symbol).size();
+  });
 }
 
 REGWAVE_EXPORT hipError_t hipGetFuncBySymbol(hipFunction_t *function, const void *stub) {

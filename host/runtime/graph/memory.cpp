@@ -56,12 +56,13 @@ void hip::mapGraphMemory(Runtime &runtime, uint64_t address) {
   const std::shared_ptr<GraphMemory> memory = graphMemoryAt(address);
   if (!memory || runtime.allocations.startingAt(address)) return;
   try {
-    runtime.allocations.allocate({.size = memory->size, .device = memory->device, .reservedAt = address});
+    // ROCm opens it to every device, whatever the node asks for.
+    runtime.allocations.allocate({.size = memory->size, .device = memory->device, .reservedAt = address}).sharedWith =
+        ~0u;
   } catch (const Refusal &) {
     // The launch has returned, or is about to, so there is no call to refuse.
     throw Error(Status::BadInput, "there is no room for a graph's " + std::to_string(memory->size) + " bytes");
   }
-  // ROCm opens it to every device, whatever the node asks for.
   runtime.memory.setAccess(address, ~0u);
 
   auto &[usedHigh, reserved, reservedHigh] = statistics[memory->device];
