@@ -36,6 +36,18 @@ int main() {
   CHECK(hipLaunchHostFunc(nullptr, [](void *count) { ++*static_cast<int *>(count); }, &calls) == hipSuccess);
   CHECK(hipDeviceSynchronize() == hipSuccess && calls == 1);
 
+  hipStream_t stream;
+  hipGraph_t graph;
+  hipGraphExec_t executable;
+  hipGraphNode_t culprit;
+  hipGraphExecUpdateResult result;
+  CHECK(hipStreamCreate(&stream) == hipSuccess);
+  CHECK(hipStreamBeginCapture(stream, hipStreamCaptureModeRelaxed) == hipSuccess);
+  kernel<<<1, 64, 0, stream>>>();
+  CHECK(hipStreamEndCapture(stream, &graph) == hipSuccess);
+  CHECK(hipGraphInstantiate(&executable, graph, nullptr, nullptr, 0) == hipSuccess);
+  CHECK(hipGraphExecUpdate(executable, graph, &culprit, &result) == hipSuccess && result == hipGraphExecUpdateSuccess);
+
   size_t stack = 0;
   CHECK(hipDeviceSetLimit(hipLimitStackSize, 32768) == hipSuccess);
   CHECK(hipDeviceGetLimit(&stack, hipLimitStackSize) == hipSuccess && stack == 32768);
