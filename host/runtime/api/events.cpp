@@ -121,7 +121,8 @@ hipError_t hipEventElapsedTime(float *milliseconds, hipEvent_t start, hipEvent_t
     for (const Event *event : {&first, &last})
       require(event->marker && !(event->flags & hipEventDisableTiming) && event->device == first.device,
               hipErrorInvalidHandle);
-    if (!runtime.queues.query({first.marker, last.marker})) {
+    // One call counts as one question, even about the same event twice.
+    if (!runtime.queues.query({first.marker, start == stop ? nullptr : last.marker})) {
       if (runtime.checks.sync) suspectEarlyTime(runtime, stop, *last.marker);
       throw Refusal{hipErrorNotReady};
     }

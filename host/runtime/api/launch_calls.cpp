@@ -36,20 +36,24 @@ void submit(Runtime &runtime, const Call &call) {
   if (call.stop) recordEvent(runtime, call.stop, call.stream);
 }
 
-/// For a launch whose result the program is not handed.
-void submitUnchecked(Runtime &runtime, const Call &call) {
+void submitOrExplain(Runtime &runtime, const Call &call) {
   try {
     submit(runtime, call);
-  } catch (const LaunchRefusal &refusal) {
-    if (refusal.reason.status != Status::Success) failUnlessNoticed(runtime, refusal.code, refusal.reason);
+  } catch (const LaunchRefusal &) {
     throw;
   } catch (const Refusal &refusal) {
     // The end of the capture tells the program of this one.
     if (refusal.code == hipErrorStreamCaptureInvalidated) throw;
-    const Error reason(Status::BadInput,
-                       "cannot launch " + runtime.nameOfKernel(call.function) + ": " + hipGetErrorName(refusal.code));
-    runtime.reports.fail(reason.status, reason.what());
-    failUnlessNoticed(runtime, refusal.code, reason);
+    refuseLaunch(runtime, call.function, hipGetErrorName(refusal.code), refusal.code);
+  }
+}
+
+/// For a launch whose result the program is not handed.
+void submitUnchecked(Runtime &runtime, const Call &call) {
+  try {
+    submitOrExplain(runtime, call);
+  } catch (const LaunchRefusal &refusal) {
+    if (refusal.reason.status != Status::Success) failUnlessNoticed(runtime, refusal.code, refusal.reason);
     throw;
   }
 }

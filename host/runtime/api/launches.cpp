@@ -105,7 +105,8 @@ void requireRoomTogether(Runtime &runtime, const void *function, const sim::Laun
 } // namespace
 
 void refuseLaunch(Runtime &runtime, const void *function, const std::string &reason, hipError_t code) {
-  refuse(runtime, Error(Status::BadInput, "cannot launch " + runtime.nameOfKernel(function) + ": " + reason), code);
+  const std::string name = runtime.functions.contains(function) ? runtime.nameOfKernel(function) : "an unknown kernel";
+  refuse(runtime, Error(Status::BadInput, "cannot launch " + name + ": " + reason), code);
 }
 
 void requireStatedGrid(Runtime &runtime, const void *function, dim3 grid, hipError_t otherwise) {

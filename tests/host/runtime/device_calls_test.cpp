@@ -253,6 +253,17 @@ TEST_F(DeviceCalls, GiveAModuleItsManagedVariables) {
   EXPECT_EQ(hipModuleUnload(nullptr), hipErrorInvalidHandle);
 }
 
+TEST_F(DeviceCalls, RefuseAnEventsTimeThreeTimes) {
+  hipEvent_t event = nullptr;
+  float milliseconds = -1;
+  OK(hipEventCreate(&event));
+  OK(hipModuleLaunchKernel(affine, 1, 1, 1, 1, 1, 1, 0, nullptr, arguments, nullptr));
+  OK(hipEventRecord(event));
+  for (int i = 0; i < 3; ++i) EXPECT_EQ(hipEventElapsedTime(&milliseconds, event, event), hipErrorNotReady);
+  OK(hipEventElapsedTime(&milliseconds, event, event));
+  EXPECT_EQ(milliseconds, 0);
+}
+
 TEST_F(DeviceCalls, WaitForAndWriteValuesInABatch) {
   hipStreamBatchMemOpParams operations[2]{};
   operations[0].waitValue = {hipStreamMemOpWaitValue32, values + 1, {3}, hipStreamWaitValueEq, nullptr};
