@@ -11,6 +11,7 @@ bool moveShiftAmounts(llvm::MachineFunction &function, MachineAnalyses &);
 bool splitUnsafeDuals(llvm::MachineFunction &function, MachineAnalyses &);
 bool completeExpertWaits(llvm::MachineFunction &function, MachineAnalyses &);
 bool waitForReloadedMasks(llvm::MachineFunction &function, MachineAnalyses &);
+bool waitForBothWritersOfVcc(llvm::MachineFunction &function, MachineAnalyses &);
 bool padMissedPairs(llvm::MachineFunction &function, MachineAnalyses &);
 bool completeWaitStates(llvm::MachineFunction &function, MachineAnalyses &);
 bool guardUnseenForwarding(llvm::MachineFunction &function, MachineAnalyses &);
@@ -22,7 +23,8 @@ inline std::vector<Pass> hazardPasses() {
           {"regwave-pad-missed-pairs", Stage::AfterWaitInsertion, padMissedPairs},
           {"regwave-wait-for-reloaded-masks", Stage::AfterWaitInsertion, waitForReloadedMasks},
           {"regwave-complete-wait-states", Stage::AfterWaitInsertion, completeWaitStates},
-          {"regwave-guard-unseen-forwarding", Stage::AfterWaitInsertion, guardUnseenForwarding}};
+          {"regwave-guard-unseen-forwarding", Stage::AfterWaitInsertion, guardUnseenForwarding},
+          {"regwave-wait-for-both-writers", afterPass("amdgpu-wait-sgpr-hazards"), waitForBothWritersOfVcc}};
 }
 
 } // namespace regwave::repairs
