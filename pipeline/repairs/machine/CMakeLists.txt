@@ -1,5 +1,6 @@
 target_sources(regwave_plugin PRIVATE
   addends.cpp
+  bit_tests.cpp
   block_starts.cpp
   branch_flags.cpp
   descriptions.cpp
@@ -11,4 +12,5 @@ target_sources(regwave_plugin PRIVATE
   rounding.cpp
   scalar_loads.cpp
   sdwa.cpp
+  sunk_loads.cpp
   whole_wave.cpp)

@@ -13,7 +13,7 @@ using MachineRepair = bool(llvm::MachineFunction &, MachineAnalyses &);
 MachineRepair describeCrossLane, splitWideLiterals, widenCopiedWords, watchOrFolds, guardDpp, guardSdwa, guardClamps,
     mendLoopExits, watchFrameAddresses, guardFrameAddresses, markBlockPrologues, restoreRounding, keepLiveScc,
     separateMergedLoads, keepWholeWaveInVgprs, copyScalarAddends, narrowWordsInSequences, copyScalarsOfSdwa,
-    watchWideFactors;
+    watchWideFactors, watchBitTests, watchSunkLoads;
 
 inline std::vector<Pass> machinePasses() {
   return {{"regwave-describe-reductions", Stage::CodeGenStart, describeReductions},
@@ -24,6 +24,8 @@ inline std::vector<Pass> machinePasses() {
           {"regwave-narrow-words-in-sequences", Stage::AfterSelection, narrowWordsInSequences},
           {"regwave-watch-frame-addresses", Stage::AfterSelection, watchFrameAddresses},
           {"regwave-watch-wide-factors", Stage::AfterSelection, watchWideFactors},
+          {"regwave-watch-bit-tests", Stage::AfterSelection, watchBitTests},
+          {"regwave-watch-sunk-loads", Stage::AfterSelection, watchSunkLoads},
           {"regwave-watch-or-folds", afterPass("peephole-opt"), watchOrFolds},
           {"regwave-guard-dpp", afterPass("si-fold-operands"), guardDpp},
           {"regwave-separate-merged-loads", afterPass("si-load-store-opt"), separateMergedLoads},
