@@ -55,6 +55,7 @@ Execution::Execution(Memory &memory, const Launch &launch, const RunOptions &opt
 Execution::~Execution() = default;
 
 bool Execution::advance() { return scheduler->advance(); }
+bool Execution::polls() const { return scheduler->polls(); }
 uint64_t Execution::unstartedWorkgroups() const { return scheduler->unstartedWorkgroups(); }
 
 void run(Memory &memory, const Launch &launch, const RunOptions &options, std::span<Observer *const> observers) {

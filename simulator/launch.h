@@ -71,6 +71,8 @@ public:
   /// unsupported for an instruction or service that is not implemented.
   bool advance();
 
+  /// After advance() has returned false. If it does not poll or spin, it may only be long.
+  bool polls() const;
   uint64_t unstartedWorkgroups() const;
 
 private:

@@ -67,6 +67,11 @@ struct Wave {
   unsigned clearedScratchRows = 0; ///< The rest are cleared when first used, since most of a stack never is.
   uint64_t executed = 0;
   uint64_t awaitedArrivals = 0; ///< At the grid-wide barrier, while the wave is in it.
+  /// Its clock counts its instructions, and leaps ahead in a loop that only waits for time to pass.
+  struct {
+    uint64_t lead = 0;
+    uint32_t lastPc = 0, lastExecuted = 0, repeats = 0;
+  } clock;
 
   // From here on is the wave's storage, which it keeps when it starts again.
   Row *rows = nullptr;

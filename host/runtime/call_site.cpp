@@ -69,7 +69,8 @@ std::string describe(const llvm::DILineInfo &line, const link_map &object, uint6
 
 std::string describe(const CallSite &site) {
   // Never destroyed, because findings are also made while the program exits.
-  static auto &symbolizer = *new llvm::symbolize::LLVMSymbolizer;
+  static auto &symbolizer = *new llvm::symbolize::LLVMSymbolizer(
+      {.PathStyle = llvm::DILineInfoSpecifier::FileLineInfoKind::RelativeFilePath});
   std::string innermost;
   for (const uintptr_t address : site.frames) {
     const link_map *object = objectAt(address);

@@ -41,12 +41,15 @@ void Reports::add(const HostFinding &finding) {
   key.reserve(finding.parties.size());
   for (const HostFinding::Party &party : finding.parties) key.emplace_back(party.action, party.site);
   if (!seen.insert(std::move(key)).second) return;
-  if (++counts[finding.check] > sim::Checks::MaxFindingsOfACheck) return recordOmittedFindings(recordFile, 1);
 
   sim::Finding worded;
   worded.check = finding.check, worded.message = finding.message, worded.kernel = finding.kernel;
-  for (const auto &[action, stream, site] : finding.parties) worded.parties.push_back({action, stream, site.text()});
-  add(worded);
+  std::string sides;
+  for (const auto &[action, stream, site] : finding.parties)
+    sides += action + worded.parties.emplace_back(sim::Party{action, stream, site.text()}).callSite;
+  // Sites that differ only in their callers read the same.
+  if (!printed.insert(sides).second) return;
+  ++counts[finding.check] > sim::Checks::MaxFindingsOfACheck ? recordOmittedFindings(recordFile, 1) : add(worded);
 }
 
 void Reports::confirm(uint64_t subject) {

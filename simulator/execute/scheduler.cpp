@@ -155,6 +155,10 @@ bool Scheduler::advance() {
   return false;
 }
 
+bool Scheduler::polls() const {
+  return std::ranges::all_of(setAside, [](const Workgroup *workgroup) { return workgroup->turn.hasWaited; });
+}
+
 std::pair<uint64_t, uint64_t> Scheduler::claim(uint64_t ended) {
   const std::scoped_lock lock(mutex);
   resident -= ended;

@@ -19,6 +19,7 @@ public:
 
   /// As Execution::advance().
   bool advance();
+  bool polls() const;
   uint64_t unstartedWorkgroups() const { return total - next; }
 
 private:

@@ -1,6 +1,9 @@
 // The wave's own state: its mode, hardware registers and clocks.
+#include "simulator/execute/workgroup.h"
 #include "simulator/fault.h"
 #include "simulator/isa/scalar_alu.h"
+
+#include <utility>
 
 namespace regwave::sim {
 namespace {
@@ -13,7 +16,18 @@ void insertBits(u32 &word, u32 value, unsigned offset, unsigned width) {
 }
 
 /// The clocks count the wave's own instructions: they rise, and are the same in every run.
-u64 clockOf(const Wave &wave) { return 4 * wave.executed; }
+u64 clockOf(const Wave &wave) { return 4 * wave.executed + wave.clock.lead; }
+
+/// A delay of half a second would take minutes. A wave that polls memory may be timing the host, and gets no leap.
+void leapIfDelaying(Wave &wave) {
+  constexpr u32 LongestLoop = 32, ReadsBeforeLeaping = 1024;
+  constexpr u64 LongestLeap = 1 << 20;
+  auto &[lead, lastPc, lastExecuted, repeats] = wave.clock;
+  const u32 pc = wave.pc, executed = wave.executed;
+  if (executed - std::exchange(lastExecuted, executed) > LongestLoop || wave.workgroup->turn.hasWaited) repeats = 0;
+  if (std::exchange(lastPc, pc) == pc && ++repeats > ReadsBeforeLeaping)
+    lead += std::min(clockOf(wave) / 64, LongestLeap);
+}
 
 /// Every wave is on the first compute unit, and no floating-point exception is recorded.
 constexpr std::pair<std::string_view, u32 (*)(const Wave &)> HardwareRegisters[] = {
@@ -105,8 +119,10 @@ void defineIndexing(InstructionSet &set) {
 template <class T> void bindClock(Syntax &syntax, Instruction &instruction) {
   const std::optional<std::string> message = syntax.word("sendmsg");
   if (message && message != "MSG_RTN_GET_REALTIME") failUnsupported("message " + *message);
-  instruction.bind(
-      [result = syntax.scalar(0)](Wave &wave) { writeScalar<T>(wave, result, static_cast<T>(clockOf(wave))); });
+  instruction.bind([result = syntax.scalar(0)](Wave &wave) {
+    leapIfDelaying(wave);
+    writeScalar<T>(wave, result, static_cast<T>(clockOf(wave)));
+  });
 }
 
 } // namespace

@@ -40,6 +40,21 @@ TEST(Execution, DoesNotReturnFromALoopThatOnlySleeps) {
   EXPECT_TRUE(Execution(device.memory, launch, {}).advance());
 }
 
+TEST(Execution, ADelayOnTheClockTakesFewInstructions) {
+  Device device(assemble(R"(
+    s_load_dwordx2 s[4:5], s[0:1], 0
+  again:
+    s_memtime s[6:7]
+    s_waitcnt 0
+    s_cmp_lt_u32 s6, 1000000000
+    s_cbranch_scc1 again
+    v_mov_b32 v1, s6
+    global_store_dword v0, v1, s[4:5])"));
+  const std::span end = device.buffer<u32>(1);
+  device.run(device.launchOf({1, 1, 1}, {1, 1, 1}, {end.data()}), {.maxInstructions = 100'000});
+  EXPECT_NEAR(end[0], 1.01e9, 1e7);
+}
+
 TEST(Execution, OnlyResidentWorkgroupsCanWaitForEachOther) {
   Device device(waitingKernel("s_sleep 1", "4", "40"));
   for (const unsigned threads : {1, 2})

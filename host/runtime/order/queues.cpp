@@ -97,10 +97,10 @@ void Queues::wait(const Tasks &tasks) {
 
 void Queues::explainWait() {
   for (const TaskRef &task : unfinished) {
-    if (task->state != Task::State::Waiting) continue;
+    if (task->state != Task::State::Waiting || (task->launch && !task->launch->execution().polls())) continue;
     std::string text = "note: " + describe(runtime, task->command) + " in " + task->queue->name +
                        " seems to wait for memory to change, while the host waits for the GPU";
-    if (task->launch && task->launch->hasUnstartedWorkgroups())
+    if (task->launch && task->launch->execution().unstartedWorkgroups())
       text += "; some of its workgroups cannot start until resident ones end";
     runtime.reports.note(text);
   }

@@ -146,6 +146,6 @@ RunningLaunch::~RunningLaunch() = default;
 
 bool RunningLaunch::advance() { return state->advance(); }
 sim::Touches RunningLaunch::takeTouches() { return state->log.take(); }
-bool RunningLaunch::hasUnstartedWorkgroups() const { return state->execution->unstartedWorkgroups() > 0; }
+const sim::Execution &RunningLaunch::execution() const { return state->execution.value(); }
 
 } // namespace regwave::hip

@@ -20,7 +20,8 @@ public:
   bool advance();
   /// Since the last call.
   sim::Touches takeTouches();
-  bool hasUnstartedWorkgroups() const;
+  /// After advance() has returned false.
+  const sim::Execution &execution() const;
 
 private:
   struct State;
