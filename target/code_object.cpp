@@ -33,13 +33,11 @@ public:
       if (section.sh_type == SHT_DYNSYM || section.sh_type == SHT_SYMTAB) readSymbols(section);
       if (section.sh_type == SHT_RELA && (section.sh_flags & SHF_ALLOC)) readRelocations(section);
     }
-    for (auto &[kernel, descriptorName, _] : kernels()) {
+    for (auto &[kernel, descriptorName] : readKernelMetadata(metadata(), damaged)) {
       readDescriptor(kernel, descriptorName);
       code.kernels.push_back(std::move(kernel));
     }
   }
-
-  std::vector<KernelMetadata> kernels() const { return readKernelMetadata(metadata(), damaged); }
 
 private:
   void require(bool holds, const std::string &otherwise) const {
@@ -189,14 +187,6 @@ CodeObject readCodeObject(std::string_view bytes, const std::string &origin) {
   code.bytes = bytes;
   Reader(code, origin).read();
   return code;
-}
-
-bool hasUniformWorkgroups(const CodeObject &code, const Kernel &kernel) {
-  CodeObject unread;
-  unread.bytes = code.bytes;
-  return std::ranges::any_of(Reader(unread, kernel.name).kernels(), [&](const KernelMetadata &metadata) {
-    return metadata.kernel.name == kernel.name && metadata.hasUniformWorkgroups;
-  });
 }
 
 } // namespace regwave

@@ -24,7 +24,8 @@ struct Kernel {
   unsigned vgprSpills = 0, sgprSpills = 0;
   unsigned scratchBytes = 0; ///< For each lane.
   bool usesDynamicStack = false;
-  ResourceUse resources; ///< Its vector registers are those allocated, which is more than those used.
+  bool hasUniformWorkgroups = false; ///< It was compiled to take every workgroup as whole.
+  ResourceUse resources;             ///< Its vector registers are those allocated, which is more than those used.
 
   std::string readableName() const;
 };

@@ -90,6 +90,7 @@ Kernel readKernel(const Node &node) {
                 .sgprSpills = node[".sgpr_spill_count"].numberOrZero(),
                 .scratchBytes = node[".private_segment_fixed_size"].number(),
                 .usesDynamicStack = node[".uses_dynamic_stack"].flag(),
+                .hasUniformWorkgroups = node[".uniform_work_group_size"].numberOrZero() != 0,
                 .resources = readResources(node)};
   // The count covers both kinds, so with AGPRs the VGPRs are known only to the next multiple of four.
   kernel.vgprs = node[".vgpr_count"].number(kernel.agprs) - kernel.agprs;
@@ -106,7 +107,7 @@ Kernel readKernel(const Node &node) {
 std::vector<KernelMetadata> readKernelMetadata(std::string_view note, const std::string &context) {
   std::vector<KernelMetadata> kernels;
   for (const Node &node : parse(note, context)["amdhsa.kernels"].items())
-    kernels.push_back({readKernel(node), node[".symbol"].text(), node[".uniform_work_group_size"].numberOrZero() != 0});
+    kernels.push_back({readKernel(node), node[".symbol"].text()});
   return kernels;
 }
 

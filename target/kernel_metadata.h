@@ -8,14 +8,10 @@ namespace regwave {
 struct KernelMetadata {
   Kernel kernel; ///< Without the parts that come from the descriptor.
   std::string descriptorName;
-  bool hasUniformWorkgroups = false;
 };
 
 /// Both throw an Error that starts with `context` if the note is malformed.
 std::vector<KernelMetadata> readKernelMetadata(std::string_view note, const std::string &context);
 std::string readMetadataTarget(std::string_view note, const std::string &context);
-
-/// Whether the kernel was compiled to take every workgroup as whole. This reads the note again.
-bool hasUniformWorkgroups(const CodeObject &code, const Kernel &kernel);
 
 } // namespace regwave

@@ -43,8 +43,17 @@ Workgroup::Workgroup(const Dispatch &dispatch, LaunchState &state, std::vector<s
 }
 
 const Region *Workgroup::lookUpRegion(uint64_t address, uint64_t bytes) {
-  const std::optional<Region> region = dispatch.memory.regionAt(address);
-  if (!region || !region->contains(address, bytes) || !(region->devices >> dispatch.launch.device & 1)) return nullptr;
+  auto usable = [&](uint64_t at) {
+    const std::optional<Region> found = dispatch.memory.regionAt(at);
+    return found && found->devices >> dispatch.launch.device & 1 ? found : std::nullopt;
+  };
+  std::optional<Region> region = usable(address);
+  // Mappings of virtual memory may adjoin.
+  if (region && region->kind == RegionKind::Device && !region->contains(address, bytes))
+    if (const std::optional<Region> next = usable(region->end());
+        next && next->offset == region->offset && next->writable == region->writable)
+      region->size += next->size;
+  if (!region || !region->contains(address, bytes)) return nullptr;
   return &(recentRegions[oldestRegion++ % recentRegions.size()] = *region);
 }
 

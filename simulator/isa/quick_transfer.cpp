@@ -206,8 +206,8 @@ bool moveLinear(Wave &wave, const Transfer &transfer, const Offsets &offsets, co
   if (!resolve<Bytes, 1>(offsets, window, resolved)) return false;
   const unsigned first = std::countr_zero(exec), last = std::bit_width(exec) - 1, bytes = (last - first + 1) * Bytes;
   if (const Region *region = window.region; region && wave.workgroup->logs(*region, Kind)) {
-    const bool mayBeLone = Kind == AccessKind::Store && resolved.offsets[first] == resolved.offsets[last];
-    if (mayBeLone && region->view == HostView::Watched) return false;
+    const bool mayBeSmall = std::abs(i64{resolved.offsets[last]} - resolved.offsets[first]) < SmallWriteBytes;
+    if (Kind == AccessKind::Store && mayBeSmall && region->view == HostView::Watched) return false;
     logTouches(*wave.workgroup->marks, transfer, exec, window.origin - region->offset, resolved);
   }
   announce(wave, transfer, offsets, window);

@@ -188,8 +188,8 @@ void moveEachLane(Wave &wave, const Transfer &transfer, AddressSpace name, u64 l
 Touch touchOf(const Transfer &transfer, const Region &region, Span span) {
   if (transfer.kind == AccessKind::Load) return transfer.isCoherent ? Touch::Poll : Touch::Read;
   if (transfer.kind == AccessKind::Atomic || transfer.isCoherent) return Touch::Update;
-  const bool isLone = span.lowest == span.highest && transfer.bytes <= 8 && region.view == HostView::Watched;
-  return isLone ? Touch::LoneWrite : Touch::Write;
+  const bool isSmall = span.highest - span.lowest + transfer.bytes <= SmallWriteBytes;
+  return isSmall && region.view == HostView::Watched ? Touch::SmallWrite : Touch::Write;
 }
 
 void logTouches(Workgroup &workgroup, Touch touch, const Region &region, unsigned bytes, u64 lanes,
@@ -223,8 +223,9 @@ void moveGlobal(Wave &wave, const Transfer &transfer, Span span, u64 lanes, cons
   while (lanes) {
     const Region region = *wave.workgroup->regionOf(addresses[std::countr_zero(lanes)], transfer.bytes);
     u64 inside = lanes;
-    if (!region.contains(span.lowest, 1) || !region.contains(span.highest, 1))
-      forEachLane(lanes, [&](unsigned lane) { inside ^= u64{!region.contains(addresses[lane], 1)} << lane; });
+    if (!region.contains(span.lowest, 1) || !region.contains(span.highest, transfer.bytes))
+      forEachLane(lanes,
+                  [&](unsigned lane) { inside ^= u64{!region.contains(addresses[lane], transfer.bytes)} << lane; });
     moveInRegion(wave, transfer, region, span, inside, addresses);
     lanes &= ~inside;
   }

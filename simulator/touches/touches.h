@@ -15,13 +15,13 @@ enum class Touch : uint8_t {
   Read,
   Poll, ///< A load that is marked coherent, as volatile and atomic ones are, or an atomic with a result.
   Write,
-  LoneWrite, ///< One value of at most 8 bytes, in memory that the host watches. Some GPUs mark no store as coherent.
-  Update,    ///< An atomic, or a store that is marked coherent.
+  SmallWrite, ///< Within SmallWriteBytes of memory that the host watches. Some GPUs mark no store as coherent.
+  Update,     ///< An atomic, or a store that is marked coherent.
 };
-constexpr unsigned TouchKinds = 5;
+constexpr unsigned TouchKinds = 5, SmallWriteBytes = 32;
 
 /// Whether it may be meant for someone who polls.
-inline bool mayRaiseFlag(Touch touch) { return touch == Touch::LoneWrite || touch == Touch::Update; }
+inline bool mayRaiseFlag(Touch touch) { return touch == Touch::SmallWrite || touch == Touch::Update; }
 
 struct Touches {
   std::array<ByteSet, TouchKinds> sets;

@@ -373,6 +373,21 @@ TEST(Memory, KeepsAllocationsApartAndForgetsFreedOnes) {
   EXPECT_TRUE(memory.adopt({address(&own[12]), 4, RegionKind::Registered}));
 }
 
+TEST(Memory, AnAccessMayCrossIntoAnAdjoiningMapping) {
+  Device device(assemble(R"(
+    s_load_dwordx2 s[4:5], s[0:1], 0
+    v_mov_b64 v[2:3], -1
+    global_store_dwordx2 v0, v[2:3], s[4:5] offset:4092)"));
+  const u64 address = device.memory.reserve(2 * PageBytes);
+  auto *words = reinterpret_cast<u32 *>(address);
+  const Launch launch = device.launchOf({1, 1, 1}, {1, 1, 1}, {words});
+  ASSERT_TRUE(device.memory.map({address, PageBytes}));
+  expectError(errorOf([&] { device.run(launch); }), Status::Finding, {"across the end"});
+  ASSERT_TRUE(device.memory.map({address + PageBytes, PageBytes}));
+  device.run(launch);
+  EXPECT_EQ(words[1023] & words[1024], ~0u);
+}
+
 TEST(Memory, MapsOnlyWhatIsAllocated) {
   auto allocateUnderLimit = [] {
     const rlimit limit{u64{4} << 30, u64{4} << 30};

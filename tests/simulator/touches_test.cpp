@@ -123,7 +123,7 @@ TEST(TouchLog, TellsFlagsFromData) {
     return words;
   };
   EXPECT_EQ(wordsOf(Touch::Poll), (std::set<u64>{0, 4}));
-  EXPECT_EQ(wordsOf(Touch::LoneWrite), (std::set<u64>{1}));
+  EXPECT_EQ(wordsOf(Touch::SmallWrite), (std::set<u64>{1}));
   EXPECT_EQ(wordsOf(Touch::Update), (std::set<u64>{2, 3, 4}));
   EXPECT_TRUE(touches[Touch::Read].empty() && touches[Touch::Write].empty());
   EXPECT_EQ(announced, (std::vector<u64>{4, 8, 12, 16}));

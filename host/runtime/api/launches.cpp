@@ -5,7 +5,6 @@
 #include "host/runtime/limits.h"
 #include "host/runtime/order/running_launch.h"
 #include "host/runtime/runtime.h"
-#include "target/kernel_metadata.h"
 
 #include "llvm/Support/MathExtras.h"
 
@@ -70,13 +69,6 @@ void validate(Runtime &runtime, const sim::Launch &launch) {
   }
 }
 
-bool takesPartialWorkgroups(const void *function, const sim::Launch &launch) {
-  [[clang::no_destroy]] static std::map<const void *, bool> known;
-  const auto [entry, isNew] = known.try_emplace(function);
-  if (isNew) entry->second = !hasUniformWorkgroups(launch.module.code(), launch.kernel);
-  return entry->second;
-}
-
 /// Turns a grid of work-items into workgroups. ROCm judges the workgroup as it was given, and then cuts it to the grid.
 void divideGrid(Runtime &runtime, KernelLaunch &launch, unsigned device) {
   sim::Launch one = simulated(runtime, launch, device);
@@ -88,7 +80,7 @@ void divideGrid(Runtime &runtime, KernelLaunch &launch, unsigned device) {
     launch.grid[axis] = llvm::divideCeil(items, size);
     launch.remainder[axis] = items % size;
   }
-  if (launch.remainder != sim::Extent{} && !takesPartialWorkgroups(launch.function, one))
+  if (launch.remainder != sim::Extent{} && one.kernel.hasUniformWorkgroups)
     refuseLaunch(runtime, launch.function,
                  "the grid ends in a partial workgroup, and it was not compiled with -fno-offload-uniform-block",
                  hipErrorInvalidValue);

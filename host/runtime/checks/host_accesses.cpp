@@ -19,7 +19,7 @@ Range pagesOf(Range bytes) { return {llvm::alignDown(bytes.first, PageBytes), ll
 bool isRegistered(Range bytes) { return !sim::Memory::isInArena(bytes.first); }
 
 bool mayHaveRaised(const Work &work, Range bytes) {
-  return work.touches[LoneWrite].firstWithin(bytes.first, bytes.end) ||
+  return work.touches[SmallWrite].firstWithin(bytes.first, bytes.end) ||
          work.touches[Update].firstWithin(bytes.first, bytes.end);
 }
 
@@ -94,7 +94,7 @@ void HostAccesses::closeEarly(uint64_t page) {
 }
 
 void HostAccesses::endTurn(Work &work) {
-  for (const sim::Touch touch : {Read, Write, LoneWrite, Update}) findGuards(work, touch);
+  for (const sim::Touch touch : {Read, Write, SmallWrite, Update}) findGuards(work, touch);
   isInTurn = false;
   givenUp.clear();
   if (work.guards.empty() && work.edges.empty() && !guards.any() && !guardsRegistered && edgeCopies.empty()) return;
@@ -147,7 +147,7 @@ void HostAccesses::reportConflicts(const Access &access, bool flagsConflict, con
   bool hasReported = false;
   for (Work &work : pending) {
     if (access.bytes.first >= work.watched.end || access.bytes.end <= work.watched.first) continue;
-    for (const sim::Touch touch : {Write, LoneWrite, Update, Read}) {
+    for (const sim::Touch touch : {Write, SmallWrite, Update, Read}) {
       if (work.isReported || (touch == Read && !access.isWrite) || (sim::mayRaiseFlag(touch) && !flagsConflict))
         continue;
       const std::optional<uint64_t> address = work.touches[touch].firstWithin(access.bytes.first, access.bytes.end);

@@ -29,7 +29,7 @@ struct Work {
   bool isReported = false; ///< In a finding about the host, which need not be kept from it any longer.
 
   bool mayHaveRaised(uint64_t address) const {
-    return touches[sim::Touch::LoneWrite].contains(address) || touches[sim::Touch::Update].contains(address);
+    return touches[sim::Touch::SmallWrite].contains(address) || touches[sim::Touch::Update].contains(address);
   }
   /// Then a write to the address is what it waits for.
   bool isPolling(uint64_t address) const { return !task->isFinished() && touches[sim::Touch::Poll].contains(address); }

@@ -56,8 +56,8 @@ void passOn(int number, siginfo_t *info, void *context) {
   const Action action = programActions[number];
   const bool isSent = info->si_code <= 0;
   if (action.sa_handler == SIG_IGN && isSent) return;
-  // A failed assertion may be the doing of a value that the host read too early.
-  if (number == SIGABRT && runtime().reports.hasSuspicions()) {
+  // A crash or a failed assertion may be the doing of a value that the host read too early.
+  if ((number == SIGABRT || action.sa_handler == SIG_DFL) && runtime().reports.hasSuspicions()) {
     const Entry entry;
     orEndProgram([] { runtime().reports.confirmAll(); });
   }

@@ -22,7 +22,7 @@ bool hasSeenFlag(const Work &earlier, const Work &later) {
   if (polled.firstCommon(earlier.touches[Update])) return true;
   const bool isKernel = std::holds_alternative<KernelLaunch>(earlier.task->command);
   const bool hasWaited = later.task->state == Task::State::Waiting;
-  return std::ranges::any_of(std::array{Write, LoneWrite}, [&](sim::Touch write) {
+  return std::ranges::any_of(std::array{Write, SmallWrite}, [&](sim::Touch write) {
     const std::optional<uint64_t> address = polled.firstCommon(earlier.touches[write]);
     // A fill and then an atomic with a result is a counter that is cleared and used, and no signal.
     return address && (isKernel || hasWaited || !later.touches[Update].contains(*address));
@@ -62,8 +62,8 @@ void SyncCheck::endTurn(const TaskRef &task, const Stamp &stamp, sim::Touches to
 }
 
 void SyncCheck::compare(const Work &earlier, const Work &later) {
-  for (const sim::Touch first : {Write, LoneWrite, Update, Read})
-    for (const sim::Touch second : {Write, LoneWrite, Update, Read}) {
+  for (const sim::Touch first : {Write, SmallWrite, Update, Read})
+    for (const sim::Touch second : {Write, SmallWrite, Update, Read}) {
       if (!conflict(first, second)) continue;
       const std::optional<uint64_t> address = earlier.touches[first].firstCommon(later.touches[second]);
       if (address && !earlier.isPolling(*address))

@@ -108,7 +108,7 @@ struct Turn {
     const std::optional<sim::Region> region = regionOfTransfer(runtime, task, rows.start, rows.reach(box));
     if (!region || !region->size) return region;
     if (region->view == sim::HostView::Watched) {
-      if (touch == Touch::Write && rows.reach(box) <= sizeof(uint64_t)) touch = Touch::LoneWrite;
+      if (touch == Touch::Write && rows.reach(box) <= sizeof(uint64_t)) touch = Touch::SmallWrite;
       if (sim::mayRaiseFlag(touch)) runtime.sync.beforeFlag(*region, rows.start);
     }
     forEachRow(box, [&](size_t y, size_t z) { touches[touch].append(rows.row(y, z), box.width); });

@@ -308,6 +308,10 @@ SCENARIO(hostPollsFlag) {
   }
   EXPECT(at(values + 63) == 3);
 
+  set<<<1, 2>>>(values, 9);
+  while (at(values) != 9 || at(values + 1) != 9) {
+  }
+
   for (int i = 0; i < 5; ++i) count<<<1, 64>>>(total);
   while (__atomic_load_n(total, __ATOMIC_ACQUIRE) < 128) {
   }
