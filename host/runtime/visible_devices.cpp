@@ -44,10 +44,10 @@ void chooseVisibleDevices(Runtime &runtime) {
   if (std::exchange(isDone, true)) return;
   Gpus &gpus = visible() = llvm::to_vector(llvm::seq(runtime.settings.devices));
   const llvm::StringRef ofHip = variable("HIP_VISIBLE_DEVICES");
-  for (const llvm::StringRef list :
-       {variable("ROCR_VISIBLE_DEVICES"), ofHip.empty() ? variable("CUDA_VISIBLE_DEVICES") : ofHip})
-    // Job schedulers set these for the machine's real GPUs, which must not hide the only simulated one.
-    if (runtime.settings.devices > 1 || list.starts_with('-')) gpus = select(gpus, list);
+  // Users and job schedulers set these for the machine's real GPUs, which must not hide the only simulated one.
+  if (gpus.size() == 1) return;
+  gpus =
+      select(select(gpus, variable("ROCR_VISIBLE_DEVICES")), ofHip.empty() ? variable("CUDA_VISIBLE_DEVICES") : ofHip);
   while (runtime.devices.size() > gpus.size()) runtime.devices.pop_back();
   if (gpus.empty())
     runtime.reports.note("note: HIP_VISIBLE_DEVICES, CUDA_VISIBLE_DEVICES or ROCR_VISIBLE_DEVICES hides every device");

@@ -67,13 +67,14 @@ public:
   uint32_t now() const { return clock.load(); }
   /// A time that is later than every access so far.
   uint32_t tick() { return ++clock; }
-  /// The workgroup's accesses before this time have been released to the others. Far-apart workgroups share one.
-  std::atomic_ref<uint32_t> releasedBy(uint32_t workgroup) const {
-    return std::atomic_ref(released[workgroup % Releases]);
+  /// The workgroup's reads, or its writes, before this time have been released to the others. Far-apart workgroups
+  /// share one.
+  std::atomic_ref<uint32_t> releasedBy(uint32_t workgroup, bool writes) const {
+    return std::atomic_ref(released[(2 * workgroup + writes) % Releases]);
   }
 
 private:
-  static constexpr uint32_t Releases = 1 << 20;
+  static constexpr uint32_t Releases = 1 << 21;
 
   struct Shadow {
     uint64_t size;

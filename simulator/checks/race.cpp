@@ -243,7 +243,8 @@ private:
   bool isOrdered(const PastAccess &first, const PastAccess &second) const {
     const WaveState &state = states[second.wave];
     if (first.workgroup != workgroup)
-      return first.time < state.acquired && first.time < history.releasedBy(first.workgroup).load();
+      return first.time < state.acquired &&
+             first.time < history.releasedBy(first.workgroup, first.is(PastAccess::Writes)).load();
     return first.wave == second.wave || first.time < lastBarrier ||
            (first.time < state.acquiredInWorkgroup && first.time < states[first.wave].released);
   }
@@ -292,8 +293,9 @@ private:
     state.released = history.tick();
     state.supposedStarts.clear();
     if (space != AddressSpace::Global) return;
-    const std::atomic_ref<u32> released = history.releasedBy(workgroup);
-    released = std::max(released.load(), state.unfenced.value_or(state.released));
+    history.releasedBy(workgroup, /*writes=*/false) = state.released;
+    const std::atomic_ref<u32> writes = history.releasedBy(workgroup, /*writes=*/true);
+    writes = std::max(writes.load(), state.unfenced.value_or(state.released));
   }
 
   void finishAcquiring(WaveState &state) const {

@@ -9,6 +9,7 @@ struct dim3 {
 extern "C" {
 int printf(const char *, ...);
 int hipMallocManaged(void *, unsigned long, unsigned);
+int hipDeviceSynchronize();
 int hipLaunchKernel(const void *, dim3, dim3, void **, unsigned long, void *);
 int __hipPushCallConfiguration(dim3, dim3, unsigned long = 0, void * = nullptr);
 }
@@ -35,6 +36,7 @@ int main() {
   char *target;
   if (hipMallocManaged(&values, 600, 1) || hipMallocManaged(&target, 100, 1)) return 9;
   describe<<<3, 50>>>(values, target);
+  if (hipDeviceSynchronize()) return 9;
   printf("%d %s", values[149], target);
 }
 #endif
