@@ -124,14 +124,15 @@ template <bool Observed> [[gnu::noinline]] void Workgroup::interpret(Wave &wave)
   if (state.maxInstructions && state.executed.fetch_add(count) + count > state.maxInstructions) failLimit(wave);
 }
 
-/// Whether the wave comes back to where it is with the same registers.
+/// Whether the wave comes back to where it is with the same registers, and has not read the clock.
 bool Workgroup::spins(Wave &wave) {
   const Wave before = wave;
   rowsBefore.assign(wave.rows, wave.rows + wave.registers.vgprs);
   for (unsigned step = 0; step < LongestSpin && wave.state == Wave::State::Running; ++step) {
     execute(wave, 1);
     if (wave.pc == before.pc)
-      return wave.sgprs == before.sgprs && std::equal(rowsBefore.begin(), rowsBefore.end(), wave.rows);
+      return wave.clock.lastExecuted == before.clock.lastExecuted && wave.sgprs == before.sgprs &&
+             std::equal(rowsBefore.begin(), rowsBefore.end(), wave.rows);
   }
   return false;
 }

@@ -20,7 +20,7 @@ u64 clockOf(const Wave &wave) { return 4 * wave.executed + wave.clock.lead; }
 
 /// A delay of half a second would take minutes. A wave that polls memory may be timing the host, and gets no leap.
 void leapIfDelaying(Wave &wave) {
-  constexpr u32 LongestLoop = 32, ReadsBeforeLeaping = 1024;
+  constexpr u32 LongestLoop = 256, ReadsBeforeLeaping = 1024;
   constexpr u64 LongestLeap = 1 << 20;
   auto &[lead, lastPc, lastExecuted, repeats] = wave.clock;
   const u32 pc = wave.pc, executed = wave.executed;

@@ -46,12 +46,16 @@ TEST(Execution, ADelayOnTheClockTakesFewInstructions) {
   again:
     s_memtime s[6:7]
     s_waitcnt 0
+    .rept 100
+    s_nop 0
+    .endr
+    s_and_b32 s6, s6, 0xff000000
     s_cmp_lt_u32 s6, 1000000000
     s_cbranch_scc1 again
     v_mov_b32 v1, s6
     global_store_dword v0, v1, s[4:5])"));
   const std::span end = device.buffer<u32>(1);
-  device.run(device.launchOf({1, 1, 1}, {1, 1, 1}, {end.data()}), {.maxInstructions = 100'000});
+  device.run(device.launchOf({1, 1, 1}, {1, 1, 1}, {end.data()}), {.maxInstructions = 400'000});
   EXPECT_NEAR(end[0], 1.01e9, 1e7);
 }
 

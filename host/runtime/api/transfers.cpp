@@ -146,8 +146,8 @@ TaskRef submitBox(Runtime &runtime, Copy copy, hipMemcpyKind kind, hipStream_t h
   const End to(runtime, copy.to), from(runtime, copy.from);
   // A graph's memory is not there yet while it is captured.
   if (!stream.capture) {
-    require(!to.isOrdinary() || !(kind == hipMemcpyHostToDevice || isWithinDevices(kind)));
-    require(!from.isOrdinary() || !(kind == hipMemcpyDeviceToHost || isWithinDevices(kind)));
+    require(!to.isOrdinary() || (kind != hipMemcpyHostToDevice && !isWithinDevices(kind)));
+    require(!from.isOrdinary() || (kind != hipMemcpyDeviceToHost && !isWithinDevices(kind)));
   }
   return submit(runtime, stream, std::move(copy), to, from, blocksBox(to, from, kind, asked));
 }

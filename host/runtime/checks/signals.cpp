@@ -82,7 +82,7 @@ void onSignal(int number, siginfo_t *info, void *context) {
   const bool endsStep = !isHandled && step.isOn();
   if (endsStep) step.end(thread);
   errno = failure;
-  if (!isHandled && !(endsStep && number == SIGTRAP)) passOn(number, info, context);
+  if (!isHandled && (!endsStep || number != SIGTRAP)) passOn(number, info, context);
 }
 
 /// On the stack that the program's handler expects.

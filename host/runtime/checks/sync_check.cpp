@@ -13,7 +13,7 @@ using enum sim::Touch;
 
 /// Polling conflicts with nothing, and atomics not with each other.
 bool conflict(sim::Touch first, sim::Touch second) {
-  return first != Poll && second != Poll && !(first == second && (first == Read || first == Update));
+  return first != Poll && second != Poll && (first != second || (first != Read && first != Update));
 }
 
 /// Whether `later` has polled something that `earlier` wrote.

@@ -74,7 +74,8 @@ struct RunningLaunch::State {
       observers = {&approximations};
     else if (settings.measure)
       observers = {&counters, &profiler.emplace(launch, runtime.card())};
-    if ((checks = borrowChecks(runtime))) observers.push_back(checks.get()), omittedBefore = checks->omitted();
+    checks = borrowChecks(runtime);
+    if (checks) observers.push_back(checks.get()), omittedBefore = checks->omitted();
     log.wantsEveryRead = runtime.queues.hasSeveral();
     log.beforeFlag = std::bind_front(&SyncCheck::beforeFlag, &runtime.sync);
 

@@ -125,7 +125,7 @@ TEST_F(Graphs, KeepTheirStructure) {
   OK(hipGraphDestroyNode(b));
   EXPECT_EQ(listOf(hipGraphNodeGetDependencies, c), Nodes{a});
   EXPECT_EQ(listOf(hipGraphGetNodes, clone).size(), 3u);
-  hipGraphNodeType type{};
+  hipGraphNodeType type = hipGraphNodeTypeEmpty;
   OK(hipGraphNodeGetType(c, &type));
   EXPECT_EQ(type, hipGraphNodeTypeMemset);
 
@@ -163,7 +163,7 @@ TEST_F(Graphs, AnExecutableChangesApartFromItsGraph) {
 
 TEST_F(Graphs, ACopyKeepsItsDirectionOnceInstantiated) {
   Pair source{3, 4};
-  hipGraphNodeParams copy{};
+  hipGraphNodeParams copy{.type = hipGraphNodeTypeMemcpy};
   copy.type = hipGraphNodeTypeMemcpy;
   copy.memcpy.copyParams = {.srcPtr = {source.data(), 8, 8, 1}, .dstPtr = {values, 8, 8, 1}, .extent = {8, 1, 1}};
   copy.memcpy.copyParams.kind = hipMemcpyHostToDevice;

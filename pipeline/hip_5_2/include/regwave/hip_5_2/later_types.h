@@ -7,6 +7,9 @@
 #if HIP_VERSION < 50300000 && !defined(REGWAVE_LATER_TYPES_H)
 #define REGWAVE_LATER_TYPES_H
 
+// The names are HIP's.
+// NOLINTBEGIN(readability-identifier-naming, modernize-use-using)
+
 // The hip_runtime_api.h beside this folder puts these into their enumerations. Without it they are plain numbers.
 #ifndef REGWAVE_EXTENDS_ENUMERATIONS
 #include "later_enumerators.h"
@@ -218,4 +221,5 @@ typedef struct hipUserObject *hipUserObject_t;
 typedef enum hipUserObjectFlags { hipUserObjectNoDestructorSync = 1 } hipUserObjectFlags;
 typedef enum hipUserObjectRetainFlags { hipGraphUserObjectMove = 1 } hipUserObjectRetainFlags;
 
+// NOLINTEND(readability-identifier-naming, modernize-use-using)
 #endif
