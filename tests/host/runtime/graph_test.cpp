@@ -164,7 +164,6 @@ TEST_F(Graphs, AnExecutableChangesApartFromItsGraph) {
 TEST_F(Graphs, ACopyKeepsItsDirectionOnceInstantiated) {
   Pair source{3, 4};
   hipGraphNodeParams copy{.type = hipGraphNodeTypeMemcpy};
-  copy.type = hipGraphNodeTypeMemcpy;
   copy.memcpy.copyParams = {.srcPtr = {source.data(), 8, 8, 1}, .dstPtr = {values, 8, 8, 1}, .extent = {8, 1, 1}};
   copy.memcpy.copyParams.kind = hipMemcpyHostToDevice;
   hipGraphNode_t node = add(graph, {}, hipGraphAddNode, &copy);
