@@ -157,9 +157,12 @@ private:
     if (!getCGPassBuilderOption().VerifyMachineCode.value_or(false)) return;
     callbacks.registerAfterPassCallback([this](StringRef pass, const Any &unit, const PreservedAnalyses &) {
       const auto *function = any_cast<const MachineFunction *>(&unit);
+      if (!function) return;
       // Selection leaves operands in the wrong classes until it is finalised, which freezes the reserved registers.
-      if (function && (*function)->getRegInfo().reservedRegsFrozen() &&
-          !(*function)->getProperties().hasFailsVerification())
+      // Running out of registers is an error already, and must not end a compile in which it was only a trial.
+      const MachineFunctionProperties &properties = (*function)->getProperties();
+      if ((*function)->getRegInfo().reservedRegsFrozen() && !properties.hasFailsVerification() &&
+          !properties.hasFailedRegAlloc())
         (*function)->verify(managers.machineFunctions, ("After " + pass).str().c_str(), &errs());
     });
   }
