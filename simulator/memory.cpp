@@ -2,6 +2,8 @@
 
 #include "simulator/fault.h"
 
+#include "llvm/Support/MathExtras.h"
+
 #include <algorithm>
 #include <mutex>
 #include <sys/mman.h>
@@ -17,7 +19,6 @@ constexpr uint64_t SecondArenaOffset = uint64_t{8} << 40;
 constexpr uint64_t GapBytes = PageBytes, HugePageBytes = 2 << 20;
 constexpr size_t RememberedFrees = 4096;
 
-uint64_t roundUp(uint64_t size, uint64_t alignment) { return (size + alignment - 1) / alignment * alignment; }
 void *pointerTo(uint64_t address) { return reinterpret_cast<void *>(address); }
 
 bool mapAt(uint64_t address, uint64_t bytes, int sharing, int file = -1, uint64_t fileOffset = 0) {
@@ -43,15 +44,15 @@ bool Memory::isInArena(uint64_t address) { return address - Arena < ArenaBytes; 
 uint64_t Memory::firstFit(uint64_t from, uint64_t bytes, uint64_t alignment) const {
   auto next = reserved.upper_bound(from);
   if (next != reserved.begin()) from = std::max(from, std::prev(next)->second);
-  for (from = roundUp(from, alignment); next != reserved.end() && next->first < from + bytes; ++next)
-    from = std::max(from, roundUp(next->second, alignment));
+  for (from = llvm::alignTo(from, alignment); next != reserved.end() && next->first < from + bytes; ++next)
+    from = std::max(from, llvm::alignTo(next->second, alignment));
   return from >= Arena && from + bytes <= Arena + ArenaBytes ? from : 0;
 }
 
 uint64_t Memory::reserve(uint64_t size, uint64_t alignment, uint64_t at) {
   if (size > Capacity || alignment > Capacity) return 0;
   const std::unique_lock lock(mutex);
-  const uint64_t bytes = roundUp(size, PageBytes) + GapBytes;
+  const uint64_t bytes = llvm::alignTo(size, PageBytes) + GapBytes;
   uint64_t address = firstFit(at ? at : std::max(cursor, Arena), bytes, alignment);
   if (at && address != at) return 0;
   if (!address) address = firstFit(Arena, bytes, alignment);
@@ -75,7 +76,7 @@ bool Memory::mapPages(Entry entry, int file, uint64_t fileOffset) {
   const bool isWatched = region.view == HostView::Watched;
   region.offset = region.view == HostView::Direct ? 0 : SecondArenaOffset;
   // With the gap mapped too, Linux joins neighbours into one mapping.
-  entry.mappedBytes = roundUp(region.size, PageBytes) + (entry.ownsAddresses && !isWatched ? GapBytes : 0);
+  entry.mappedBytes = llvm::alignTo(region.size, PageBytes) + (entry.ownsAddresses && !isWatched ? GapBytes : 0);
   const uint64_t bytes = entry.mappedBytes, own = region.address + region.offset;
   if (!mapAt(own, bytes, isWatched ? MAP_SHARED : MAP_PRIVATE, file, fileOffset)) return false;
   if (isWatched && !(mapAt(region.address, bytes, MAP_PRIVATE) && remap(own, 0, region.address, bytes))) {

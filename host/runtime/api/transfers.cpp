@@ -68,9 +68,9 @@ unsigned copyingDevice(const End &to, const End &from, unsigned asker) {
 
 void stage(Copy &copy) {
   auto rows = std::make_shared<std::string>();
-  for (size_t z = 0; z < copy.box.depth; ++z)
-    for (size_t y = 0; y < copy.box.height; ++y)
-      rows->append(static_cast<const char *>(pointerTo(copy.from.row(y, z))), copy.box.width);
+  forEachRow(copy.box, [&](size_t y, size_t z) {
+    rows->append(static_cast<const char *>(pointerTo(copy.from.row(y, z))), copy.box.width);
+  });
   copy.from = {addressOf(rows->data()), copy.box.width, copy.box.height};
   copy.staged = std::move(rows);
 }

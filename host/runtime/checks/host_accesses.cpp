@@ -18,11 +18,6 @@ Range pagesOf(Range bytes) { return {llvm::alignDown(bytes.first, PageBytes), ll
 
 bool isRegistered(Range bytes) { return !sim::Memory::isInArena(bytes.first); }
 
-bool mayHaveRaised(const Work &work, Range bytes) {
-  return work.touches[SmallWrite].firstWithin(bytes.first, bytes.end) ||
-         work.touches[Update].firstWithin(bytes.first, bytes.end);
-}
-
 void addGuard(Work &work, Range pages, Guard::Kind kind) {
   Guard *last = work.guards.empty() ? nullptr : &work.guards.back();
   if (last && last->kind == kind && last->pages.first <= pages.first && pages.first <= last->pages.end)
@@ -105,7 +100,7 @@ void HostAccesses::endTurn(Work &work) {
 
   // The host may have seen, or may yet see, a flag that no guard was on.
   const bool hasHostRun = work.task->state == Task::State::Waiting;
-  auto isRaised = [&](Range bytes) { return mayHaveRaised(work, bytes); };
+  auto isRaised = [&](Range bytes) { return work.mayHaveRaised(bytes); };
   auto wasOpen = [&](const Guard &guard) { return hasHostRun && isRegistered(guard.pages) && isRaised(guard.pages); };
   if (std::ranges::any_of(work.edges, isRaised) || std::ranges::any_of(work.guards, wasOpen))
     learn(Clock(work.task->clock), Through::Flag);
@@ -139,7 +134,7 @@ void HostAccesses::learn(const Clock &clock, Through how) {
 void HostAccesses::learnFlagsWithin(Range bytes) {
   Clock clock;
   for (const Work &work : pending)
-    if (mayHaveRaised(work, bytes)) clock.join(work.task->clock);
+    if (work.mayHaveRaised(bytes)) clock.join(work.task->clock);
   if (!clock.isKnownToHost()) learn(clock, Through::Flag);
 }
 
@@ -162,8 +157,8 @@ void HostAccesses::reportConflicts(const Access &access, bool flagsConflict, con
 
 /// False if the host is to see the value that is there.
 bool HostAccesses::showOldFlag(uint64_t address) {
-  const auto oldest =
-      std::ranges::find_if(pending, [&](const Work &work) { return !work.isReported && work.mayHaveRaised(address); });
+  const auto oldest = std::ranges::find_if(
+      pending, [&](const Work &work) { return !work.isReported && work.mayHaveRaised({address, address + 1}); });
   if (oldest == pending.end()) return false;
   const Range page = pagesOf({address, address + 1});
   const auto oldPage = oldest->oldPages.find(page.first);
@@ -177,7 +172,8 @@ bool HostAccesses::showOldFlag(uint64_t address) {
 
   guards.open(page.first);
   const size_t shownBefore = oldBytes.size();
-  for (uint64_t at = address; at < std::min(address + sizeof(uint64_t), page.end) && oldest->mayHaveRaised(at); ++at)
+  for (uint64_t at = address;
+       at < std::min(address + sizeof(uint64_t), page.end) && oldest->mayHaveRaised({at, at + 1}); ++at)
     if (char &byte = *region->bytesAt(at), old = oldPage->second[at - page.first]; byte != old)
       oldBytes.push_back({&byte, old, std::exchange(byte, old)});
   if (oldBytes.size() == shownBefore) return true; // The order makes no difference.

@@ -28,8 +28,9 @@ struct Work {
   size_t storageBytes = 0;
   bool isReported = false; ///< In a finding about the host, which need not be kept from it any longer.
 
-  bool mayHaveRaised(uint64_t address) const {
-    return touches[sim::Touch::SmallWrite].contains(address) || touches[sim::Touch::Update].contains(address);
+  bool mayHaveRaised(Range bytes) const {
+    return touches[sim::Touch::SmallWrite].firstWithin(bytes.first, bytes.end) ||
+           touches[sim::Touch::Update].firstWithin(bytes.first, bytes.end);
   }
   /// Then a write to the address is what it waits for.
   bool isPolling(uint64_t address) const { return !task->isFinished() && touches[sim::Touch::Poll].contains(address); }

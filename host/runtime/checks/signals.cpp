@@ -72,7 +72,10 @@ void passOn(int number, siginfo_t *info, void *context) {
   sigorset(&blocked, &static_cast<ucontext_t *>(context)->uc_sigmask, &action.sa_mask);
   blocked = withoutStepSignals(blocked);
   pthread_sigmask(SIG_SETMASK, &blocked, nullptr);
-  action.sa_flags &SA_SIGINFO ? action.sa_sigaction(number, info, context) : action.sa_handler(number);
+  if (action.sa_flags & SA_SIGINFO)
+    action.sa_sigaction(number, info, context);
+  else
+    action.sa_handler(number);
 }
 
 void onSignal(int number, siginfo_t *info, void *context) {

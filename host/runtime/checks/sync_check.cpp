@@ -11,10 +11,10 @@ namespace {
 
 using enum sim::Touch;
 
-/// Polling conflicts with nothing, and atomics not with each other.
-bool conflict(sim::Touch first, sim::Touch second) {
-  return first != Poll && second != Poll && (first != second || (first != Read && first != Update));
-}
+/// Polling conflicts with nothing, so it is not among these.
+constexpr sim::Touch Accesses[] = {Write, SmallWrite, Update, Read};
+
+bool conflict(sim::Touch first, sim::Touch second) { return first != second || (first != Read && first != Update); }
 
 /// Whether `later` has polled something that `earlier` wrote.
 bool hasSeenFlag(const Work &earlier, const Work &later) {
@@ -62,8 +62,8 @@ void SyncCheck::endTurn(const TaskRef &task, const Stamp &stamp, sim::Touches to
 }
 
 void SyncCheck::compare(const Work &earlier, const Work &later) {
-  for (const sim::Touch first : {Write, SmallWrite, Update, Read})
-    for (const sim::Touch second : {Write, SmallWrite, Update, Read}) {
+  for (const sim::Touch first : Accesses)
+    for (const sim::Touch second : Accesses) {
       if (!conflict(first, second)) continue;
       const std::optional<uint64_t> address = earlier.touches[first].firstCommon(later.touches[second]);
       if (address && !earlier.isPolling(*address))

@@ -32,6 +32,11 @@ struct Rows {
   uint64_t reach(hipExtent box) const;
 };
 
+template <class Visit> void forEachRow(hipExtent box, Visit visit) {
+  for (size_t z = 0; z < box.depth; ++z)
+    for (size_t y = 0; y < box.height; ++y) visit(y, z);
+}
+
 struct Copy {
   Rows to, from;
   hipExtent box;

@@ -15,11 +15,6 @@ namespace {
 
 using sim::Touch;
 
-template <class Visit> void forEachRow(hipExtent box, Visit visit) {
-  for (size_t z = 0; z < box.depth; ++z)
-    for (size_t y = 0; y < box.height; ++y) visit(y, z);
-}
-
 double bytesIn(hipExtent box) { return static_cast<double>(box.width * box.height * box.depth); }
 
 template <class Element> void fillRow(char *row, size_t bytes, Element value) {
